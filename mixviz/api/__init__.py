@@ -1,0 +1,1 @@
+"""The scikit-learn face: thin wrappers over the engine and the analyses."""

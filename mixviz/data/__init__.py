@@ -1,0 +1,1 @@
+"""Where points come from: generators, samples, tables and their preparation."""

@@ -1,0 +1,1 @@
+"""One loop, its trace, and the families that it fits."""

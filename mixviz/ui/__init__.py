@@ -1,0 +1,1 @@
+"""The Streamlit shell, shared controls and the player."""
