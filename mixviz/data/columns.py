@@ -1,0 +1,76 @@
+"""Which columns of an unknown table are worth clustering, and which could be true labels."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from mixviz.data.dataset import MAX_CLASSES
+
+MAX_PRESELECTED = 50
+_ID_WORDS = {"id", "index", "idx", "key", "uuid", "zip", "zipcode", "postcode", "phone", "번호"}
+_COUNTER_WORDS = {"no", "nr", "num", "number", "row", "code", "serial", "unnamed"}
+_LABEL_WORDS = {"label", "class", "species", "cluster", "target", "truth", "group", "cultivar"}
+_HEAD = 5_000
+
+
+def numeric_columns(frame: pd.DataFrame) -> list[str]:
+    return [name for name, dtype in frame.dtypes.items() if pd.api.types.is_numeric_dtype(dtype)]
+
+
+def label_columns(frame: pd.DataFrame) -> list[str]:
+    """Columns with few enough different values to be classes, judged on rows spread evenly."""
+    rows = frame.iloc[:: max(1, len(frame) // _HEAD)]
+    return [name for name in frame if 1 < rows[name].nunique() <= min(MAX_CLASSES, len(rows) - 1)]
+
+
+def suggest_label(frame: pd.DataFrame) -> str:
+    """The first column that is named like a class and holds a few repeated values."""
+    for name in frame:
+        named = _words(name)[-1:] and _words(name)[-1] in _LABEL_WORDS
+        if named and 1 < frame[name].nunique() <= min(MAX_CLASSES, len(frame) // 2):
+            return name
+    return ""
+
+
+def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ...], dict[str, str]]:
+    """The columns to preselect, and why each other column of numbers is not."""
+    numeric = [name for name in numeric_columns(frame) if name != label]
+    reasons = {name: reason for name in numeric if (reason := _objection(name, frame[name]))}
+    chosen = [name for name in numeric if name not in reasons]
+    if not chosen:
+        # A doubtful column is better than none.
+        chosen = [name for name in numeric if frame[name].nunique() > 1]
+        reasons = {name: reason for name, reason in reasons.items() if name not in chosen}
+    reasons |= dict.fromkeys(chosen[MAX_PRESELECTED:], f"past the first {MAX_PRESELECTED}")
+    return tuple(chosen[:MAX_PRESELECTED]), reasons
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def _objection(name: str, column: pd.Series) -> str:
+    values = column.to_numpy(dtype=float, na_value=np.nan)
+    values = values[np.isfinite(values)]
+    if 2 * len(values) < len(column):
+        return "mostly empty"
+    if values.min() == values.max():
+        return "constant"
+    head = values[:_HEAD]
+    if (head != np.round(head)).any():
+        return ""
+    words = set(_words(name))
+    if words & _ID_WORDS or _counts_rows(values, named=bool(words & _COUNTER_WORDS)):
+        return "like an ID"
+    if "year" in words and head.min() >= 1800 and head.max() <= 2200:
+        return "a calendar year"
+    if len(values) >= 20 and len(np.unique(head)) <= 2 and len(np.unique(values)) == 2:
+        return "only two values"
+    return ""
+
+
+def _counts_rows(values: np.ndarray, named: bool) -> bool:
+    """Whether whole numbers never repeat, and fill their range or have the name of a counter."""
+    dense = len(values) >= 5 and np.ptp(values) < 1.25 * len(values)
+    return (named or dense) and pd.Index(values).is_unique

@@ -1,0 +1,171 @@
+"""The chosen columns of a table, as numbers ready to fit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.source import Source, digest_of
+from mixviz.data.space import Space, build_space
+from mixviz.data.transforms import TransformName
+from mixviz.errors import InputError
+
+MAX_CLASSES = 200
+NO_LABEL = "(no label)"
+# Squares of larger numbers, summed over many rows, overflow.
+LARGEST = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`values` (n, d) holds `columns` of the usable `rows` of the source, in original units."""
+
+    source: Source
+    columns: tuple[str, ...]
+    rows: Ints
+    values: Floats
+    unused: pd.Series
+    label: str
+    truth: Ints | None
+    truth_names: tuple[str, ...]
+    standardise: bool
+    transform: TransformName
+    notes: tuple[str, ...]
+    digest: str
+    _spaces: dict[bool, Space] = field(default_factory=dict, repr=False)
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        return self.source.frame
+
+    def space(self, distance_based: bool) -> Space:
+        """Where a model is fitted. Only distance-based methods see standardised columns."""
+        scaled = distance_based and self.standardise and self.transform != "polar"
+        if scaled not in self._spaces:
+            digest = digest_of(
+                self.source.digest, self.columns, self.transform, self.standardise, scaled
+            )
+            self._spaces[scaled] = build_space(
+                self.values, self.columns, self.transform, self.standardise, scaled, digest
+            )
+        return self._spaces[scaled]
+
+
+def prepare(
+    source: Source,
+    columns: Sequence[str] | None = None,
+    label: str | None = None,
+    standardise: bool | None = None,
+    transform: TransformName = "none",
+) -> Dataset:
+    """Take the usable rows of some columns. None leaves a choice to the source; "" is no label."""
+    chosen = tuple(dict.fromkeys(source.columns if columns is None else columns))
+    label = source.label if label is None else label
+    standardise = source.standardise if standardise is None else standardise
+    _check_names(source.frame, chosen, label)
+
+    rows, values, unused = _usable_rows(source.frame, chosen)
+    constant = values.min(axis=0) == values.max(axis=0)
+    if constant.all():
+        raise InputError("All the usable rows are the same point, so there is nothing to cluster.")
+    notes = [
+        f"“{name}” is left out: it has the same value in every row."
+        for name in _where(chosen, constant)
+    ]
+    if constant.any():
+        # Gaps in a column that is left out should cost no rows.
+        chosen = _where(chosen, ~constant)
+        rows, values, unused = _usable_rows(source.frame, chosen)
+    notes += _transform_notes(values, chosen, transform)
+    truth, truth_names = _classes(source.frame[label].iloc[rows]) if label else (None, ())
+    digest = digest_of(source.digest, chosen, label, standardise, transform)
+    return Dataset(
+        source,
+        chosen,
+        rows,
+        values,
+        unused,
+        label,
+        truth,
+        truth_names,
+        standardise,
+        transform,
+        (*_unused_notes(unused, len(source.frame)), *notes),
+        digest,
+    )
+
+
+def _where(names: Sequence[str], mask: np.ndarray) -> tuple[str, ...]:
+    return tuple(name for name, keep in zip(names, mask, strict=True) if keep)
+
+
+def _check_names(frame: pd.DataFrame, columns: tuple[str, ...], label: str) -> None:
+    if not columns:
+        raise InputError("Choose at least one column of numbers.")
+    for name in (*columns, label) if label else columns:
+        if name not in frame.columns:
+            raise InputError(f"The table has no column called “{name}”.")
+    for name in columns:
+        if not pd.api.types.is_numeric_dtype(frame[name]):
+            raise InputError(f"“{name}” does not hold numbers, so it cannot be clustered.")
+
+
+def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, Floats, pd.Series]:
+    """Row numbers, their values, and the first reason against each other row."""
+    values = frame[list(columns)].to_numpy(dtype=float, na_value=np.nan)
+    good = (values > -LARGEST) & (values < LARGEST)
+    usable = good.all(axis=1)
+    rows, others = np.flatnonzero(usable), np.flatnonzero(~usable)
+    culprit = good[others].argmin(axis=1)
+    reasons = [f"{fault} in “{name}”" for name in columns for fault in ("no number", "too large")]
+    codes = 2 * culprit + ~np.isnan(values[others, culprit])
+    unused = pd.Series(pd.Categorical.from_codes(codes, reasons), index=others)
+    if len(rows) < 2:
+        causes = "".join(f" {note}" for note in _unused_notes(unused, len(frame)))
+        raise InputError(f"Clustering needs at least two usable rows.{causes}")
+    return rows, np.ascontiguousarray(values[rows] if len(others) else values), unused
+
+
+def _unused_notes(unused: pd.Series, total: int, shown: int = 4) -> list[str]:
+    if unused.empty:
+        return []
+    counts = unused.value_counts().loc[lambda count: count > 0]
+    causes = [f"{count:,} with {reason}" for reason, count in counts.head(shown).items()]
+    if len(counts) > shown:
+        causes.append(f"{counts.iloc[shown:].sum():,} for other columns")
+    return [f"{len(unused):,} of {total:,} rows cannot be used: {', '.join(causes)}."]
+
+
+def _transform_notes(
+    values: Floats, columns: tuple[str, ...], transform: TransformName
+) -> list[str]:
+    if transform == "polar" and len(columns) != 2:
+        raise InputError(f"Polar coordinates need exactly two columns, not {len(columns)}.")
+    if transform != "log":
+        return []
+    unlogged = _where(columns, values.min(axis=0) <= 0)
+    if len(unlogged) == len(columns):
+        raise InputError(
+            "Logs need positive numbers, and each chosen column has some that are not."
+        )
+    return [f"“{name}” is not logged: it has zero or negative values." for name in unlogged]
+
+
+def _classes(labels: pd.Series) -> tuple[Ints, tuple[str, ...]]:
+    """Codes from 0 and their names. Rows without a label form a class of their own."""
+    codes, classes = pd.factorize(labels, sort=True)
+    if len(classes) > MAX_CLASSES:
+        raise InputError(
+            f"“{labels.name}” has {len(classes):,} different values; "
+            f"true labels can have at most {MAX_CLASSES}."
+        )
+    names = tuple(f"{c:.15g}" if isinstance(c, float) else str(c) for c in classes)
+    if (codes < 0).any():
+        return np.where(codes < 0, len(names), codes), (*names, NO_LABEL)
+    return codes, names

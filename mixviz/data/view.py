@@ -1,0 +1,162 @@
+"""The line or plane in which a space is drawn."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.space import Space
+from mixviz.data.transforms import Log, Standardise
+from mixviz.errors import InputError
+
+OUTLINE_POINTS = 97
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """Two columns in original units, or with `axes=None` and d > 2, principal components.
+
+    `axes` are positions in `space.columns`. With `transformed`, columns are drawn as the model
+    sees them (logs, or radius and angle) instead.
+    """
+
+    space: Space
+    axes: tuple[int, int] | None = None
+    transformed: bool = False
+
+    def __post_init__(self) -> None:
+        d = len(self.space.columns)
+        if d > 2 and self.axes and not (len(set(self.axes) & set(range(d))) == 2):
+            raise InputError(f"Choose two different columns of the {d} to draw.")
+
+    @property
+    def dims(self) -> int:
+        return min(len(self.space.columns), 2)
+
+    @property
+    def exact(self) -> bool:
+        """Whether nothing is projected away, so that cells and contours are truthful."""
+        return len(self.space.columns) <= 2
+
+    @property
+    def principal(self) -> bool:
+        return not self.exact and self.axes is None
+
+    @property
+    def linear(self) -> bool:
+        """Whether straight lines and ellipses of the fit are drawn as such."""
+        return self._as_fitted or self.space.linear
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """Axis titles. They hold users' text, unescaped."""
+        if self.principal:
+            shares = self._components[2]
+            return tuple(f"PC{i + 1} ({share:.0%} of variance)" for i, share in enumerate(shares))
+        if not self.transformed:
+            return tuple(self.space.columns[i] for i in self._pair)
+        scaled = self.space.steps and isinstance(self.space.steps[-1], Standardise)
+        return tuple(
+            self.space.names[i] + (" (standardised)" if scaled else "") for i in self._pair
+        )
+
+    @property
+    def aspect(self) -> float | None:
+        """Pixels per unit of y over pixels per unit of x; None where no one ratio is right."""
+        if self.principal:
+            return 1.0
+        steps = () if self.transformed else self.space.steps
+        if self.dims == 1 or any(isinstance(step, Log) for step in steps):
+            return None
+        unit = np.prod(
+            [self.space.unit, *(s.scale for s in steps if isinstance(s, Standardise))], 0
+        )
+        return float(unit[self._pair[0]] / unit[self._pair[1]])
+
+    @cached_property
+    def points(self) -> Floats:
+        """The data as drawn, (n, dims)."""
+        return self.project(self.space.X) if self._as_fitted else self.space.values[:, self._pair]
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """(dims, 2): the low and high end of each axis, with a margin around the data."""
+        low, high = np.array([(axis.min(), axis.max()) for axis in self.points.T]).T
+        margin = 0.06 * np.where(high > low, high - low, 1.0)
+        return np.c_[low - margin, high + margin]
+
+    def sample(self, limit: int) -> Ints:
+        """At most `limit` row positions, in order, the same at every call."""
+        n = len(self.space.X)
+        if n <= limit:
+            return np.arange(n)
+        return np.sort(np.random.default_rng(0).choice(n, limit, replace=False))
+
+    def project(self, Z: Floats) -> Floats:
+        """(..., d) in the space to (..., dims) as drawn."""
+        Z = np.asarray(Z, dtype=float)
+        if self.principal:
+            return (Z - self._components[0]) @ self._basis
+        return (Z if self.transformed else self.space.to_original(Z))[..., self._pair]
+
+    def lift(self, xy: Floats, through: Floats | None = None) -> Floats:
+        """(..., dims) as drawn to (..., d). What is hidden comes from `through`, or the mean."""
+        xy = np.asarray(xy, dtype=float)
+        anchor = self._mean if through is None else np.asarray(through, dtype=float)
+        if self.principal:
+            return anchor + (xy - self.project(anchor)) @ self._components[1].T * self.space.unit
+        known = anchor if self.transformed else self.space.to_original(anchor)
+        full = np.broadcast_to(known, (*xy.shape[:-1], known.shape[-1])).copy()
+        full[..., self._pair] = xy
+        return full if self.transformed else self.space.from_original(full)
+
+    def covariances(self, covariances: Floats) -> Floats:
+        """(..., d, d) in the space to (..., dims, dims) as drawn. Only for a linear view."""
+        basis = self._basis
+        if not self._as_fitted:
+            for step in self.space.steps:
+                assert isinstance(step, Standardise)
+                basis = basis * step.scale[:, None]
+        return basis.T @ covariances @ basis
+
+    def ellipses(self, means: Floats, covariances: Floats, mass: float = 0.95) -> Floats:
+        """Closed outlines (..., OUTLINE_POINTS, 2) that hold `mass` of each Gaussian as drawn."""
+        variances, directions = np.linalg.eigh(self._basis.T @ covariances @ self._basis)
+        radii = np.sqrt(-2 * np.log1p(-mass) * np.maximum(variances, 0))
+        angles = np.linspace(0, 2 * np.pi, OUTLINE_POINTS)
+        circle = np.c_[np.cos(angles), np.sin(angles)]
+        offsets = circle @ np.swapaxes(directions * radii[..., None, :], -1, -2)
+        if self.principal:
+            return self.project(means)[..., None, :] + offsets
+        return self.project(means[..., None, :] + offsets @ self._basis.T)
+
+    @property
+    def _as_fitted(self) -> bool:
+        return self.principal or self.transformed
+
+    @property
+    def _pair(self) -> list[int]:
+        return list(range(self.dims) if self.exact or self.axes is None else self.axes)
+
+    @cached_property
+    def _mean(self) -> Floats:
+        return self.space.X.mean(axis=0)
+
+    @cached_property
+    def _basis(self) -> Floats:
+        """(d, dims): the linear part of the projection, before any return to original units."""
+        if self.principal:
+            return self._components[1] / self.space.unit[:, None]
+        return np.eye(len(self.space.columns))[:, self._pair]
+
+    @cached_property
+    def _components(self) -> tuple[Floats, Floats, Floats]:
+        """The mean, the two leading directions (d, 2) and their shares of the variance."""
+        centred = self.space.X - self._mean
+        scatter = centred.T @ centred / np.outer(self.space.unit, self.space.unit)
+        variances, directions = np.linalg.eigh(scatter)
+        leading = directions[:, :-3:-1]
+        # An eigenvector's sign is arbitrary; fix it so that the picture never flips.
+        signs = np.sign(leading[np.abs(leading).round(9).argmax(axis=0), [0, 1]])
+        return self._mean, leading * signs, np.maximum(variances[:-3:-1], 0) / variances.sum()
