@@ -1,0 +1,213 @@
+"""Finding the column names among the first rows: below any title, above any units."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median_high
+
+from mixviz.data.tables.spelling import (
+    COMMENT,
+    CURRENCY,
+    PADDING,
+    UNIT,
+    Kind,
+    count,
+    filled,
+    kind,
+    quote,
+)
+from mixviz.errors import InputError
+
+HEAD_ROWS = 200
+_UNIT = re.compile(rf"{UNIT}|{CURRENCY}|\(.*\)|\[.*\]|<\w+>")
+_RULE = re.compile(r"[-=:+_ ]{3,}")
+
+
+@dataclass(frozen=True)
+class Header:
+    """`row` counts from 1 and is 0 without a header; `start` rows come before the data."""
+
+    row: int
+    names: list[str]
+    start: int
+    notes: list[str]
+
+
+def find_header(rows: list[list[str]], asked: int | None, line_word: str) -> Header:
+    """Read the layout off the first rows of a file or sheet."""
+    if asked is not None and asked > len(rows):
+        raise InputError(f"There is no {line_word} {asked:,} to take the column names from.")
+    head = _Head(rows, skip=asked or 0)
+    if asked is None and not head.used:
+        raise InputError("There is no table in the file: it is empty or holds only comments.")
+    row = head.header_row() if asked is None else asked
+    if row and not filled(rows[row - 1]):
+        raise InputError(f"{line_word.title()} {row} is empty, so it cannot be the header.")
+    start = row or head.first_row()
+    notes = []
+    if above := [text for cells in rows[: start - bool(row)] if (text := filled(cells))]:
+        notes.append(
+            f"Skipped {count(len(above), line_word)} above the table, "
+            f"starting with {quote(' '.join(above[0]))}."
+        )
+    if not row:
+        notes.append("There is no header, so the columns are numbered.")
+        return Header(0, [], start, notes)
+    if head.mostly_numbers(row - 1):
+        notes.append(f"Took the numbers in {line_word} {row} as column names.")
+    while start < len(rows) and head.is_under_header(start):
+        text = quote(" ".join(filled(rows[start])))
+        notes.append(f"Skipped {line_word} {start + 1} under the header, as units: {text}.")
+        start += 1
+    first, *rest = rows[row - 1]
+    return Header(row, [re.sub(r"^#\s+(?!of\b)(?=\S)", "", first), *rest], start, notes)
+
+
+def unique_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Tidy, distinct, non-empty names, and a note if any was repeated."""
+    tidy = [unicodedata.normalize("NFC", " ".join(n.strip(PADDING).split())) for n in written]
+    names: dict[str, None] = {}
+    taken, renamed = set(tidy), []
+    for j, given in enumerate(tidy):
+        name = stem = given or f"column {j + 1}"
+        copy = 1
+        while name in names or (name != given and name in taken):
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+        if given and name != given:
+            renamed.append(name)
+    notes = [f"Numbered {count(len(renamed), 'repeated name')}, as in {quote(n)}." for n in renamed]
+    return list(names), notes[:1]
+
+
+class _Head:
+    """The first rows, seen through the columns that go on to hold numbers."""
+
+    def __init__(self, rows: list[list[str]], skip: int) -> None:
+        self.rows = rows
+        width = max(map(len, rows), default=0)
+        self.kinds = [[*map(kind, row), *[Kind.BLANK] * (width - len(row))] for row in rows]
+        self.sizes = [len(filled(row)) for row in rows]
+        self.used = [i for i in range(skip, len(rows)) if self.sizes[i] and not self._comment(i)]
+        self.numeric = [j for j in range(width) if self._holds_numbers(j)]
+        later = self.used[len(self.used) // 2 :]
+        self.size = median_high([self.sizes[i] for i in later] or [0])
+
+    def header_row(self) -> int:
+        first = self._first_numbers()
+        if first is None:
+            return next(i for i in self.used if self._wide(i)) + 1
+        above = [i for i in range(first) if self._could_name(i)]
+        if self._numbers_as_names(first) and first - 1 not in above:
+            return first + 1
+        plain = [i for i in above if not self._comment(i)]
+        # A comment names the columns only if it lines up with them, as NumPy writes it.
+        lined_up = [i for i in above[-1:] if i == first - 1 and self.sizes[i] >= self.size]
+        if not (candidates := plain or lined_up):
+            return 0
+        return max(candidates, key=lambda i: self._merit(i, candidates[-1])) + 1
+
+    def first_row(self) -> int:
+        """Where the data start when there is no header."""
+        data = (i for i in self.used if self.mostly_numbers(i) and self._wide(i))
+        first = next(data, self.used[0] if self.used else 0)
+        while first - 1 in self.used and (self._wide(first - 1) or self.mostly_numbers(first - 1)):
+            first -= 1
+        return first
+
+    def mostly_numbers(self, i: int) -> bool:
+        return self._count(i, Kind.NUMBER) > self._count(i, Kind.TEXT)
+
+    def is_under_header(self, i: int) -> bool:
+        """Whether a row holds units or a ruled line, rather than data with bad cells."""
+        cells = filled(self.rows[i])
+        if cells and all(_RULE.fullmatch(cell) for cell in cells):
+            return True
+        words = self._count(i, Kind.TEXT)
+        if not words or self._count(i, Kind.NUMBER):
+            return False
+        return self._has_units(i) or words == self.kinds[i].count(Kind.TEXT) > 1
+
+    def _comment(self, i: int) -> bool:
+        row = self.rows[i]
+        return bool(row and COMMENT.match(row[0])) and (
+            row[0].startswith("# ") or Kind.NUMBER not in self.kinds[i]
+        )
+
+    def _holds_numbers(self, j: int) -> bool:
+        column = [self.kinds[i][j] for i in self.used]
+        if Kind.NUMBER not in column:
+            return False
+        column = column[column.index(Kind.NUMBER) :]
+        return column.count(Kind.NUMBER) >= column.count(Kind.TEXT)
+
+    def _count(self, i: int, wanted: Kind) -> int:
+        return sum(self.kinds[i][j] is wanted for j in self.numeric)
+
+    def _wide(self, i: int) -> bool:
+        # An index column often has no name, which matters when there are only two.
+        unnamed = self.size == 2 and self.sizes[i] == 1 and not self.rows[i][0].strip()
+        return 2 * self.sizes[i] > self.size or unnamed
+
+    def _could_name(self, i: int) -> bool:
+        return self._wide(i) and self._count(i, Kind.TEXT) > 0 and not self.mostly_numbers(i)
+
+    def _has_units(self, i: int) -> bool:
+        words = [self.rows[i][j].strip() for j in self.numeric if self.kinds[i][j] is Kind.TEXT]
+        return 2 * sum(bool(_UNIT.fullmatch(word)) for word in words) >= max(len(words), 1)
+
+    def _first_numbers(self) -> int | None:
+        data = [i for i in self.used if self.mostly_numbers(i) and self._wide(i)]
+        # Details such as "Rows, 14" look like data, but an empty row and the names follow them.
+        for i in self.used:
+            names = self.sizes[i] >= max(self.size, 2) and Kind.NUMBER not in self.kinds[i]
+            if i and names and not self.sizes[i - 1] and self._could_name(i):
+                below = [k for k in data if k > i]
+                repeated = self.rows[i] in self.rows[:i]
+                if not repeated and 2 * len(below) > len(data):
+                    return below[0]
+                break
+        return data[0] if data else None
+
+    def _merit(self, i: int, last: int) -> tuple[bool, ...]:
+        """Ranks rows that could be the header. Of equals, the first wins."""
+        cells = filled(self.rows[i])
+        if self.size == 1:
+            # Of lone cells, a title has spaces or an empty row under it.
+            return (self.sizes[i + 1] > 0, " " not in cells[0] or self._has_units(i + 1))
+        return (
+            all(self.sizes[i:last]),
+            Kind.NUMBER not in self.kinds[i] and not cells[0].endswith(":"),
+            not _RULE.fullmatch(cells[0]) and not self._has_units(i),
+            self._count(i, Kind.TEXT) == len(self.numeric),
+            len(cells) >= self.size,
+            len(set(cells)) == len(cells),
+        )
+
+    def _numbers_as_names(self, i: int) -> bool:
+        """Whether a row of numbers is really names: years, wavelengths, or 0, 1, 2."""
+        below = [k for k in self.used if k > i][:10]
+        steps = self._steps(i)
+        if not below or not steps or any(self._steps(k) == steps for k in below):
+            return False
+        first = next(self.rows[i][j] for j in self.numeric if self.kinds[i][j] is Kind.NUMBER)
+        if any(k < i and self._could_name(k) and self.sizes[k] >= self.size for k in self.used):
+            return False
+        if int(first) == 0 and set(steps) == {1}:
+            return not any(self._steps(k) is not None for k in below)
+        years = int(first) >= 1900 and int(first) + sum(steps) <= 2100
+        return min(steps) > 0 and (
+            self._count(i, Kind.TEXT) > 0
+            or (len(steps) >= 3 and len(set(steps)) == 1)
+            or (years and not any(self.rows[k][self.numeric[0]][:2] == first[:2] for k in below))
+        )
+
+    def _steps(self, i: int) -> list[int] | None:
+        """The differences along a row of whole numbers; None for any other row."""
+        cells = [self.rows[i][j].strip() for j in self.numeric if self.kinds[i][j] is Kind.NUMBER]
+        if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+            return None
+        return [int(b) - int(a) for a, b in pairwise(cells)]

@@ -1,0 +1,32 @@
+"""How large a table may be. Each limit is checked before the memory is spent."""
+
+from mixviz.errors import InputError
+
+MB = 2**20
+MAX_BYTES = 500 * MB
+MAX_UNPACKED_BYTES = 1000 * MB
+MAX_ROWS = 2_500_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 60_000_000
+# A sheet passes through Python objects, which cost several times as much.
+MAX_SHEET_CELLS = 20_000_000
+
+
+def check_bytes(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(
+            f"{what} is over the limit of {limit // MB:,} MB. Keep fewer rows or columns."
+        )
+
+
+def check_shape(rows: int, columns: int, max_cells: int = MAX_CELLS, advice: str = "") -> None:
+    for count, limit, what in (
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, max_cells, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"The table has {count:,} {what}, and the limit is {limit:,}. "
+                + (advice or "Keep fewer rows or columns.")
+            )

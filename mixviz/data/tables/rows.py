@@ -1,0 +1,102 @@
+"""Leaving out rows that are not data: empty ones, comments, repeated headers and footers."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixviz.arrays import Bools
+from mixviz.data.tables.grid import Grid, mask
+from mixviz.data.tables.spelling import (
+    COMMENT,
+    PADDING,
+    Kind,
+    count,
+    filled,
+    has_number,
+    kind,
+    quote,
+)
+
+FOOTER_ROWS = 20
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|summe|gesamt|mittelwert|moyenne|합계|총계|평균):?",
+    re.I,
+)
+# These are also names of people and things, so they count only below a total.
+_STATISTIC = re.compile(r"(min|max|median|sd|std|stdev|count|n)\w{0,4}\.?:?", re.I)
+_REMARK = re.compile(r"(sources?|notes?|quelle|출처)\b|[*©]|\(?\d+ (rows|records)|.*: ", re.I)
+
+
+def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
+    """The grid with only its data rows, and notes on the others."""
+    first = pc.utf8_trim(grid.columns[0], PADDING)
+    empty = _matching(grid, first, [""] * len(names))
+    kinds = {f"empty {grid.line_word}": empty, "comment": _comments(grid, first)}
+    if len(names) > 1 and any(names):
+        kinds["repeated header"] = _matching(grid, first, names)
+    dropped = np.logical_or.reduce(list(kinds.values()))
+    # Empty rows after the last one are not worth a word.
+    empty[len(grid) - int(np.argmin(empty[::-1])) :] = False
+    notes = [
+        f"Skipped {count(int(rows.sum()), what)}, starting at {grid.place(int(rows.argmax()))}."
+        for what, rows in kinds.items()
+        if rows.any()
+    ]
+    grid = grid.without(dropped)
+    if (end := _end_of_data(grid)) < len(grid):
+        text = quote(" ".join(filled(grid.rows(end, end + 1)[0])))
+        notes.append(
+            f"Skipped {count(len(grid) - end, grid.line_word)} of totals or remarks below the "
+            f"table, starting at {grid.place(end)}: {text}."
+        )
+        grid = grid.without(np.arange(len(grid)) >= end)
+    return grid, notes
+
+
+def _matching(grid: Grid, first: pa.ChunkedArray, cells: list[str]) -> Bools:
+    found = mask(pc.equal(first, cells[0].strip(PADDING)))
+    for column, cell in zip(grid.columns[1:], cells[1:], strict=True):
+        if not found.any():
+            break
+        found[found] = mask(
+            pc.equal(pc.utf8_trim(column.filter(found), PADDING), cell.strip(PADDING))
+        )
+    return found
+
+
+def _comments(grid: Grid, first: pa.ChunkedArray) -> Bools:
+    found = mask(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "```")))
+    # A column of "#1" or "#ff0000" is data, and so is any such row that goes on with numbers.
+    if 2 * found.sum() > len(grid) or not found.any():
+        return np.zeros_like(found)
+    rows = grid.without(~found).rows(0, len(grid))
+    found[found] = [bool(COMMENT.match(row[0])) and not has_number(row[1:]) for row in rows]
+    return found
+
+
+def _end_of_data(grid: Grid) -> int:
+    start = max(len(grid) - 2 * FOOTER_ROWS, 0)
+    rows = grid.rows(start, len(grid))
+    end = len(grid)
+    for i in range(len(grid) - 1, max(len(grid) - FOOTER_ROWS - 1, 0), -1):
+        row, above = rows[i - start], rows[: i - start]
+        j, label = next((j, cell.strip(PADDING)) for j, cell in enumerate(row) if filled([cell]))
+        column = [cells[j].strip(PADDING) for cells in above]
+        if kind(label) is not Kind.TEXT or label in column:
+            break
+        if has_number(row):
+            if _TOTAL.fullmatch(label):
+                end = i
+            elif not _STATISTIC.fullmatch(label):
+                break
+        elif _REMARK.match(label):
+            end = i
+        elif len(filled(row)) == 1:
+            apart = grid.lines[i] > grid.lines[i - 1] + 1
+            if apart or (len(row) > 1 and " " in label and kind(column[0]) is Kind.NUMBER):
+                end = i
+        else:
+            break
+    return end

@@ -1,0 +1,87 @@
+"""Working out what separates the cells of a text file."""
+
+import csv
+import re
+from collections import Counter
+
+from mixviz.data.tables.spelling import COMMENT, Kind, filled, has_number, kind
+
+# In order of trust: a tab is seldom anything else, a comma or a space often is.
+SEPARATORS = {
+    "\t": "Tab",
+    ";": "Semicolon",
+    "|": "Vertical bar",
+    ",": "Comma",
+    " ": "Spaces",
+    "": "None (one column)",
+}
+# Stands in for runs of spaces, or for no separator at all, where a parser wants one character.
+UNIT_SEPARATOR = "\x1f"
+WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t\r\n]+')
+
+
+def split(lines: list[str], separator: str) -> list[list[str]]:
+    if separator == " ":
+        return [[word.strip('"') for word in WORD.findall(line)] for line in lines]
+    return list(csv.reader(lines, delimiter=separator or UNIT_SEPARATOR, skipinitialspace=True))
+
+
+def usual_width(rows: list[list[str]]) -> int:
+    """The number of cells in the rows that make up most of the table."""
+    widths = Counter(len(row) for row in rows if filled(row) and not COMMENT.match(row[0]))
+    return max(widths, key=lambda width: widths[width] * min(width, 3), default=1)
+
+
+def find_separator(lines: list[str]) -> str:
+    """The separator under which the first lines look most like a table."""
+    lines = [line for line in lines if line.strip()]
+    lines = [line for line in lines if not COMMENT.match(line) or _is_numbered(line)] or lines
+    text = "".join(lines)
+    merits = {
+        separator: merit
+        for separator in SEPARATORS
+        if separator and separator in text and (merit := _merit(lines, separator))
+    }
+    return max(merits, key=merits.__getitem__, default="")
+
+
+def _is_numbered(line: str) -> bool:
+    """Whether a line that starts like a comment is a row, such as "#1,2.5" or "#,mass"."""
+    return bool(re.match(r"#\S*[,;\t|]", line))
+
+
+def _merit(lines: list[str], separator: str) -> tuple[bool, ...] | None:
+    rows = split(lines, separator)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return None
+    width = max(reversed(widths), key=widths.__getitem__)
+    first = next(i for i, row in enumerate(rows) if len(row) == width)
+    if 2 * widths.total() <= len(rows) - first:
+        return None
+    body = [row for row in rows if len(row) == width][-8:]
+    numbers = [row for row in body if has_number(row)]
+    start = next((i for i, row in enumerate(rows) if len(row) == width and has_number(row)), 0)
+    named = any(
+        len(row) > 1 and (len(row) == width or len(filled(row)) == len(filled(body[-1])))
+        for row in rows[:start]
+    )
+    if separator in ", " and not named and _is_one_number_a_line(lines):
+        return None
+    if separator == " " and not numbers:
+        return None
+    only_numbers = all(kind(cell) is not Kind.TEXT for row in numbers for cell in row)
+    return (widths[width] > 1, bool(numbers), named, bool(numbers) and only_numbers)
+
+
+def _is_one_number_a_line(lines: list[str]) -> bool:
+    """Whether lines such as "1,5" are one column. Alone and alike, they are taken as two."""
+    kinds = [kind(line) for line in lines]
+    if Kind.NUMBER not in kinds:
+        return False
+    first = kinds.index(Kind.NUMBER)
+    numbers = [line for line, seen in zip(lines, kinds, strict=True) if seen is Kind.NUMBER]
+    if len(numbers) < 0.8 * (len(lines) - first - kinds[first:].count(Kind.BLANK)):
+        return False
+    pairs = (re.fullmatch(r"-?[0-9]+[, ](0|[1-9][0-9.]*)", line.strip()) for line in numbers)
+    return first > 0 or not all(pairs)

@@ -1,0 +1,195 @@
+"""Text files and pasted cells."""
+
+import codecs
+import csv
+import re
+from dataclasses import replace
+
+import charset_normalizer
+import numpy as np
+import pyarrow as pa
+
+from mixviz.data.tables.aligned import separate
+from mixviz.data.tables.columns import build_table
+from mixviz.data.tables.header import HEAD_ROWS, Header, find_header
+from mixviz.data.tables.limits import MB, check_shape
+from mixviz.data.tables.records import check_quotes, read_records, too_many_cells
+from mixviz.data.tables.rows import drop_non_data
+from mixviz.data.tables.separators import (
+    SEPARATORS,
+    UNIT_SEPARATOR,
+    find_separator,
+    split,
+    usual_width,
+)
+from mixviz.data.tables.spelling import COMMENT, filled, has_number
+from mixviz.data.tables.table import Settings, Table
+from mixviz.errors import InputError
+
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp949": "Korean (cp949)",
+    "cp1252": "Western (cp1252)",
+    "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)",
+    "cp932": "Japanese (cp932)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (cp950)",
+    "mac_roman": "Western (Mac Roman)",
+}
+# Given more to choose from, detection misreads short headers above numbers.
+_DETECTED = ["utf_8", "utf_16", "cp949", "cp1252"]
+_NOT_TEXT = (
+    "The file is not a table in a known format (CSV or other text, Excel, Parquet). "
+    "If it is text, set its encoding; if it is compressed, unpack it."
+)
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.I)
+
+
+def read_text(data: bytes, asked: Settings) -> Table:
+    data, encoding = _as_utf8(data, asked.encoding)
+    n_lines = _count_lines(data)
+    check_shape(n_lines - 1, 1)
+    head = _head(data, asked.header_row or 0)
+    _check_is_table("".join(head))
+    separator = asked.separator
+    if declared := _SEP_LINE.fullmatch(head[0]):
+        separator = declared[1] if separator is None else separator
+        # Emptied, not removed, so that the other lines keep their numbers.
+        data, head[0] = b"\n" + data[len(head[0]) :], "\n"
+    try:
+        if separator is None:
+            separator = find_separator(head[max((asked.header_row or 0) - 1, 0) :])
+        settings = replace(asked, encoding=encoding, separator=separator, sheet=None)
+        return _read(data, head, n_lines, settings)
+    except (csv.Error, pa.ArrowInvalid) as error:
+        raise InputError(
+            'A cell is too long to be part of a table. Look for a quote (") that is not closed.'
+        ) from error
+
+
+def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Table:
+    separator = settings.separator or ""
+    delimiter = separator.strip(" ") or UNIT_SEPARATOR
+    if separator == " ":
+        data = separate(data, head)
+    elif any(f'{delimiter} "' in line for line in head) and _pads_quotes(head, delimiter):
+        data = re.sub(re.escape(delimiter.encode()) + b' +"', f'{delimiter}"'.encode(), data)
+    head = _head(data, settings.header_row or 0)
+    reader = csv.reader(head, delimiter=delimiter)
+    rows, ends = [], [0]
+    for row in reader:
+        rows.append(row)
+        ends.append(reader.line_num)
+    check_shape(n_lines - 1, usual_width(rows))
+    header = find_header(rows, settings.header_row, "line")
+    usual = usual_width(rows[header.start :])
+    names = _names(header, rows, usual, separator, chosen=settings.header_row is not None)
+    check_shape(n_lines - 1, len(names))
+    skipped = ends[header.start]
+    if skipped > header.start:
+        check_quotes(memoryview(data), delimiter, 1)
+    body = memoryview(data)[len("".join(head[:skipped]).encode()) :]
+    if not body:
+        raise InputError("The table has column names but no rows of data.")
+    grid, ragged = read_records(body, delimiter, usual, len(names), header.start + 1)
+    if len(grid) < n_lines - skipped and b'"' in data:
+        check_quotes(body, delimiter, skipped + 1)
+    grid, dropped = drop_non_data(grid, names)
+    notes = [*_assumptions(settings, header, head[skipped:]), *header.notes, *ragged, *dropped]
+    return build_table(grid, names, notes, replace(settings, header_row=header.row), "text")
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        match = charset_normalizer.from_bytes(data, cp_isolation=_DETECTED).best()
+        if match is None:
+            raise InputError(_NOT_TEXT)
+        encoding = match.encoding
+        data = data if encoding == "utf_8" else str(match).encode()
+    else:
+        try:
+            data = data.decode(encoding).encode()
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
+    return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding
+
+
+def _count_lines(data: bytes) -> int:
+    text = np.frombuffer(data, np.uint8)
+    ends = 0
+    has_returns = b"\r" in data
+    for start in range(0, len(text), MB // 4):
+        part = text[start : start + MB // 4 + 1]
+        ends += np.count_nonzero(part[:-1] == ord("\n"))
+        if has_returns:
+            ends += np.count_nonzero((part[:-1] == ord("\r")) & (part[1:] != ord("\n")))
+    return int(ends) + 1
+
+
+def _head(data: bytes, skip: int) -> list[str]:
+    """The first lines: enough to pass any comments, and fewer if they are long."""
+    lines: list[str] = []
+    rows = size = 0
+    for found in _LINE.finditer(data):
+        if found.end() - found.start() > MB:
+            raise InputError(f"Line {len(lines) + 1:,} is over 1 MB long, too long for a table.")
+        lines.append(line := found[0].decode())
+        if len(lines) > skip and line.strip() and not (COMMENT.match(line) and len(lines) < 5000):
+            rows, size = rows + 1, size + len(line)
+        if rows >= HEAD_ROWS or (rows >= 30 and size > MB // 16):
+            break
+    return lines
+
+
+def _check_is_table(text: str) -> None:
+    if len(re.findall("[\0-\x08\x0e-\x19]", text)) > len(text) / 20 or text.startswith("%PDF"):
+        raise InputError(_NOT_TEXT)
+    if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\[\s*\[)', text, re.I):
+        raise InputError("The file holds HTML, XML or JSON. Save the table as CSV or xlsx.")
+
+
+def _pads_quotes(head: list[str], delimiter: str) -> bool:
+    """Whether quoted cells follow a space, where Arrow would not see their quotes."""
+    bare = csv.reader(head, delimiter=delimiter)
+    return [[cell.lstrip(" ") for cell in row] for row in bare] != [
+        [cell.lstrip(" ") for cell in row] for row in split(head, delimiter)
+    ]
+
+
+def _names(
+    header: Header, rows: list[list[str]], usual: int, separator: str, chosen: bool
+) -> list[str]:
+    """A name, perhaps empty, for each column. Refuses rows that are wider than their header."""
+    named = len(header.names)
+    if not header.row:
+        above = rows[header.start - 1] if header.start and not chosen else []
+        # Too few names is what unquoted decimal commas look like.
+        cut_short = len(above) > 1 and not has_number(above) and not COMMENT.match(above[0])
+        named = len(above) if cut_short else usual
+    body = {i: row for i, row in enumerate(rows) if i >= header.start and len(row) == usual}
+    wider = [i for i, row in body.items() if filled(row[named:]) and not COMMENT.match(row[0])]
+    if not wider:
+        return header.names + [""] * (usual - len(header.names))
+    # R and pandas write no name above the row names.
+    row_names = len({row[0] for row in body.values()}) == len(body)
+    if header.row and named == usual - 1 and row_names and separator != ",":
+        return ["", *header.names]
+    raise too_many_cells(wider[0] + 1, rows[wider[0]], named)
+
+
+def _assumptions(settings: Settings, header: Header, body: list[str]) -> list[str]:
+    notes = []
+    if (encoding := settings.encoding or "") != "utf_8":
+        notes.append(f"Read the text as {ENCODINGS.get(encoding, encoding)}.")
+    if (separator := settings.separator) not in (",", "", None):
+        name = SEPARATORS.get(separator or "", repr(separator)).lower()
+        notes.append(f"Took the separator to be: {name}.")
+    elif separator and not header.row and all(re.match(r"-?\d+,\d+\s*$", line) for line in body):
+        notes.append(
+            "Read two columns of whole numbers. If they are one column with decimal commas, "
+            "set the separator to none."
+        )
+    return notes
