@@ -71,6 +71,7 @@ def _objection(name: str, column: pd.Series) -> str:
 
 
 def _counts_rows(values: np.ndarray, named: bool) -> bool:
-    """Whether whole numbers never repeat, and fill their range or have the name of a counter."""
+    """Whether whole numbers never repeat, and only rise, fill their range or are named so."""
     dense = len(values) >= 5 and np.ptp(values) < 1.25 * len(values)
-    return (named or dense) and pd.Index(values).is_unique
+    rising = len(values) >= 30 and bool((np.diff(values) > 0).all())
+    return (named or dense or rising) and pd.Index(values).is_unique

@@ -1,0 +1,55 @@
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyarrow as pa
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from python_calamine import CalamineWorkbook
+
+from mixviz.data.spreadsheets import Column, columns_of, csv_bytes, xlsx_bytes
+
+TEXTS = ["007", "=1+1", "@SUM(A1)", "-2+3", " =A1", "-5%", '<b>"a" & é</b>', "키\nx", None]
+COLUMNS = [
+    Column.of("=name", pd.Series(TEXTS, dtype="str")),
+    Column.of("value", np.r_[np.nan, -np.arange(8) / 3]),
+    Column("mixed", pa.array([1.5, None] + [2.0] * 7), pa.array(["1,5", "n/a"] + ["2"] * 7)),
+]
+
+
+def test_csv_keeps_values_and_disarms_formulas():
+    header, *rows = csv.reader(io.StringIO(csv_bytes(COLUMNS).decode("utf-8-sig")))
+    texts, values, mixed = zip(*rows, strict=True)
+    assert header == ["'=name", "value", "mixed"]
+    assert texts == ("007", "'=1+1", "'@SUM(A1)", "'-2+3", "' =A1", *TEXTS[5:8], "")
+    assert [float(value) for value in values[1:]] == list(-np.arange(8) / 3)
+    assert mixed[:3] == ("1.5", "n/a", "2")
+
+
+def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():
+    sheet = openpyxl.load_workbook(io.BytesIO(xlsx_bytes({"rows": COLUMNS})))["rows"]
+    assert [cell.value for cell in sheet["A"]] == ["=name", *TEXTS]
+    assert "f" not in {cell.data_type for cell in sheet["A"]}
+    assert [cell.value for cell in sheet["B"][1:]] == [None, *(-np.arange(8) / 3)]
+    assert [cell.value for cell in sheet["C"][1:4]] == [1.5, "n/a", 2]
+
+
+def test_rows_that_a_sheet_cannot_hold_go_on_to_the_next():
+    frame = pd.DataFrame({"i": range(25)})
+    content = xlsx_bytes({"rows": columns_of(frame), "more": COLUMNS}, sheet_rows=10)
+    sheets = pd.read_excel(io.BytesIO(content), sheet_name=None, engine="openpyxl")
+    assert list(sheets) == ["rows", "rows 2", "rows 3", "more"]
+    assert pd.concat(list(sheets.values())[:3], ignore_index=True).equals(frame)
+    assert openpyxl.load_workbook(io.BytesIO(content), read_only=True)["rows 3"].max_row == 6
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.lists(st.text("a_x0D41<&>\"'\r\n\t\x01\x0b é😀", min_size=1), min_size=1))
+def test_any_text_comes_back_from_a_workbook(texts):
+    texts = [*texts, "_x0041_", "_x0041_x0042_"]
+    content = xlsx_bytes({"rows": [Column.of("text", texts)]})
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+    cells = book.get_sheet_by_index(0).to_python()
+    assert [row[0] for row in cells[1:]] == texts
