@@ -50,6 +50,6 @@ def test_rows_that_a_sheet_cannot_hold_go_on_to_the_next():
 def test_any_text_comes_back_from_a_workbook(texts):
     texts = [*texts, "_x0041_", "_x0041_x0042_"]
     content = xlsx_bytes({"rows": [Column.of("text", texts)]})
-    book = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-    cells = book.get_sheet_by_index(0).to_python()
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0] for row in cells[1:]] == texts
