@@ -24,7 +24,10 @@ def separate(data: bytes, head: list[str]) -> bytes:
         return _cut_lines(top, width, []) + squeezed
     # Some cells hold spaces or nothing, so only their position tells their column.
     cuts = _gutters([head[i] for i in numbered if i >= full[0] or len(rows[i]) > width / 2 > 1])
-    cuts = cuts or _gutters([head[i] for i in full])
+    edges = [0, *(gap.start for gap in cuts), None]
+    cells = (head[i][a:b] for i in full for a, b in pairwise(edges))
+    if any(sum(has_number([word]) for word in cell.split()) > 1 for cell in cells):
+        cuts = []  # They run numbers together: the lines are not aligned after all.
     lines = [line.decode() for line in data.splitlines()]
     return _cut_lines(lines, len(cuts) + 1 if cuts else width, cuts)
 
@@ -78,4 +81,5 @@ def _cut(line: str, width: int, gutters: list[range]) -> list[str]:
     # A header may leave the column of row names without a name.
     if len(words) == width or (len(words) == width - 1 and not has_number(words)):
         return words
-    return [line]
+    # Left whole, a short line is a row without numbers; a long one is refused later.
+    return words if len(words) > width and all(has_number([word]) for word in words) else [line]

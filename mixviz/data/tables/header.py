@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_high
 
 from mixviz.data.tables.spelling import (
     COMMENT,
@@ -21,6 +20,7 @@ from mixviz.data.tables.spelling import (
 from mixviz.errors import InputError
 
 HEAD_ROWS = 200
+_YEARS = range(1900, 2101)
 _UNIT = re.compile(rf"{UNIT}|{CURRENCY}|\(.*\)|\[.*\]|<\w+>")
 _RULE = re.compile(r"[-=:+_ ]{3,}")
 
@@ -93,8 +93,9 @@ class _Head:
         self.sizes = [len(filled(row)) for row in rows]
         self.used = [i for i in range(skip, len(rows)) if self.sizes[i] and not self._comment(i)]
         self.numeric = [j for j in range(width) if self._holds_numbers(j)]
-        later = self.used[len(self.used) // 2 :]
-        self.size = median_high([self.sizes[i] for i in later] or [0])
+        # How many cells a full row has, whatever the titles and the gaps.
+        sizes = sorted(self.sizes[i] for i in self.used) or [0]
+        self.size = sizes[int(0.9 * (len(sizes) - 1) + 0.5)]
 
     def header_row(self) -> int:
         first = self._first_numbers()
@@ -108,6 +109,7 @@ class _Head:
         lined_up = [i for i in above[-1:] if i == first - 1 and self.sizes[i] >= self.size]
         if not (candidates := plain or lined_up):
             return 0
+        candidates = [i for i in candidates if not self._count(i, Kind.NUMBER)] or candidates
         return max(candidates, key=lambda i: self._merit(i, candidates[-1])) + 1
 
     def first_row(self) -> int:
@@ -129,7 +131,9 @@ class _Head:
         words = self._count(i, Kind.TEXT)
         if not words or self._count(i, Kind.NUMBER):
             return False
-        return self._has_units(i) or words == self.kinds[i].count(Kind.TEXT) > 1
+        if self._has_units(i):
+            return True
+        return words == self.kinds[i].count(Kind.TEXT) > 1 and not re.search(r"\d", "".join(cells))
 
     def _comment(self, i: int) -> bool:
         row = self.rows[i]
@@ -164,7 +168,8 @@ class _Head:
         # Details such as "Rows, 14" look like data, but an empty row and the names follow them.
         for i in self.used:
             names = self.sizes[i] >= max(self.size, 2) and Kind.NUMBER not in self.kinds[i]
-            if i and names and not self.sizes[i - 1] and self._could_name(i):
+            apart = i and (not self.sizes[i - 1] or self.rows[i - 1][0].endswith(":"))
+            if names and apart and self._could_name(i):
                 below = [k for k in data if k > i]
                 repeated = self.rows[i] in self.rows[:i]
                 if not repeated and 2 * len(below) > len(data):
@@ -179,7 +184,7 @@ class _Head:
             # Of lone cells, a title has spaces or an empty row under it.
             return (self.sizes[i + 1] > 0, " " not in cells[0] or self._has_units(i + 1))
         return (
-            all(self.sizes[i:last]),
+            all(self.sizes[k] and not self._count(k, Kind.NUMBER) for k in range(i, last)),
             Kind.NUMBER not in self.kinds[i] and not cells[0].endswith(":"),
             not _RULE.fullmatch(cells[0]) and not self._has_units(i),
             self._count(i, Kind.TEXT) == len(self.numeric),
@@ -189,25 +194,19 @@ class _Head:
 
     def _numbers_as_names(self, i: int) -> bool:
         """Whether a row of numbers is really names: years, wavelengths, or 0, 1, 2."""
-        below = [k for k in self.used if k > i][:10]
-        steps = self._steps(i)
-        if not below or not steps or any(self._steps(k) == steps for k in below):
+        cells = self._whole_numbers(i)
+        below = [self._whole_numbers(k) for k in self.used if k > i][:10]
+        named = any(k < i and self._could_name(k) and self.sizes[k] >= self.size for k in self.used)
+        steps = {b - a for a, b in pairwise(cells)}
+        if named or not below or min(steps, default=0) <= 0:
             return False
-        first = next(self.rows[i][j] for j in self.numeric if self.kinds[i][j] is Kind.NUMBER)
-        if any(k < i and self._could_name(k) and self.sizes[k] >= self.size for k in self.used):
-            return False
-        if int(first) == 0 and set(steps) == {1}:
-            return not any(self._steps(k) is not None for k in below)
-        years = int(first) >= 1900 and int(first) + sum(steps) <= 2100
-        return min(steps) > 0 and (
-            self._count(i, Kind.TEXT) > 0
-            or (len(steps) >= 3 and len(set(steps)) == 1)
-            or (years and not any(self.rows[k][self.numeric[0]][:2] == first[:2] for k in below))
-        )
+        if all(cell in _YEARS for cell in cells):
+            return not any(row and row[0] in _YEARS for row in below)
+        regular = len(steps) == 1 and (len(cells) > 3 or cells[:2] == [0, 1])
+        return not any(below) and (regular or self._count(i, Kind.TEXT) > 0)
 
-    def _steps(self, i: int) -> list[int] | None:
-        """The differences along a row of whole numbers; None for any other row."""
+    def _whole_numbers(self, i: int) -> list[int]:
+        """The numbers of a row, or none unless all are whole."""
         cells = [self.rows[i][j].strip() for j in self.numeric if self.kinds[i][j] is Kind.NUMBER]
-        if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
-            return None
-        return [int(b) - int(a) for a, b in pairwise(cells)]
+        whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells)
+        return list(map(int, cells)) if whole else []

@@ -48,7 +48,7 @@ def read_records(
         columns[j] = joined.take(order) if is_odd[:n].any() else joined
     notes = [
         f"Found {count(len(short), 'line')} with too few cells, starting at line {line:,}, and "
-        "left the last columns empty there."
+        "left the rest of each empty."
         for line in short[:1]
     ]
     return Grid(columns, lines, "line"), notes

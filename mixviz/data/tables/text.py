@@ -44,6 +44,7 @@ _NOT_TEXT = (
     "The file is not a table in a known format (CSV or other text, Excel, Parquet). "
     "If it is text, set its encoding; if it is compressed, unpack it."
 )
+_WORDING = re.compile(rb"(?:[^\d\n]*\n)*")
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.I)
 
@@ -104,7 +105,11 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
-        match = charset_normalizer.from_bytes(data, cp_isolation=_DETECTED).best()
+        # Only the wording on top is scored: rows of "£5" or "12°" look like a wrong encoding.
+        wording = _WORDING.findall(data[:512])[0]
+        match = charset_normalizer.from_bytes(
+            data, steps=1, chunk_size=len(wording) or 1, threshold=10, cp_isolation=_DETECTED
+        ).best()
         if match is None:
             raise InputError(_NOT_TEXT)
         encoding = match.encoding
