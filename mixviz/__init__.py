@@ -1,1 +1,30 @@
-"""See how clustering works."""
+"""See how clustering works: K-means and mixtures that keep a trace of every step."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from mixviz.errors import InputError
+
+if TYPE_CHECKING:
+    from mixviz.api.gaussian import GaussianMixture
+    from mixviz.api.kmeans import KMeans
+    from mixviz.data.tables import read_table
+
+__all__ = ["GaussianMixture", "InputError", "KMeans", "read_table"]
+
+# Loaded on first use, so that the app reaches its first plot without importing scikit-learn.
+_HOMES = {
+    "GaussianMixture": "api.gaussian",
+    "KMeans": "api.kmeans",
+    "read_table": "data.tables",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'mixviz' has no attribute {name!r}")
+    return getattr(import_module(f"mixviz.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

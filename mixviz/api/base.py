@@ -1,0 +1,162 @@
+"""What all the estimators share: checking input, and turning settings into a run."""
+
+import warnings
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils.validation import validate_data
+
+from mixviz.analysis.criteria import aic, bic
+from mixviz.analysis.fit import fit
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.events import Stop
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Rules
+from mixviz.engine.points import as_points
+from mixviz.engine.trace import Trace
+from mixviz.errors import InputError
+
+
+class Plan(NamedTuple):
+    """An estimator's settings in the engine's terms."""
+
+    family: Family
+    k: int
+    start: Any  # As `mixviz.analysis.fit.fit` takes it.
+    rules: Rules
+
+
+def whole(name: str, value: Any, least: int) -> int:
+    if not isinstance(value, Integral) or isinstance(value, bool) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+    return int(value)
+
+
+def non_negative(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
+    return float(value)
+
+
+def one_of(name: str, value: Any, choices: Any) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+    return value
+
+
+class Estimator(BaseEstimator):
+    """A subclass makes a `Plan` of its settings, and copies a trace into fitted attributes."""
+
+    tol: float
+    max_iter: int
+    n_init: Any
+    random_state: Any
+
+    def plan(self, X: Floats) -> Plan:
+        """The run that `fit` would make on points from `read`."""
+        raise NotImplementedError
+
+    def read(self, X: Any, fitting: bool = True) -> Floats:
+        """Check an array or DataFrame, and note its columns or compare them with those noted."""
+        if not fitting:
+            self._require_fitted()
+        plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
+        try:
+            checks = {} if plain else {"dtype": np.float64, "ensure_all_finite": False}
+            X = validate_data(self, X, reset=fitting, skip_check_array=plain, **checks)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        return as_points(X)
+
+    def fit(self, X: Any, y: Any = None) -> Any:
+        X = self.read(X)
+        family, k, start, rules = self.plan(X)
+        one_is_enough = self.n_init == "auto" or not isinstance(start, str) or start == "best"
+        runs = 1 if one_is_enough else whole("n_init", self.n_init, 1)
+        rng = self._rng()
+        sign = 1 if family.minimise else -1
+        traces = (fit(family, X, k, start, rng, rules) for _ in range(runs))
+        trace = next(traces)
+        if runs > 1:
+            trace = min([trace, *traces], key=lambda t: (t.degenerate, sign * t.objective[-1]))
+        self.trace_, self.n_iter_ = trace, trace.n_iter
+        self.converged_ = trace.stop is Stop.CONVERGED
+        self._publish(X, trace)
+        if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and rules.tol > 0):
+            warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
+        return self
+
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row."""
+        X = self.read(X, fitting=False)
+        return self.trace_.family.labels(X, self.trace_.final)
+
+    def _publish(self, X: Floats, trace: Trace) -> None:
+        raise NotImplementedError
+
+    def _rules(self) -> Rules:
+        return Rules(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
+
+    def _rng(self) -> np.random.Generator:
+        try:
+            return np.random.default_rng(self.random_state)
+        except (TypeError, ValueError):
+            raise InputError(
+                "random_state must be None, a whole number of at least 0 or a NumPy generator, "
+                f"not {self.random_state!r}."
+            ) from None
+
+    def _require_fitted(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "trace_")
+
+
+class MixtureEstimator(DensityMixin, Estimator):
+    """An estimator whose family has a density."""
+
+    def fit_predict(self, X: Any, y: Any = None) -> Ints:
+        return self.fit(X).predict(X)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Responsibilities, (n, k)."""
+        X = self.read(X, fitting=False)
+        return self.trace_.family.responsibilities(X, self.trace_.final)
+
+    def score_samples(self, X: Any) -> Floats:
+        """The log density at each row."""
+        X = self.read(X, fitting=False)
+        return self.trace_.family.log_density(X, self.trace_.final)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """The mean log density."""
+        return float(self.score_samples(X).mean())
+
+    def bic(self, X: Any) -> float:
+        """−2ℓ + p ln n. Lower is better."""
+        scores = self.score_samples(X)
+        return bic(scores.sum(), self._n_parameters(), len(scores))
+
+    def aic(self, X: Any) -> float:
+        """−2ℓ + 2p. Lower is better."""
+        return aic(self.score_samples(X).sum(), self._n_parameters())
+
+    def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
+        """New points, and the component that made each."""
+        self._require_fitted()
+        n = whole("n_samples", n_samples, 1)
+        return self.trace_.family.sample(self.trace_.final, n, self._rng())
+
+    def _n_parameters(self) -> int:
+        return self.trace_.family.n_parameters(len(self.weights_), self.n_features_in_)
+
+    def _publish(self, X: Floats, trace: Trace) -> None:
+        self.weights_, self.means_ = trace.weights[-1].copy(), trace.means[-1].copy()
+        # scikit-learn reports the objective per point before each update.
+        self.lower_bounds_ = (trace.objective[: max(trace.n_iter, 1)] / len(X)).tolist()
+        self.lower_bound_ = self.lower_bounds_[-1]

@@ -1,0 +1,201 @@
+"""Gaussian mixtures by EM, with four covariance types and three remedies for collapse."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.covariances import constrain, count_parameters, raise_to
+from mixviz.engine.events import Kind
+from mixviz.engine.family import Family, Rngs, Step, events_at
+from mixviz.engine.kernels import quadratic
+from mixviz.engine.kernels.cholesky import exceeds
+from mixviz.engine.params import Params, take
+from mixviz.engine.scales import Scales, scales_of
+
+REMEDIES = ("floor", "prior", "restart", "none")
+
+# A covariance within this factor of the floor is resting on it.
+_RESTING = 1.001
+
+
+@dataclass(frozen=True, eq=False)
+class Gaussian(Family):
+    """ℓ = Σ log Σⱼ πⱼ N(x | μⱼ, Σⱼ), plus an inverse-Wishart log prior under that remedy."""
+
+    scales: Scales
+    covariance: str = "full"
+    remedy: str = "floor"
+    added: float = 0.0  # To every variance at every update, as scikit-learn's `reg_covar` is.
+
+    @classmethod
+    def for_data(cls, X: Floats, covariance: str = "full", remedy: str = "floor") -> "Gaussian":
+        return cls(scales_of(X), covariance, remedy)
+
+    @cached_property
+    def diagonal(self) -> bool:
+        return self.covariance in ("diag", "spherical")
+
+    @cached_property
+    def floor(self) -> Floats:
+        """The variances (d,) below which a component counts as collapsed."""
+        least = self.scales.floor if self.remedy in ("floor", "restart") else self.scales.noise
+        return self._shaped(least).diagonal().copy()
+
+    def broad(self, k: int) -> Floats:
+        """The covariance that a component starts with: the columns' variances, shared among k."""
+        return self._shaped(np.maximum(self.scales.variances / k, 2 * self.floor) + self.added)
+
+    def start_at(self, X: Floats, centres: Floats) -> Params:
+        r, k, _ = centres.shape
+        covariances = np.tile(self.broad(k), (r, k, 1, 1))
+        return {"weights": np.full((r, k), 1 / k), "means": centres, "covariances": covariances}
+
+    def start_from_cells(self, X: Floats, centres: Floats, metric: Floats | None = None) -> Params:
+        """Fit each Voronoi cell. `metric` is the covariance that distances are measured by."""
+        metric = np.eye(X.shape[1]) * self.scales.variances.max() if metric is None else metric
+        # Equal, vanishing covariances make the E step a nearest-centre assignment.
+        pins = self.start_at(X, centres)
+        pins["covariances"][:] = 1e-30 * metric + 1e-200 * np.eye(X.shape[1])
+        return self.start_from_stats(self.summarise(X, pins), centres)
+
+    def start_from_stats(self, stats: Params, means: Floats) -> Params:
+        """One M step, but a component with too few points for a covariance starts broad."""
+        params = self._maximise(stats, means)
+        thin = ~self._wider_than(1.0, params["covariances"])
+        params["covariances"][thin] = self.broad(means.shape[1])
+        return params
+
+    def summarise(self, X: Floats, params: Params) -> Params:
+        log_likelihood, sums = quadratic.moments(X, self.components(params))
+        return {"fit": log_likelihood, "sums": sums}
+
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        new = self._maximise(stats, params["means"])
+        covariances, used = new["covariances"], self.scales.used
+        wide, all_wide = exceeds(covariances, self.floor, used, self.diagonal)
+        if all_wide and new["weights"].min() > quadratic.NOBODY:
+            return Step(new)
+
+        starved = new["weights"] <= quadratic.NOBODY
+        if self.remedy == "restart":
+            return self._restart(X, new, ~wide | starved, rngs)
+        events = events_at(starved & (params["weights"] > quadratic.NOBODY), Kind.STARVED)
+        if self.covariance != "tied":
+            covariances[starved] = params["covariances"][starved]
+            wide |= starved
+        if self.remedy != "floor":
+            return Step(new, events + events_at(~wide, Kind.COLLAPSE))
+        covariances[~wide] = raise_to(self.floor, covariances[~wide], used, self.diagonal)
+        landed = ~wide & self._wider_than(_RESTING, params["covariances"])
+        return Step(new, events + events_at(landed, Kind.FLOOR))
+
+    def penalty(self, params: Params) -> Floats | None:
+        """Σⱼ −½ [(ν + d + 1) log |Σⱼ| + tr(Ψ Σⱼ⁻¹)], up to a constant."""
+        if self.remedy != "prior":
+            return None
+        strength, scatter = self._prior(params["weights"].shape[1])
+        model = self.components(params | {"weights": np.ones_like(params["weights"])})
+        return (strength * model.peaks - np.square(model.whiteners).sum(axis=2) @ scatter).sum(
+            axis=1
+        )
+
+    def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
+        old, new = (
+            quadratic.expected_score(self.components(side), stats["sums"], before["means"])
+            for side in (before, after)
+        )
+        return stats["fit"] + new - old
+
+    def metric(self, params: Params) -> Params:
+        """About the square root of each parameter's Fisher information."""
+        root = np.sqrt(params["weights"])
+        variances = params["covariances"].diagonal(axis1=2, axis2=3)
+        sharpness = self.scales.used / np.sqrt(np.maximum(variances, self.floor))
+        means = root[..., None] * sharpness
+        covariances = means[..., None] * sharpness[..., None, :] * 0.5**0.5
+        return {"weights": 1 / root, "means": means, "covariances": covariances}
+
+    def admissible(self, params: Params) -> Bools:
+        wide = self._wider_than(1 - 1e-9, params["covariances"])
+        return super().admissible(params) & wide.all(axis=1)
+
+    def components(self, params: Params) -> quadratic.Components:
+        log_weights, used = np.log(params["weights"]), self.scales.used
+        return quadratic.components(
+            log_weights, params["means"], params["covariances"], used, self.diagonal
+        )
+
+    def log_joint(self, X: Floats, params: Params) -> Floats:
+        return self._per_point(X, params, quadratic.LOG_JOINT)
+
+    def log_density(self, X: Floats, params: Params) -> Floats:
+        return self._per_point(X, params, quadratic.LOG_DENSITY)[:, 0]
+
+    def responsibilities(self, X: Floats, params: Params) -> Floats:
+        return self._per_point(X, params, quadratic.RESPONSIBILITIES)
+
+    def labels(self, X: Floats, params: Params) -> Ints:
+        return self._per_point(X, params, quadratic.LABELS)[:, 0].astype(np.intp)
+
+    def collapsed(self, params: Params) -> Bools:
+        return ~self._wider_than(_RESTING, params["covariances"][None])[0]
+
+    def n_parameters(self, k: int, d: int) -> int:
+        d = int(self.scales.used.sum())
+        return k - 1 + k * d + count_parameters(self.covariance, k, d)
+
+    def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
+        covariance = params["covariances"][component]
+        # Factor the correlations: columns in very different units would swamp each other.
+        spread = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
+        values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
+        root = vectors * np.sqrt(np.maximum(values, 0)) * spread[:, None]
+        return params["means"][component] + rng.standard_normal((n, len(spread))) @ root.T
+
+    def _per_point(self, X: Floats, params: Params, wanted: int) -> Floats:
+        batch = {
+            name: np.array(values, float, order="C") for name, values in take(params, None).items()
+        }
+        return quadratic.per_point(X, self.components(batch), wanted)
+
+    def _maximise(self, stats: Params, means: Floats) -> Params:
+        weights, counts, means, scatter = quadratic.centred(stats["sums"], means)
+        if self.remedy == "prior":
+            strength, prior_scatter = self._prior(counts.shape[1])
+            scatter, counts = scatter + np.diag(prior_scatter), counts + strength
+        covariances = constrain(self.covariance, scatter, counts, self.scales.used)
+        if self.added:
+            covariances += self._ridge
+        return {"weights": weights, "means": means, "covariances": covariances}
+
+    @cached_property
+    def _ridge(self) -> Floats:
+        return self.added * np.eye(len(self.floor))
+
+    def _prior(self, k: int) -> tuple[float, Floats]:
+        """ν + d + 1 and the diagonal of Ψ, with ν = d + 2 and Ψ = variances / k^(2/d)."""
+        d = max(int(self.scales.used.sum()), 1)
+        return 2.0 * d + 3, self.scales.variances / k ** (2 / d)
+
+    def _restart(self, X: Floats, new: Params, failed: Bools, rngs: Rngs) -> Step:
+        k = failed.shape[1]
+        if self.covariance == "tied":
+            new["covariances"][failed.any(axis=1)] = self.broad(k)
+        events = events_at(failed, Kind.RESTART)
+        for run, _, component in events:
+            new["means"][run, component] = X[rngs[run].integers(len(X))]
+            new["covariances"][run, component] = self.broad(k)
+            new["weights"][run, component] = 1 / k
+        touched = failed.any(axis=1)
+        new["weights"][touched] /= new["weights"][touched].sum(axis=1, keepdims=True)
+        return Step(new, events)
+
+    def _wider_than(self, factor: float, covariances: Floats) -> Bools:
+        covariances = np.ascontiguousarray(covariances)
+        return exceeds(covariances, factor * self.floor, self.scales.used, self.diagonal)[0]
+
+    def _shaped(self, variances: Floats) -> Floats:
+        scatter = np.diag(variances)[None, None]
+        return constrain(self.covariance, scatter, np.ones((1, 1)), self.scales.used)[0, 0]

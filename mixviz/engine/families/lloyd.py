@@ -1,0 +1,90 @@
+"""K-means: the family that gives each point wholly to its nearest centre."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.events import Kind
+from mixviz.engine.family import Family, Rngs, Step
+from mixviz.engine.kernels.nearest import centres_of, cluster_sums, nearest, shifts_within
+from mixviz.engine.params import Params
+
+
+@dataclass(frozen=True)
+class Lloyd(Family):
+    """J = Σ ‖x − nearest mean‖². "weights" are the shares of the points that made each mean."""
+
+    objective_name: ClassVar[str] = "J"
+    minimise: ClassVar[bool] = True
+    hard: ClassVar[bool] = True
+
+    def start_at(self, X: Floats, centres: Floats) -> Params:
+        return {"weights": np.full(centres.shape[:2], 1 / centres.shape[1]), "means": centres}
+
+    def summarise(self, X: Floats, params: Params) -> Params:
+        inertia, sums = cluster_sums(X, params["means"])
+        return {"fit": inertia, "sums": sums}
+
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        means, weights, any_empty = centres_of(X, stats["sums"])
+        events = []
+        if any_empty:
+            for run in np.flatnonzero((weights == 0).any(axis=1)).tolist():
+                filled = _refill(X, params["means"][run], means[run], weights[run])
+                events += [(run, Kind.EMPTY, cluster) for cluster in filled]
+        return Step({"weights": weights, "means": means}, events)
+
+    def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
+        # A cluster's squared distances to any point exceed those to its average by size × gap².
+        averages, sizes = centres_of(X, stats["sums"])[0], stats["sums"][..., -1]
+        old, new = (np.square(side["means"] - averages).sum(axis=2) for side in (before, after))
+        return np.maximum(stats["fit"] + (sizes * (new - old)).sum(axis=1), 0.0)
+
+    def threshold(self, X: Floats, tol: float) -> float:
+        """As in scikit-learn, `tol` is relative to the columns' mean variance."""
+        if tol == 0:
+            return 0.0
+        mean = centres_of(X, cluster_sums(X, X[None, :1].copy())[1])[0]
+        return tol * float(cluster_sums(X, mean)[0][0]) / X.size
+
+    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+        return shifts_within(before["means"], after["means"], threshold)
+
+    def log_joint(self, X: Floats, params: Params) -> Floats:
+        """Minus the squared distance to each centre."""
+        return -np.stack([np.square(X - mean).sum(axis=1) for mean in params["means"]], axis=1)
+
+    def log_density(self, X: Floats, params: Params) -> Floats:
+        """Minus the squared distance to the nearest centre: each point's part of −J."""
+        return -nearest(X, params["means"])[1]
+
+    def responsibilities(self, X: Floats, params: Params) -> Floats:
+        return (self.labels(X, params)[:, None] == np.arange(len(params["means"]))).astype(float)
+
+    def labels(self, X: Floats, params: Params) -> Ints:
+        return nearest(X, params["means"])[0]
+
+    def n_parameters(self, k: int, d: int) -> int:
+        return k * d
+
+
+def _refill(X: Floats, old_means: Floats, means: Floats, weights: Floats) -> list[int]:
+    """Give each empty cluster the point farthest from its centre, in place. Returns the clusters."""
+    labels, distances = nearest(X, old_means)
+    sizes = np.bincount(labels, minlength=len(means))
+    filled = []
+    for empty in np.flatnonzero(sizes == 0).tolist():
+        distances[(sizes == 1)[labels]] = 0  # Taking a cluster's only point would empty that one.
+        row = distances.argmax()
+        if distances[row] == 0:
+            means[empty] = old_means[empty]
+            continue
+        donor = labels[row]
+        sizes[donor] -= 1
+        means[donor] += (means[donor] - X[row]) / sizes[donor]
+        means[empty], sizes[empty], distances[row] = X[row], 1, 0
+        filled.append(empty)
+    weights[:] = sizes / len(X)
+    return filled

@@ -1,0 +1,124 @@
+"""What the loop asks of a mixture family."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.events import Kind
+from mixviz.engine.params import Params, take
+
+Rngs = Sequence[np.random.Generator]
+
+
+class Step(NamedTuple):
+    """Updated parameters, and what happened on the way as (run, kind, component)."""
+
+    params: Params
+    events: Sequence[tuple[int, Kind, int]] = ()
+
+
+def events_at(mask: Bools, kind: Kind) -> list[tuple[int, Kind, int]]:
+    """One event for each true entry of an (r, k) mask."""
+    return [(run, kind, component) for run, component in np.argwhere(mask).tolist()]
+
+
+class Family(ABC):
+    """A frozen set of settings that knows one kind of mixture.
+
+    The methods that the loop calls work on a batch of r runs: every array has that leading axis.
+    Those under "One fit" take one set of parameters, such as `trace.final`.
+    """
+
+    objective_name: ClassVar[str] = "log-likelihood"
+    minimise: ClassVar[bool] = False
+    hard: ClassVar[bool] = False
+
+    # A batch of runs
+
+    @abstractmethod
+    def start_at(self, X: Floats, centres: Floats) -> Params:
+        """Parameters around given centres (r, k, d)."""
+
+    def start_from_cells(self, X: Floats, centres: Floats) -> Params:
+        """Parameters fitted to the points nearest each centre, where the family can do better."""
+        return self.start_at(X, centres)
+
+    def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
+        """A batch of one, fitted to random responsibilities, where the family has such a start."""
+        raise NotImplementedError(f"{type(self).__name__} cannot start from responsibilities.")
+
+    @abstractmethod
+    def summarise(self, X: Floats, params: Params) -> Params:
+        """The E step: additive statistics, with J or the log-likelihood under "fit"."""
+
+    @abstractmethod
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        """The M step. It makes new arrays, since the trace keeps the old."""
+
+    def penalty(self, params: Params) -> Floats | None:
+        """What the objective adds to the fit, (r,): nothing, a log prior, or minus a divergence."""
+        return None
+
+    def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
+        """The fit of new parameters under the old responsibilities, (r,): EM's lower bound."""
+        bound = stats["fit"].copy()
+        for run in range(len(bound)):
+            old, new = take(before, run), take(after, run)
+            resp = self.responsibilities(X, old)
+            held = resp > 0
+            bound[run] += resp[held] @ (self.log_joint(X, new)[held] - self.log_joint(X, old)[held])
+        return bound
+
+    def threshold(self, X: Floats, tol: float) -> float:
+        """`tol` in the units that `settled` compares."""
+        return tol * len(X)
+
+    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+        """Whether the update just made should be the last, given the gain that preceded it."""
+        return np.abs(gain) < threshold
+
+    def metric(self, params: Params) -> Params | None:
+        """Factors that make steps in each parameter comparable, or None to forbid leaps."""
+        return None
+
+    def admissible(self, params: Params) -> Bools:
+        """Whether parameters reached by a leap are valid, (r,)."""
+        return (params["weights"] > 0).all(axis=1)
+
+    # One fit
+
+    @abstractmethod
+    def log_joint(self, X: Floats, params: Params) -> Floats:
+        """log(weight × density), (n, k)."""
+
+    def log_density(self, X: Floats, params: Params) -> Floats:
+        return np.logaddexp.reduce(self.log_joint(X, params), axis=1)
+
+    def responsibilities(self, X: Floats, params: Params) -> Floats:
+        scores = self.log_joint(X, params)
+        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
+        return shares / shares.sum(axis=1, keepdims=True)
+
+    def labels(self, X: Floats, params: Params) -> Ints:
+        return self.log_joint(X, params).argmax(axis=1)
+
+    def collapsed(self, params: Params) -> Bools:
+        """Which components owe their likelihood to a floor, (k,)."""
+        return np.zeros(len(params["weights"]), bool)
+
+    @abstractmethod
+    def n_parameters(self, k: int, d: int) -> int:
+        """The number of free parameters."""
+
+    def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Any:
+        """Points (n, d) from one component."""
+        raise NotImplementedError(f"{type(self).__name__} has no density to draw from.")
+
+    def sample(self, params: Params, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
+        """Points (n, d) and the component that made each, grouped by component."""
+        counts = rng.multinomial(n, params["weights"] / params["weights"].sum())
+        points = [self.draw(params, j, count, rng) for j, count in enumerate(counts)]
+        return np.concatenate(points), np.repeat(np.arange(len(counts)), counts)

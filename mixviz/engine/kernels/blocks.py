@@ -1,0 +1,93 @@
+"""Points are read in blocks, turned so that each column's values lie side by side."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.kernels.lanes import WIDTH, exp, filled, inlined, load, store, total, where_less
+
+BLOCK = 256
+_CACHE_LINE = 8
+
+
+@inlined
+def scratch(rows: int) -> Floats:
+    """Working rows of `BLOCK` values that start on a cache line, as vector loads like."""
+    # The spare line in each row stops rows from competing for the same cache sets.
+    width = BLOCK + _CACHE_LINE
+    memory = np.empty(rows * width + _CACHE_LINE)
+    skip = -(np.int64(memory.ctypes.data) // 8) % _CACHE_LINE
+    return memory[skip : skip + rows * width].reshape(rows, width)
+
+
+@inlined
+def piece_rows(n: int, piece: int, pieces: int) -> tuple[int, int]:
+    """The rows of one of `pieces` nearly equal runs of whole blocks."""
+    blocks = (n + BLOCK - 1) // BLOCK
+    return blocks * piece // pieces * BLOCK, min(n, blocks * (piece + 1) // pieces * BLOCK)
+
+
+@inlined
+def read_block(X: Floats, first: int, size: int, tile: Floats) -> None:
+    """Copy `size` rows into `tile[column, point]`, padded with the last to whole lanes.
+
+    Row `d` of the tile is 1 for a real point and 0 for padding.
+    """
+    d = X.shape[1]
+    row = np.uint64(first)
+    if d == 2:  # A stride known in advance turns the copy into vector shuffles.
+        for i in range(size):
+            tile[0, i] = X[row + np.uint64(i), 0]
+            tile[1, i] = X[row + np.uint64(i), 1]
+    else:
+        for a in range(d):
+            for i in range(size):
+                tile[a, i] = X[row + np.uint64(i), a]
+    for i in range(0, size, WIDTH):
+        store(tile, d, i, filled(1.0))
+    for i in range(size, size + -size % WIDTH):
+        tile[d, i] = 0.0
+        for a in range(d):
+            tile[a, i] = tile[a, size - 1]
+
+
+@inlined
+def exponentiate(scores: Floats, k: int, size: int) -> None:
+    """Turn log scores into exp(score − peak). Row `k` gets each point's peak, `k + 1` its sum."""
+    for i in range(0, size, WIDTH):
+        peak = load(scores, 0, i)
+        for j in range(1, k):
+            score = load(scores, j, i)
+            peak = where_less(peak, score, score, peak)
+        store(scores, k, i, peak)
+        mass = filled(0.0)
+        for j in range(k):
+            share = exp(load(scores, j, i) - peak)
+            store(scores, j, i, share)
+            mass += share
+        store(scores, k + 1, i, mass)
+
+
+@inlined
+def normalise(scores: Floats, k: int, size: int, tile: Floats, d: int) -> float:
+    """Turn log scores into responsibilities, 0 for padding, and return the log-likelihood."""
+    exponentiate(scores, k, size)
+    peaks: Any = filled(0.0)
+    product: Any = filled(1.0)
+    for i in range(0, size, WIDTH):
+        real, mass = load(tile, d, i), load(scores, k + 1, i)
+        peaks += real * load(scores, k, i)
+        product *= where_less(0.0, real, mass, 1.0)
+        scale = real / mass
+        for j in range(k):
+            store(scores, j, i, load(scores, j, i) * scale)
+    # Each mass lies between 1 and k, so one logarithm serves a product of many.
+    store(scores, k, 0, product)
+    log_likelihood, running = total(peaks), 1.0
+    for lane in range(WIDTH):
+        running *= scores[k, lane]
+        if running > 1e150:
+            log_likelihood, running = log_likelihood + math.log(running), 1.0
+    return log_likelihood + math.log(running)

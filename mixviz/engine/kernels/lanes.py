@@ -1,0 +1,155 @@
+"""A numba type for `WIDTH` floats at once, so that kernels read as formulas for one point.
+
+Left to itself LLVM vectorises only innermost loops, which sends every partial sum through memory.
+A `Lanes` value stays in registers, and LLVM maps it onto whatever vector unit the machine has.
+"""
+
+import math
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+WIDTH = 16
+
+_VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
+
+# Compiled entry points, and the helpers that are inlined into them.
+kernel: Any = njit(nogil=True, cache=True, error_model="numpy")
+inlined: Any = njit(
+    error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
+)
+
+
+class Lanes(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+_LANES = Lanes()
+
+
+@register_model(Lanes)
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, numba_type: Any) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+def _widen(builder: Any, value: Any) -> Any:
+    if value.type == _VECTOR:
+        return value
+    first = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
+    zeros = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
+    return builder.shuffle_vector(first, first, zeros)
+
+
+def _define_arithmetic(operation: Callable[..., Any], instruction: str) -> None:
+    def typer(left: Any, right: Any) -> Any:
+        return _LANES if {left, right} in ({_LANES}, {_LANES, types.float64}) else None
+
+    def lower(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
+        left, right = (_widen(builder, operand) for operand in operands)
+        return getattr(builder, instruction)(left, right, flags=("contract",))
+
+    type_callable(operation)(lambda context: typer)
+    for pair in ((Lanes, Lanes), (Lanes, types.float64), (types.float64, Lanes)):
+        lower_builtin(operation, *pair)(lower)
+
+
+for _name in ("add", "sub", "mul"):
+    _define_arithmetic(getattr(operator, _name), "f" + _name)
+    _define_arithmetic(getattr(operator, "i" + _name), "f" + _name)
+_define_arithmetic(operator.truediv, "fdiv")
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    item = cgutils.get_item_pointer(context, builder, signature.args[0], array, arguments[1:3])
+    return builder.bitcast(item, _VECTOR.as_pointer())
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
+    """`array[row, column : column + WIDTH]`, unchecked."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments), align=8)
+
+    return _LANES(array, types.intp, types.intp), lower
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
+    """`array[row, column : column + WIDTH] = value`, unchecked."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        builder.store(arguments[3], _address(context, builder, signature, arguments), align=8)
+
+    return types.void(array, types.intp, types.intp, _LANES), lower
+
+
+@intrinsic
+def filled(typing: Any, value: Any) -> Any:
+    """One number in every lane."""
+    return _LANES(types.float64), lambda context, builder, _, values: _widen(builder, values[0])
+
+
+@intrinsic
+def where_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """`then if left < right else otherwise`, lane by lane. Any operand may be one number."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        left, right, then, otherwise = (_widen(builder, value) for value in arguments)
+        return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+    operands = (left, right, then, otherwise)
+    return _LANES(*(kind if kind == _LANES else types.float64 for kind in operands)), lower
+
+
+@intrinsic
+def total(typing: Any, value: Any) -> Any:
+    """The sum of the lanes."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind = ir.FunctionType(ir.DoubleType(), [ir.DoubleType(), _VECTOR])
+        name = f"llvm.vector.reduce.fadd.v{WIDTH}f64"
+        reduce = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(reduce, [ir.DoubleType()(-0.0), arguments[0]], fastmath=("reassoc",))
+
+    return types.float64(_LANES), lower
+
+
+@intrinsic
+def _power_of_two(typing: Any, rounded: Any) -> Any:
+    """2ⁿ, given n + `_ROUNDER`, whose low bits are n."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        biased = builder.add(builder.bitcast(arguments[0], _INTEGERS), _INTEGERS([1023] * WIDTH))
+        return builder.bitcast(builder.shl(biased, _INTEGERS([52] * WIDTH)), _VECTOR)
+
+    return _LANES(_LANES), lower
+
+
+_ROUNDER = 1.5 * 2.0**52
+_LOG2_E = 1 / math.log(2)
+_LN2_HIGH, _LN2_LOW = 0.693147180369123816490, 1.90821492927058770002e-10
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
+# Results below e⁻⁵⁰⁰ become 0, which keeps later products clear of slow subnormal numbers.
+_LOWEST_EXPONENT = -500.0
+
+
+@inlined
+def exp(x: Any) -> Any:
+    """eˣ for x ≤ 0, to a relative 1e-14."""
+    rounded = x * _LOG2_E + _ROUNDER
+    whole = rounded - _ROUNDER
+    rest = x - whole * _LN2_HIGH - whole * _LN2_LOW
+    series = filled(_TAYLOR[0])
+    for power in range(1, len(_TAYLOR)):
+        series = series * rest + _TAYLOR[power]
+    return where_less(_LOWEST_EXPONENT, x, series * _power_of_two(rounded), 0.0)

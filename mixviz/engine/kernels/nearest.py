@@ -1,0 +1,162 @@
+"""Nearest centres: the passes of K-means."""
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.kernels.blocks import BLOCK, piece_rows, read_block, scratch
+from mixviz.engine.kernels.lanes import (
+    WIDTH,
+    filled,
+    inlined,
+    kernel,
+    load,
+    store,
+    total,
+    where_less,
+)
+from mixviz.engine.kernels.pool import pieces_for, share_out
+
+# In the plane, up to this many clusters, masking whole lanes beats adding points one by one.
+_FEW_CLUSTERS = 12
+
+
+def cluster_sums(X: Floats, means: Floats) -> tuple[Floats, Floats]:
+    """J (r,), and (r, k, d + 1): each cluster's sum of x − `origin_of(X)`, then its size."""
+    r, k, d = means.shape
+    work = _work(X, k)
+    pieces = pieces_for(work)
+    inertia, sums = np.zeros(r * pieces), np.zeros((r * pieces, k, d + 1))
+    share_out(_cluster_sums, r * pieces, r * work, X, means, pieces, inertia, sums)
+    if pieces == 1:
+        return inertia, sums
+    return inertia.reshape(r, pieces).sum(1), sums.reshape(r, pieces, k, d + 1).sum(1)
+
+
+def nearest(X: Floats, means: Floats) -> tuple[Ints, Floats]:
+    """Each point's nearest centre, the first on a tie, and its squared distance: (n,) each."""
+    labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
+    work = _work(X, len(means))
+    pieces = pieces_for(work)
+    share_out(_nearest, pieces, work, X, np.array(means[None]), pieces, labels, distances)
+    return labels, distances
+
+
+def _work(X: Floats, k: int) -> int:
+    return len(X) * (k + 8) * (X.shape[1] + 1)
+
+
+@inlined
+def _assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> None:
+    """Row 0 of `found` gets the nearest centre, row 1 the squared distance to it."""
+    k, d = means.shape[1:]
+    for i in range(0, size, WIDTH):
+        label, least = filled(0.0), filled(np.inf)
+        for j in range(0, k, 2):  # Two centres share each load of the points.
+            other = min(j + 1, k - 1)
+            first, second = filled(0.0), filled(0.0)
+            for a in range(d):
+                x = load(tile, a, i)
+                to_first, to_second = x - means[run, j, a], x - means[run, other, a]
+                first += to_first * to_first
+                second += to_second * to_second
+            closer = where_less(second, first, other, j)
+            distance = where_less(second, first, second, first)
+            label = where_less(distance, least, closer, label)
+            least = where_less(distance, least, distance, least)
+        store(found, 0, i, label)
+        store(found, 1, i, least)
+
+
+@inlined
+def origin_of(X: Floats, a: int) -> float:
+    """A typical value of a column. Sums about it lose nothing to a large offset."""
+    first, middle, last = X[0, a], X[len(X) // 2, a], X[len(X) - 1, a]
+    return max(min(first, middle), min(max(first, middle), last))
+
+
+@kernel
+def _cluster_sums(
+    begin: int, end: int, X: Floats, means: Floats, pieces: int, inertia: Floats, sums: Floats
+) -> None:
+    k, d = means.shape[1:]
+    tile, found, origin = scratch(d + 1), scratch(2), np.empty(d)
+    for a in range(d):
+        origin[a] = origin_of(X, a)
+    for task in range(begin, end):
+        low, high = piece_rows(len(X), task % pieces, pieces)
+        distances = filled(0.0)
+        for first in range(low, high, BLOCK):
+            size = min(BLOCK, high - first)
+            read_block(X, first, size, tile)
+            _assign(tile, size, means, task // pieces, found)
+            for i in range(0, size, WIDTH):
+                real = load(tile, d, i)
+                distances += real * load(found, 1, i)
+                store(found, 0, i, where_less(0.0, real, load(found, 0, i), -1.0))
+            if d <= 2 and k <= _FEW_CLUSTERS:
+                for j in range(k):
+                    count, xs, ys = filled(0.0), filled(0.0), filled(0.0)
+                    for i in range(0, size, WIDTH):
+                        gap = load(found, 0, i) - float(j)
+                        member = where_less(gap * gap, 0.5, 1.0, 0.0)
+                        count += member
+                        xs += member * (load(tile, 0, i) - origin[0])
+                        ys += member * (load(tile, d - 1, i) - origin[d - 1])
+                    sums[task, j, d] += total(count)
+                    sums[task, j, 0] += total(xs)
+                    if d == 2:
+                        sums[task, j, 1] += total(ys)
+            else:
+                for i in range(size):
+                    cluster, row = np.uint64(np.int64(found[0, i])), np.uint64(first + i)
+                    for a in range(d):
+                        sums[task, cluster, a] += X[row, a] - origin[a]
+                    sums[task, cluster, np.uint64(d)] += 1.0
+        inertia[task] = total(distances)
+
+
+@kernel
+def centres_of(X: Floats, sums: Floats) -> tuple[Floats, Floats, bool]:
+    """Means (r, k, d) and shares (r, k) from `cluster_sums`, and whether any cluster is empty."""
+    r, k, d = sums.shape[0], sums.shape[1], X.shape[1]
+    means, shares, any_empty = np.empty((r, k, d)), np.empty((r, k)), False
+    for a in range(d):
+        origin = origin_of(X, a)
+        for run in range(r):
+            for j in range(k):
+                count = sums[run, j, d]
+                means[run, j, a] = origin + sums[run, j, a] / max(count, 1.0)
+                shares[run, j] = count / len(X)
+                any_empty |= count == 0
+    return means, shares, any_empty
+
+
+@kernel
+def shifts_within(before: Floats, after: Floats, threshold: float) -> Bools:
+    """Whether each run's centres moved by a total squared distance of at most `threshold`."""
+    r, k, d = before.shape
+    within = np.empty(r, np.bool_)
+    for run in range(r):
+        shift = 0.0
+        for j in range(k):
+            for a in range(d):
+                move = after[run, j, a] - before[run, j, a]
+                shift += move * move
+        within[run] = shift <= threshold
+    return within
+
+
+@kernel
+def _nearest(
+    begin: int, end: int, X: Floats, means: Floats, pieces: int, labels: Ints, distances: Floats
+) -> None:
+    tile, found = scratch(X.shape[1] + 1), scratch(2)
+    for piece in range(begin, end):
+        low, high = piece_rows(len(X), piece, pieces)
+        for first in range(low, high, BLOCK):
+            size = min(BLOCK, high - first)
+            read_block(X, first, size, tile)
+            _assign(tile, size, means, 0, found)
+            for i in range(size):
+                labels[np.uint64(first + i)] = found[0, i]
+                distances[np.uint64(first + i)] = found[1, i]

@@ -1,0 +1,258 @@
+"""Gaussian scores and moments: the passes of EM.
+
+A component's log score is `log_weight + log N(x | mean, covariance)` over the `used` columns.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats
+from mixviz.engine.kernels.blocks import (
+    BLOCK,
+    exponentiate,
+    normalise,
+    piece_rows,
+    read_block,
+    scratch,
+)
+from mixviz.engine.kernels.cholesky import whiten
+from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
+from mixviz.engine.kernels.pool import pieces_for, share_out
+
+LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
+# A component with no more than this share of the points has none.
+NOBODY = 1e-100
+
+
+class Components(NamedTuple):
+    """Gaussians ready to score points: log score = peak − ‖whitener (x − mean)‖²."""
+
+    peaks: Floats  # (r, k)
+    means: Floats  # (r, k, d)
+    whiteners: Floats  # (r, k, d, d), lower triangular
+    diagonal: bool
+
+
+def components(
+    log_weights: Floats, means: Floats, covariances: Floats, used: Bools, diagonal: bool
+) -> Components:
+    peaks, whiteners = whiten(log_weights, covariances, used, diagonal)
+    return Components(peaks, means, whiteners, diagonal)
+
+
+def moments(X: Floats, model: Components) -> tuple[Floats, Floats]:
+    """Log-likelihood (r,), and Σ resp · y yᵀ (r, k, d + 1, d + 1) with y = (x − mean, 1)."""
+    r, k, d = model.means.shape
+    work = _work(X, model)
+    pieces = pieces_for(work)
+    log_likelihood, sums = np.zeros(r * pieces), np.zeros((r * pieces, k, d + 1, d + 1))
+    share_out(_moments, r * pieces, r * work, X, *model, pieces, log_likelihood, sums)
+    if pieces == 1:
+        return log_likelihood, sums
+    return log_likelihood.reshape(r, -1).sum(1), sums.reshape(r, -1, k, d + 1, d + 1).sum(1)
+
+
+def per_point(X: Floats, model: Components, wanted: int) -> Floats:
+    """For one run: (n, k) for `LOG_JOINT` or `RESPONSIBILITIES`, else (n, 1)."""
+    out = np.empty((len(X), model.means.shape[1] if wanted <= RESPONSIBILITIES else 1))
+    work = _work(X, model)
+    pieces = pieces_for(work)
+    share_out(_per_point, pieces, work, X, *model, pieces, wanted, out)
+    return out
+
+
+def expected_score(model: Components, sums: Floats, about: Floats) -> Floats:
+    """Σ resp · log score, (r,), from the `moments` taken about other means."""
+    shift = model.whiteners @ (about - model.means)[..., None]
+    affine = np.concatenate([model.whiteners, shift], axis=3)
+    return (sums[..., -1, -1] * model.peaks - (affine @ sums * affine).sum(axis=(2, 3))).sum(axis=1)
+
+
+@kernel
+def centred(sums: Floats, about: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """Weights and counts (r, k), means, and the scatter about those means, from `moments`."""
+    r, k, d = about.shape
+    weights, counts = np.empty((r, k)), np.empty((r, k))
+    means, scatter = np.empty((r, k, d)), np.empty((r, k, d, d))
+    for run in range(r):
+        n = 0.0
+        for j in range(k):
+            n += sums[run, j, d, d]
+        for j in range(k):
+            counts[run, j] = count = max(sums[run, j, d, d], 0.5 * NOBODY * n)
+            weights[run, j] = count / n
+            for a in range(d):
+                shift = sums[run, j, d, a] / count
+                means[run, j, a] = about[run, j, a] + shift
+                for b in range(a + 1):
+                    entry = sums[run, j, a, b] - shift * sums[run, j, d, b]
+                    scatter[run, j, a, b] = scatter[run, j, b, a] = entry
+    return weights, counts, means, scatter
+
+
+def _work(X: Floats, model: Components) -> int:
+    _, k, d = model.means.shape
+    return len(X) * k * (24 + d * (4 if model.diagonal else d + 4))
+
+
+@inlined
+def score_block(
+    tile: Floats,
+    size: int,
+    peaks: Floats,
+    means: Floats,
+    whiteners: Floats,
+    diagonal: bool,
+    run: int,
+    offsets: Floats,
+    scores: Floats,
+) -> None:
+    """Fill `scores[j]` with component j's log score of each point in the tile."""
+    k, d = means.shape[1:]
+    for j in range(k):
+        for i in range(0, size, WIDTH):
+            score = filled(peaks[run, j])
+            for a in range(0, d, 2):  # Two rows of the whitener share each load.
+                c = min(a + 1, d - 1)
+                at_a = load(tile, a, i) - means[run, j, a]
+                at_c = load(tile, c, i) - means[run, j, c]
+                z_a = at_a * whiteners[run, j, a, a]
+                z_c = at_c * whiteners[run, j, c, c] + at_a * whiteners[run, j, c, a]
+                if d > 2 and not diagonal:
+                    store(offsets, a, 0, at_a)
+                    store(offsets, c, 0, at_c)
+                    for b in range(a):
+                        at_b = load(offsets, b, 0)
+                        z_a += at_b * whiteners[run, j, a, b]
+                        z_c += at_b * whiteners[run, j, c, b]
+                score -= z_a * z_a
+                if c > a:
+                    score -= z_c * z_c
+            store(scores, j, i, score)
+
+
+@inlined
+def add_moments(
+    tile: Floats,
+    size: int,
+    resp: Floats,
+    means: Floats,
+    diagonal: bool,
+    run: int,
+    weighted: Floats,
+    sums: Floats,
+    task: int,
+) -> None:
+    """Add Σ resp · y yᵀ to the lower triangle of `sums[task]`, two columns at a time."""
+    k, d = means.shape[1:]
+    for j in range(k):
+        for a in range(0, d, 2):
+            c = min(a + 1, d - 1)
+            mean_a, mean_c = means[run, j, a], means[run, j, c]
+            count = sum_a = sum_c = aa = ca = cc = filled(0.0)
+            for i in range(0, size, WIDTH):
+                share = load(resp, j, i)
+                at_a, at_c = load(tile, a, i) - mean_a, load(tile, c, i) - mean_c
+                share_a, share_c = share * at_a, share * at_c
+                count, sum_a, sum_c = count + share, sum_a + share_a, sum_c + share_c
+                aa, ca, cc = aa + share_a * at_a, ca + share_c * at_a, cc + share_c * at_c
+                if d > 2 and not diagonal:
+                    store(weighted, a, i, share_a)
+                    store(weighted, c, i, share_c)
+            if a == 0:
+                sums[task, j, d, d] += total(count)
+            sums[task, j, d, a] += total(sum_a)
+            sums[task, j, a, a] += total(aa)
+            if c > a:
+                sums[task, j, d, c] += total(sum_c)
+                sums[task, j, c, a] += total(ca)
+                sums[task, j, c, c] += total(cc)
+            for b in range(0, 0 if diagonal else a, 2):
+                ab = ae = cb = ce = filled(0.0)
+                for i in range(0, size, WIDTH):
+                    at_a, at_c = load(tile, a, i) - mean_a, load(tile, c, i) - mean_c
+                    share_b, share_e = load(weighted, b, i), load(weighted, b + 1, i)
+                    ab, ae = ab + at_a * share_b, ae + at_a * share_e
+                    cb, ce = cb + at_c * share_b, ce + at_c * share_e
+                sums[task, j, a, b] += total(ab)
+                sums[task, j, a, b + 1] += total(ae)
+                if c > a:
+                    sums[task, j, c, b] += total(cb)
+                    sums[task, j, c, b + 1] += total(ce)
+
+
+@inlined
+def mirror(sums: Floats, task: int) -> None:
+    """Copy the lower triangles of `sums[task]` to the upper."""
+    for j in range(sums.shape[1]):
+        for a in range(sums.shape[2]):
+            for b in range(a):
+                sums[task, j, b, a] = sums[task, j, a, b]
+
+
+@kernel
+def _moments(
+    begin: int,
+    end: int,
+    X: Floats,
+    peaks: Floats,
+    means: Floats,
+    whiteners: Floats,
+    diagonal: bool,
+    pieces: int,
+    log_likelihood: Floats,
+    sums: Floats,
+) -> None:
+    k, d = means.shape[1:]
+    tile, spare, scores = scratch(d + 1), scratch(d), scratch(k + 2)
+    for task in range(begin, end):
+        run = task // pieces
+        low, high = piece_rows(len(X), task % pieces, pieces)
+        for first in range(low, high, BLOCK):
+            size = min(BLOCK, high - first)
+            read_block(X, first, size, tile)
+            score_block(tile, size, peaks, means, whiteners, diagonal, run, spare, scores)
+            log_likelihood[task] += normalise(scores, k, size, tile, d)
+            add_moments(tile, size, scores, means, diagonal, run, spare, sums, task)
+        mirror(sums, task)
+
+
+@kernel
+def _per_point(
+    begin: int,
+    end: int,
+    X: Floats,
+    peaks: Floats,
+    means: Floats,
+    whiteners: Floats,
+    diagonal: bool,
+    pieces: int,
+    wanted: int,
+    out: Floats,
+) -> None:
+    k, d = means.shape[1:]
+    tile, spare, scores = scratch(d + 1), scratch(d), scratch(k + 2)
+    for piece in range(begin, end):
+        low, high = piece_rows(len(X), piece, pieces)
+        for first in range(low, high, BLOCK):
+            size = min(BLOCK, high - first)
+            read_block(X, first, size, tile)
+            score_block(tile, size, peaks, means, whiteners, diagonal, 0, spare, scores)
+            if wanted in (RESPONSIBILITIES, LOG_DENSITY):
+                exponentiate(scores, k, size)
+            for i in range(size):
+                row = np.uint64(first + i)
+                if wanted == LOG_DENSITY:
+                    out[row, 0] = scores[k, i] + math.log(scores[k + 1, i])
+                elif wanted == LABELS:
+                    label, highest = 0, -np.inf
+                    for j in range(k):
+                        label = j if scores[j, i] > highest else label
+                        highest = max(highest, scores[j, i])
+                    out[row, 0] = label
+                else:
+                    scale = 1 / scores[k + 1, i] if wanted == RESPONSIBILITIES else 1.0
+                    for j in range(k):
+                        out[row, j] = scores[j, i] * scale

@@ -1,0 +1,139 @@
+"""The one loop: summarise, update, record. It advances a batch of runs together."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.events import JUMPS, Event, Kind, Stop
+from mixviz.engine.family import Family, Rngs, Step
+from mixviz.engine.leaps import FIRST_REACH, leap
+from mixviz.engine.logbook import Logbook
+from mixviz.engine.params import Params, take
+from mixviz.engine.state import State, evaluate, halfway
+from mixviz.engine.trace import Trace
+
+# Told the share of the work that is done. It may raise to abandon the work.
+Progress = Callable[[float], None]
+
+_RESTARTS_PER_COMPONENT = 10
+# With leaps, the gain is taken over two whole cycles, so that a plateau gets two tries to end.
+_CYCLE, _LEAPING_WINDOW = 3, 6
+
+
+@dataclass(frozen=True)
+class Rules:
+    """When to stop, and what to record. `tol` means what it does in scikit-learn."""
+
+    tol: float = 1e-8
+    max_iter: int = 1000
+    half_steps: bool = False
+    # The iteration from which EM may leap ahead (SQUAREM); None keeps it textbook.
+    leap_from: int | None = None
+
+
+@dataclass
+class _Going:
+    """The runs that have not ended, and what the loop remembers about each."""
+
+    runs: Ints
+    rngs: Rngs
+    state: State
+    earlier: Params
+    recent: list[Floats]  # Past objectives, oldest first; infinite where unknown.
+    reach: Floats
+
+    def keep(self, kept: Bools) -> None:
+        rows = np.flatnonzero(kept)
+        self.runs, self.reach = self.runs[rows], self.reach[rows]
+        self.rngs = [self.rngs[row] for row in rows.tolist()]
+        self.state, self.earlier = self.state.take(rows), take(self.earlier, rows)
+        self.recent = [past[rows] for past in self.recent]
+
+    def forget(self, row: int) -> None:
+        others = np.arange(len(self.runs)) != row
+        self.recent = [np.where(others, past, np.inf) for past in self.recent]
+
+
+def run(
+    family: Family,
+    X: Floats,
+    starts: Params,
+    rules: Rules,
+    rngs: Rngs | None = None,
+    progress: Progress | None = None,
+) -> list[Trace]:
+    """Run a batch of starts to their ends. `rngs`, one to a run, serve families that draw."""
+    r = len(starts["weights"])
+    threshold = family.threshold(X, rules.tol)
+    leaps = rules.leap_from is not None and family.metric(starts) is not None
+    going = _Going(
+        runs=np.arange(r),
+        rngs=[np.random.default_rng(0)] * r if rngs is None else rngs,
+        state=evaluate(family, X, starts),
+        earlier=starts,
+        recent=[np.full(r, np.inf)] * (_LEAPING_WINDOW if leaps else 1),
+        reach=np.full(r, FIRST_REACH),
+    )
+    book = Logbook(family, r, rules.max_iter)
+    book.record(going.runs, going.state, going.state.objective if rules.half_steps else None)
+
+    for iteration in range(1, rules.max_iter + 1):
+        state = going.state
+        params, events = family.update(X, state.stats, state.params, going.rngs)
+        settled = family.settled(state.params, params, state.objective - going.recent[0], threshold)
+        going.recent = [*going.recent[1:], state.objective]
+        if events or np.count_nonzero(settled):
+            moving = _take_note(book, going, Step(params, events), settled, iteration)
+            if not moving.any():
+                break
+            if not moving.all():
+                going.keep(moving)
+                state, params, settled = going.state, take(params, moving), settled[moving]
+
+        if leaps and iteration > (rules.leap_from or 0) and iteration % _CYCLE == 2:
+            after, leapt, going.reach = leap(family, X, going.earlier, state, params, going.reach)
+            for leaper in going.runs[leapt].tolist():
+                book.note(leaper, Event(iteration, Kind.LEAP, None))
+        else:
+            after = evaluate(family, X, params)
+        book.record(
+            going.runs, after, halfway(family, X, state, after) if rules.half_steps else None
+        )
+        going.earlier, going.state = state.params, after
+
+        if np.count_nonzero(settled):
+            if settled.all():
+                break
+            going.keep(~settled)
+        if progress:
+            progress(max(1 - len(going.runs) / r, iteration / rules.max_iter))
+    return book.traces()
+
+
+def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iteration: int) -> Bools:
+    """Log events and stops, clear `settled` after a jump, and say which runs have a step to take."""
+    moving = ~settled
+    for name, values in step.params.items():
+        moving |= (values != going.state.params[name]).reshape(len(values), -1).any(axis=1)
+    most_restarts = _RESTARTS_PER_COMPONENT * step.params["weights"].shape[1]
+    collapsed = {}
+    for row, kind, component in step.events:
+        run = going.runs[row]
+        if kind is Kind.COLLAPSE or (
+            kind is Kind.RESTART and book.count(run, kind) >= most_restarts
+        ):
+            collapsed[row] = component
+    for row, kind, component in step.events:
+        if row not in collapsed:
+            book.note(going.runs[row], Event(iteration, kind, component))
+            if kind in JUMPS:
+                going.forget(row)
+                settled[row] = False
+    book.stop(going.runs[settled].tolist(), Stop.CONVERGED, iteration)
+    for row, component in collapsed.items():
+        book.note(going.runs[row], Event(iteration - 1, Kind.COLLAPSE, component))
+        book.stop([going.runs[row]], Stop.COLLAPSED, iteration - 1)
+        moving[row] = False
+    return moving

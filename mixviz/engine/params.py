@@ -1,0 +1,28 @@
+"""Parameters are named arrays. A batch of them shares a leading axis: runs, or iterations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+# One set has "weights" (k,), "means" (k, d) and whatever else its family needs, components first.
+Params = dict[str, Any]
+
+
+def take(batch: Params, index: Any) -> Params:
+    """Index the leading axis of every array. `None` makes a batch of one set."""
+    return {name: values[index] for name, values in batch.items()}
+
+
+def join(batches: Sequence[Params]) -> Params:
+    return {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def overwrite(batch: Params, index: Any, values: Params) -> None:
+    for name in batch:
+        batch[name][index] = values[name]
+
+
+def reorder(batch: Params, order: Any) -> Params:
+    """Renumber the components of a batch: the new component j is the old `order[j]`."""
+    return {name: np.ascontiguousarray(values[:, order]) for name, values in batch.items()}

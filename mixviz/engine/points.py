@@ -1,0 +1,47 @@
+"""The door of the engine: points are checked and put in the one layout that kernels compile for."""
+
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.errors import InputError
+
+# Squared distances, summed over millions of rows, must stay within floating point.
+_LARGEST = 1e100
+
+
+def as_points(X: Any) -> Floats:
+    """X as float64 (n, d) in C order, copied only if it must be."""
+    points = np.require(X, np.float64, "CAWE")
+    if points.size and not -_LARGEST < points.min() <= points.max() < _LARGEST:
+        row, column = np.argwhere(~(np.abs(points) < _LARGEST))[0]
+        value = points[row, column]
+        fault = (
+            "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else "too large a number"
+        )
+        raise InputError(
+            f"The data contain {fault} in row {row}, column {column} (counting from 0). "
+            "Remove or replace it."
+        )
+    return points
+
+
+def count_distinct(X: Floats, at_most: int) -> int:
+    """How many different rows X has, counting no further than `at_most`."""
+    rows = 4 * at_most
+    while True:
+        head = X[:rows] + 0.0  # Adding 0 turns −0 into 0, so that bytes compare as numbers do.
+        distinct = len(np.unique(head.view(f"V{head.itemsize * head.shape[1]}")))
+        if distinct >= at_most or rows >= len(X):
+            return min(distinct, at_most)
+        rows *= 16
+
+
+def require_distinct(X: Floats, k: int) -> None:
+    distinct = count_distinct(X, k)
+    if distinct < k:
+        points = (
+            "is only 1 distinct point" if distinct == 1 else f"are only {distinct} distinct points"
+        )
+        raise InputError(f"There {points}, too few for {k} clusters. Lower K.")

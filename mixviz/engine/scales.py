@@ -1,0 +1,113 @@
+"""What the columns' own scale and rounding say about how narrow a component may be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats
+from mixviz.engine.kernels.quadratic import Components, moments
+
+_SAMPLE = 4096
+# A component narrower than this share of the width that the dense data cover has collapsed.
+_NARROWEST = 1e-4
+_EPSILON = float(np.finfo(float).eps)
+
+
+@dataclass(frozen=True, eq=False)
+class Scales:
+    """Facts about each column, (d,). All of them scale with the column and ignore its offset."""
+
+    variances: Floats
+    steps: Floats  # What the values are rounded to; 0 if they are not.
+    floor: Floats  # The least variance that a component may have.
+    noise: Floats  # A variance that floating point cannot tell from 0.
+    constant: Bools
+    used: Bools  # Neither constant nor a linear function of earlier columns.
+
+    def notes(self, names: Sequence[str]) -> list[str]:
+        """A sentence on each column that is treated specially."""
+        notes = []
+        for column, name in enumerate(names):
+            step = self.steps[column]
+            if self.constant[column]:
+                notes.append(f"{name} is constant, so it is left out of the likelihood.")
+            elif not self.used[column]:
+                notes.append(
+                    f"{name} is collinear with earlier columns, so it is left out of the likelihood."
+                )
+            elif step**2 > self.variances[column] / 400:
+                notes.append(
+                    f"{name} is rounded to steps of {step:.3g}, "
+                    "so no component may be much narrower than a step."
+                )
+        return notes
+
+
+def scales_of(X: Floats, textbook: bool = False) -> Scales:
+    """Measure the columns. `textbook` takes them as they come: all used, none rounded."""
+    n, d = X.shape
+    sample = np.sort(X[:: -(-n // _SAMPLE)], axis=0)
+    middle = sample[len(sample) // 2]
+    covariance = _covariance(X, middle)
+    variances = np.maximum(covariance.diagonal(), 0.0)
+    noise = np.maximum(np.square(4 * _EPSILON * middle) + 1e-26 * variances, 1e-200)
+    constant = variances <= noise
+    if textbook:
+        return Scales(variances, np.zeros(d), noise, noise, constant, np.ones(d, bool))
+
+    steps, widths = np.array([_spacing(column) for column in sample.T]).T
+    widths = np.where(widths > 0, widths, np.sqrt(variances))
+    fine = np.maximum(np.square(_NARROWEST * widths), noise)
+    # At a variance of step²/2π, the density at the peak times the step is exactly 1.
+    rounding = np.square(steps) / (2 * np.pi)
+    floor = np.maximum(fine, np.minimum(rounding, variances / 16))
+    used = ~constant
+    if n > 2 * d:  # With fewer rows, columns are collinear by accident.
+        used = _independent(covariance, np.where(rounding < variances / 50, floor, fine), used)
+    return Scales(variances, steps, floor, noise, constant, used)
+
+
+def _covariance(X: Floats, origin: Floats) -> Floats:
+    d = X.shape[1]
+    everything = Components(
+        np.zeros((1, 1)), origin[None, None].copy(), np.zeros((1, 1, d, d)), False
+    )
+    sums = moments(X, everything)[1][0, 0] / len(X)
+    return sums[:d, :d] - np.outer(sums[d, :d], sums[d, :d])
+
+
+def _spacing(ordered: Floats) -> tuple[float, float]:
+    """A sorted column's rounding step, and the width that its dense parts cover."""
+    gaps = np.diff(ordered)
+    edges = np.flatnonzero(gaps > 8 * _EPSILON * np.abs(ordered[1:]))
+    if not len(edges):
+        return 0.0, 0.0
+    # Small gaps measure the clusters themselves, however far apart the clusters or outliers lie.
+    width = 10 * len(edges) * np.partition(gaps[edges], len(edges) // 10)[len(edges) // 10]
+    width = min(width, ordered[-1] - ordered[0])
+
+    # Only repeated values count, so that a few unrounded or imputed ones do not hide the step.
+    counts = np.diff(edges, prepend=-1, append=len(gaps))
+    repeated = counts > 1
+    if repeated.sum() < 2 or counts[repeated].sum() < len(ordered) / 2:
+        return 0.0, width
+    strides = np.diff(ordered[np.append(edges, len(gaps))][repeated])
+    support = np.minimum(counts[repeated][1:], counts[repeated][:-1])
+    by_size = np.argsort(strides)
+    step = strides[by_size][np.searchsorted(support[by_size].cumsum(), 0.4 * support.sum())]
+    multiples = strides / step
+    on_lattice = (np.abs(multiples - np.rint(multiples)) < 0.1) & (multiples > 0.5)
+    return (step if support[on_lattice].sum() >= 0.65 * support.sum() else 0.0), width
+
+
+def _independent(covariance: Floats, allowance: Floats, candidates: Bools) -> Bools:
+    """Keep each column that the earlier ones do not predict to within its allowance."""
+    rest = covariance - np.diag(allowance + 1e-13 * covariance.diagonal())
+    kept = candidates.copy()
+    for column in np.flatnonzero(candidates):
+        if rest[column, column] > 0:
+            rest -= np.outer(rest[column] / rest[column, column], rest[column])
+        elif kept[:column].any():
+            kept[column] = False
+    return kept

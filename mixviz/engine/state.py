@@ -1,0 +1,27 @@
+"""A batch of parameters with what one pass over the points says about them."""
+
+from typing import Any, NamedTuple
+
+from mixviz.arrays import Floats
+from mixviz.engine.family import Family
+from mixviz.engine.params import Params, take
+
+
+class State(NamedTuple):
+    params: Params
+    stats: Params
+    objective: Floats
+
+    def take(self, rows: Any) -> "State":
+        return State(take(self.params, rows), take(self.stats, rows), self.objective[rows])
+
+
+def evaluate(family: Family, X: Floats, params: Params) -> State:
+    stats, penalty = family.summarise(X, params), family.penalty(params)
+    return State(params, stats, stats["fit"] if penalty is None else stats["fit"] + penalty)
+
+
+def halfway(family: Family, X: Floats, before: State, after: State) -> Floats:
+    """The objective of the new parameters under the old responsibilities."""
+    penalty = after.objective - after.stats["fit"]
+    return family.halfway(X, before.stats, before.params, after.params) + penalty
