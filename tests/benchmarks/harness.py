@@ -1,0 +1,47 @@
+"""Timing side by side, and the rows that a benchmark reports."""
+
+import time
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """One figure. `met` is None where there is no target."""
+
+    case: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+def race(*contenders, seconds=1.0, least=3):
+    """The shortest time of each function. They take turns, so that noise strikes all alike."""
+    for contender in contenders:
+        contender()
+    best = [float("inf")] * len(contenders)
+    rounds, deadline = 0, time.perf_counter() + seconds
+    while rounds < least or time.perf_counter() < deadline:
+        rounds += 1
+        for index, contender in enumerate(contenders):
+            # The peers' idle threads spin for a while, and would take a core from whoever is next.
+            time.sleep(0.05)
+            turn_ends = time.perf_counter() + 0.03
+            while (began := time.perf_counter()) < turn_ends:
+                contender()
+                best[index] = min(best[index], time.perf_counter() - began)
+    return best
+
+
+def duration(seconds):
+    if seconds >= 1:
+        return f"{seconds:.2f} s"
+    return f"{seconds * 1e3:.3g} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.3g} µs"
+
+
+def ratio_row(case, ours, theirs, target):
+    ratio = theirs / ours
+    measured = f"{ratio:.1f}× ({duration(ours)} against {duration(theirs)})"
+    return Row(case, measured, f"{target}×", ratio >= target)
+
+
+def time_row(case, seconds, limit):
+    return Row(case, duration(seconds), f"under {duration(limit)}", seconds < limit)
