@@ -1,5 +1,7 @@
 """One run, from a named start, given centres or given parameters."""
 
+from typing import Any
+
 import numpy as np
 
 from mixviz.arrays import Floats
@@ -8,10 +10,9 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules, run
-from mixviz.engine.params import Params
-from mixviz.engine.points import require_distinct
+from mixviz.engine.params import Params, batch_of
+from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.trace import Trace
-from mixviz.errors import InputError
 
 Seed = int | np.random.Generator | None
 
@@ -20,24 +21,20 @@ def fit(
     family: Family,
     X: Floats,
     k: int,
-    start: str | Floats,
+    start: Any,
     seed: Seed,
     rules: Rules,
     progress: Progress | None = None,
 ) -> Trace:
-    """A textbook run from a named start or centres (k, d); "best" searches instead."""
+    """A textbook run from a named start, centres (k, d) or parameters; "best" searches instead."""
     require_distinct(X, k)
     rng = np.random.default_rng(seed)
     if isinstance(start, str):
         params = starts.start(family, X, k, "kmeans" if start == "best" else start, [rng])
+    elif isinstance(start, dict):
+        params = batch_of(start)
     else:
-        centres = np.array(start, float, order="C")
-        if centres.shape != (k, X.shape[1]) or not np.isfinite(centres).all():
-            raise InputError(
-                f"The starting centres must be finite and of shape {(k, X.shape[1])}: "
-                f"a row for each cluster. These have shape {centres.shape}."
-            )
-        params = family.start_at(X, centres[None])
+        params = family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
     return run(family, X, params, rules, [rng], progress)[0]
 
 
@@ -50,8 +47,7 @@ def resume(
     progress: Progress | None = None,
 ) -> Trace:
     """A run that starts from one whole set of parameters."""
-    batch = {name: np.array(values, order="C")[None] for name, values in params.items()}
-    return run(family, X, batch, rules, [np.random.default_rng(seed)], progress)[0]
+    return run(family, X, batch_of(params), rules, [np.random.default_rng(seed)], progress)[0]
 
 
 def warm_up() -> None:

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
-from mixviz.api.shapes import checked, compact, from_precisions, precision_factors
+from mixviz.api.shapes import compact, from_precisions, precision_factors
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.covariances import COVARIANCE_TYPES
 from mixviz.engine.families.gaussian import REMEDIES, Gaussian
 from mixviz.engine.params import Params, take
+from mixviz.engine.points import checked
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError

@@ -46,7 +46,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
     def transform(self, X: Any) -> Floats:
         """The distance from each row to each centre, (n, k)."""
         X = self.read(X, fitting=False)
-        return self.trace_.family.distances(X, self.trace_.final)
+        scores = self.trace_.family.log_joint(X, self.trace_.final)
+        return np.sqrt(np.abs(scores, out=scores), out=scores)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus J."""

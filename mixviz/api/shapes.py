@@ -7,19 +7,8 @@ import numpy as np
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of
+from mixviz.engine.points import checked
 from mixviz.errors import InputError
-
-
-def checked(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
-    try:
-        array = np.array(values, float, order="C")
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be an array of numbers with shape {shape}.") from None
-    if array.shape != shape:
-        raise InputError(f"{name} must have shape {shape}, not {array.shape}.")
-    if not np.isfinite(array).all():
-        raise InputError(f"{name} contains NaN or infinity.")
-    return array
 
 
 def compact(kind: str, matrices: Floats, used: Bools) -> Floats:

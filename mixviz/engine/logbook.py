@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
@@ -53,5 +54,5 @@ class Logbook:
                 tuple(self._events.get(run, ())),
                 *self._ends[run],
             )
-            for run, (low, high) in enumerate(zip(edges, edges[1:], strict=False))
+            for run, (low, high) in enumerate(pairwise(edges))
         ]

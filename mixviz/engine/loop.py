@@ -113,7 +113,7 @@ def run(
 
 
 def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iteration: int) -> Bools:
-    """Log events and stops, clear `settled` after a jump, and say which runs have a step to take."""
+    """Log events and stops, clear `settled` after a jump, and say which runs take the step."""
     moving = ~settled
     for name, values in step.params.items():
         moving |= (values != going.state.params[name]).reshape(len(values), -1).any(axis=1)

@@ -10,8 +10,13 @@ Params = dict[str, Any]
 
 
 def take(batch: Params, index: Any) -> Params:
-    """Index the leading axis of every array. `None` makes a batch of one set."""
+    """Index the leading axis of every array."""
     return {name: values[index] for name, values in batch.items()}
+
+
+def batch_of(params: Params) -> Params:
+    """A batch that holds a copy of one set."""
+    return {name: np.array([values], float) for name, values in params.items()}
 
 
 def join(batches: Sequence[Params]) -> Params:

@@ -45,3 +45,15 @@ def require_distinct(X: Floats, k: int) -> None:
             "is only 1 distinct point" if distinct == 1 else f"are only {distinct} distinct points"
         )
         raise InputError(f"There {points}, too few for {k} clusters. Lower K.")
+
+
+def checked(name: str, values: Any, shape: tuple[int, ...]) -> Floats:
+    try:
+        array = np.array(values, float, order="C")
+    except (TypeError, ValueError):
+        raise InputError(f"{name} must be an array of numbers with shape {shape}.") from None
+    if array.shape != shape:
+        raise InputError(f"{name} must have shape {shape}, not {array.shape}.")
+    if not np.isfinite(array).all():
+        raise InputError(f"{name} must not contain NaN or infinity.")
+    return array

@@ -34,7 +34,7 @@ class Scales:
                 notes.append(f"{name} is constant, so it is left out of the likelihood.")
             elif not self.used[column]:
                 notes.append(
-                    f"{name} is collinear with earlier columns, so it is left out of the likelihood."
+                    f"{name} is collinear with other columns, so it is left out of the likelihood."
                 )
             elif step**2 > self.variances[column] / 400:
                 notes.append(

@@ -11,7 +11,7 @@ from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step, events_at
 from mixviz.engine.kernels import quadratic
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.params import Params, take
+from mixviz.engine.params import Params, batch_of
 from mixviz.engine.scales import Scales, scales_of
 
 REMEDIES = ("floor", "prior", "restart", "none")
@@ -58,9 +58,18 @@ class Gaussian(Family):
         # Equal, vanishing covariances make the E step a nearest-centre assignment.
         pins = self.start_at(X, centres)
         pins["covariances"][:] = 1e-30 * metric + 1e-200 * np.eye(X.shape[1])
-        return self.start_from_stats(self.summarise(X, pins), centres)
+        return self._start_from_stats(self.summarise(X, pins), centres)
 
-    def start_from_stats(self, stats: Params, means: Floats) -> Params:
+    def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
+        d = X.shape[1]
+        about, sums = np.tile(X[0], (1, k, 1)), np.zeros((1, k, d + 1, d + 1))
+        for rows in np.array_split(X, 1 + X.size // 100_000):
+            resp = rng.random((len(rows), k))
+            lifted = np.column_stack([rows - X[0], np.ones(len(rows))])
+            sums += np.array([lifted.T * share @ lifted for share in resp.T / resp.sum(axis=1)])
+        return self._start_from_stats({"sums": sums}, about)
+
+    def _start_from_stats(self, stats: Params, means: Floats) -> Params:
         """One M step, but a component with too few points for a covariance starts broad."""
         params = self._maximise(stats, means)
         thin = ~self._wider_than(1.0, params["covariances"])
@@ -97,9 +106,8 @@ class Gaussian(Family):
             return None
         strength, scatter = self._prior(params["weights"].shape[1])
         model = self.components(params | {"weights": np.ones_like(params["weights"])})
-        return (strength * model.peaks - np.square(model.whiteners).sum(axis=2) @ scatter).sum(
-            axis=1
-        )
+        half_traces = np.square(model.whiteners).sum(axis=2) @ scatter
+        return (strength * model.peaks - half_traces).sum(axis=1)
 
     def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
         old, new = (
@@ -155,10 +163,7 @@ class Gaussian(Family):
         return params["means"][component] + rng.standard_normal((n, len(spread))) @ root.T
 
     def _per_point(self, X: Floats, params: Params, wanted: int) -> Floats:
-        batch = {
-            name: np.array(values, float, order="C") for name, values in take(params, None).items()
-        }
-        return quadratic.per_point(X, self.components(batch), wanted)
+        return quadratic.per_point(X, self.components(batch_of(params)), wanted)
 
     def _maximise(self, stats: Params, means: Floats) -> Params:
         weights, counts, means, scatter = quadratic.centred(stats["sums"], means)

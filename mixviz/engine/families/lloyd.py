@@ -9,6 +9,7 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.kernels.nearest import centres_of, cluster_sums, nearest, shifts_within
+from mixviz.engine.kernels.quadratic import LOG_JOINT, Components, per_point
 from mixviz.engine.params import Params
 
 
@@ -54,7 +55,11 @@ class Lloyd(Family):
 
     def log_joint(self, X: Floats, params: Params) -> Floats:
         """Minus the squared distance to each centre."""
-        return -np.stack([np.square(X - mean).sum(axis=1) for mean in params["means"]], axis=1)
+        # The log score of a unit whitener with its peak at 0.
+        means = np.array([params["means"]], float)
+        whiteners = np.tile(np.eye(X.shape[1]), (*means.shape[:2], 1, 1))
+        model = Components(np.zeros(means.shape[:2]), means, whiteners, True)
+        return per_point(X, model, LOG_JOINT)
 
     def log_density(self, X: Floats, params: Params) -> Floats:
         """Minus the squared distance to the nearest centre: each point's part of −J."""
@@ -71,7 +76,7 @@ class Lloyd(Family):
 
 
 def _refill(X: Floats, old_means: Floats, means: Floats, weights: Floats) -> list[int]:
-    """Give each empty cluster the point farthest from its centre, in place. Returns the clusters."""
+    """Give each empty cluster the point farthest from its centre, in place, and list them."""
     labels, distances = nearest(X, old_means)
     sizes = np.bincount(labels, minlength=len(means))
     filled = []

@@ -62,11 +62,8 @@ def spread_rows(X: Floats, uniforms: Floats, farthest: bool) -> Ints:
     r, k, trials = uniforms.shape
     blocks = (len(X) + BLOCK - 1) // BLOCK
     picked, rows = np.empty((r, k), np.int64), np.empty(trials, np.int64)
-    tile, gaps, sums = (
-        scratch(X.shape[1] + 1),
-        np.empty((blocks, BLOCK)),
-        np.empty((trials, blocks)),
-    )
+    tile = scratch(X.shape[1] + 1)
+    gaps, sums = np.empty((blocks, BLOCK)), np.empty((trials, blocks))
     for run in range(r):
         for block in range(blocks):
             for i in range(BLOCK):
