@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from mixviz.data.tables.rows import FOOTER_ROWS
 from mixviz.data.tables.separators import UNIT_SEPARATOR, WORD, split
 from mixviz.data.tables.spelling import COMMENT, has_number
 
@@ -20,8 +21,9 @@ def separate(data: bytes, head: list[str]) -> bytes:
     full = [i for i in numbered if len(rows[i]) == width] or [0]
     top = head[: full[0]]
     body = data[len("".join(top).encode()) :]
+    body, footer = _split_footer(body)
     if (squeezed := _squeeze(body, width)) is not None:
-        return _cut_lines(top, width, []) + squeezed
+        return _cut_lines(top, width, []) + squeezed + _cut_lines(footer, width, [])
     # Some cells hold spaces or nothing, so only their position tells their column.
     cuts = _gutters([head[i] for i in numbered if i >= full[0] or len(rows[i]) > width / 2 > 1])
     edges = [0, *(gap.start for gap in cuts), None]
@@ -32,9 +34,21 @@ def separate(data: bytes, head: list[str]) -> bytes:
     return _cut_lines(lines, len(cuts) + 1 if cuts else width, cuts)
 
 
+def _split_footer(body: bytes) -> tuple[bytes, list[str]]:
+    """The last lines that hold no number, apart from the rest."""
+    footer: list[str] = []
+    end = len(body)
+    while len(footer) < FOOTER_ROWS and (start := body.rfind(b"\n", 0, end)) > 0:
+        line = body[start + 1 : end].decode()
+        if has_number(line.split()):
+            break
+        footer, end = [line, *footer], start
+    return body[:end], footer
+
+
 def _squeeze(body: bytes, width: int) -> bytes | None:
     """Each run of spaces as one separator, if that gives every line `width` cells."""
-    text = np.frombuffer(body.rstrip() + b"\n", np.uint8)
+    text = np.frombuffer(body + b"\n", np.uint8)
     gap = (text == ord(" ")) | (text == ord("\t"))
     if b'"' in body:
         gap &= ~np.logical_xor.accumulate(text == ord('"'))

@@ -58,8 +58,8 @@ def find_header(rows: list[list[str]], asked: int | None, line_word: str) -> Hea
     if head.mostly_numbers(row - 1):
         notes.append(f"Took the numbers in {line_word} {row} as column names.")
     while start < len(rows) and head.is_under_header(start):
-        text = quote(" ".join(filled(rows[start])))
-        notes.append(f"Skipped {line_word} {start + 1} under the header, as units: {text}.")
+        units = quote(" ".join(filled(rows[start])))
+        notes.append(f"Skipped {line_word} {start + 1} under the header, as units: {units}.")
         start += 1
     first, *rest = rows[row - 1]
     return Header(row, [re.sub(r"^#\s+(?!of\b)(?=\S)", "", first), *rest], start, notes)

@@ -16,14 +16,14 @@ from mixviz.errors import InputError
 
 
 def read_records(
-    body: memoryview, delimiter: str, usual: int, width: int, first_line: int
+    body: memoryview, delimiter: str, quoted: bool, usual: int, width: int, first_line: int
 ) -> tuple[Grid, list[str]]:
     """`width` columns of text, from lines of which most have `usual` cells."""
     odd: dict[int, str] = {}
     try:
-        columns = _parse(body, delimiter, usual, None)
+        columns = _parse(body, delimiter, quoted, usual, None)
     except pa.ArrowInvalid:
-        columns = _parse(body, delimiter, usual, odd)
+        columns = _parse(body, delimiter, quoted, usual, odd)
     n = len(columns[0])
     columns += [pa.chunked_array([pa.repeat("", n)])] * (width - usual)
     lines = np.arange(n + len(odd)) + first_line
@@ -77,7 +77,7 @@ def check_quotes(body: memoryview, delimiter: str, first_line: int) -> None:
 
 
 def _parse(
-    body: memoryview, delimiter: str, width: int, odd: dict[int, str] | None
+    body: memoryview, delimiter: str, quoted: bool, width: int, odd: dict[int, str] | None
 ) -> list[pa.ChunkedArray]:
     """Rows of another width raise, or go into `odd` by position if that is given."""
 
@@ -91,11 +91,13 @@ def _parse(
         pa.BufferReader(pa.py_buffer(body)),
         # Arrow knows a row's position only on one thread. Wide tables need larger blocks.
         arrow_csv.ReadOptions(
-            use_threads=odd is None, block_size=MB * (2 + width // 25), column_names=names
+            use_threads=odd is None, block_size=MB * (1 + width // 25), column_names=names
         ),
         arrow_csv.ParseOptions(
             delimiter=delimiter,
-            newlines_in_values=True,
+            # Not looking for quotes saves a third of the time.
+            quote_char='"' if quoted else False,
+            newlines_in_values=quoted,
             ignore_empty_lines=False,
             invalid_row_handler=None if odd is None else set_aside,
         ),

@@ -93,10 +93,11 @@ def _end_of_data(grid: Grid) -> int:
                 break
         elif _REMARK.match(label):
             end = i
-        elif len(filled(row)) == 1:
-            apart = grid.lines[i] > grid.lines[i - 1] + 1
-            if apart or (len(row) > 1 and " " in label and kind(column[0]) is Kind.NUMBER):
-                end = i
         else:
-            break
+            alone, misplaced = len(filled(row)) == 1, kind(column[0]) is Kind.NUMBER
+            if not (alone or misplaced):
+                break
+            apart = grid.lines[i] > grid.lines[i - 1] + 1
+            if apart or (alone and misplaced and len(row) > 1 and " " in label):
+                end = i
     return end

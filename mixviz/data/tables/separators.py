@@ -66,7 +66,8 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, ...] | None:
         len(row) > 1 and (len(row) == width or len(filled(row)) == len(filled(body[-1])))
         for row in rows[:start]
     )
-    if separator in ", " and not named and _is_one_number_a_line(lines):
+    headed = named or (start > 0 and len(rows[start - 1]) > width)
+    if separator in ", " and not headed and _is_one_number_a_line(lines):
         return None
     if separator == " " and not numbers:
         return None

@@ -59,7 +59,7 @@ def read_text(data: bytes, asked: Settings) -> Table:
     if declared := _SEP_LINE.fullmatch(head[0]):
         separator = declared[1] if separator is None else separator
         # Emptied, not removed, so that the other lines keep their numbers.
-        data, head[0] = b"\n" + data[len(head[0]) :], "\n"
+        data, head[0] = b"\n" + data[len(head[0].encode()) :], "\n"
     try:
         if separator is None:
             separator = find_separator(head[max((asked.header_row or 0) - 1, 0) :])
@@ -84,7 +84,7 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     for row in reader:
         rows.append(row)
         ends.append(reader.line_num)
-    check_shape(n_lines - 1, usual_width(rows))
+    check_shape(len(rows), max(map(len, rows)))
     header = find_header(rows, settings.header_row, "line")
     usual = usual_width(rows[header.start :])
     names = _names(header, rows, usual, separator, chosen=settings.header_row is not None)
@@ -92,11 +92,12 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     skipped = ends[header.start]
     if skipped > header.start:
         check_quotes(memoryview(data), delimiter, 1)
-    body = memoryview(data)[len("".join(head[:skipped]).encode()) :]
+    offset = len("".join(head[:skipped]).encode())
+    body, quoted = memoryview(data)[offset:], data.find(b'"', offset) >= 0
     if not body:
         raise InputError("The table has column names but no rows of data.")
-    grid, ragged = read_records(body, delimiter, usual, len(names), header.start + 1)
-    if len(grid) < n_lines - skipped and b'"' in data:
+    grid, ragged = read_records(body, delimiter, quoted, usual, len(names), header.start + 1)
+    if quoted and len(grid) < n_lines - skipped:
         check_quotes(body, delimiter, skipped + 1)
     grid, dropped = drop_non_data(grid, names)
     notes = [*_assumptions(settings, header, head[skipped:]), *header.notes, *ragged, *dropped]
@@ -128,10 +129,10 @@ def _count_lines(data: bytes) -> int:
     has_returns = b"\r" in data
     for start in range(0, len(text), MB // 4):
         part = text[start : start + MB // 4 + 1]
-        ends += np.count_nonzero(part[:-1] == ord("\n"))
+        ends += int(np.count_nonzero(part[:-1] == ord("\n")))
         if has_returns:
-            ends += np.count_nonzero((part[:-1] == ord("\r")) & (part[1:] != ord("\n")))
-    return int(ends) + 1
+            ends += int(np.count_nonzero((part[:-1] == ord("\r")) & (part[1:] != ord("\n"))))
+    return ends + 1
 
 
 def _head(data: bytes, skip: int) -> list[str]:
@@ -142,9 +143,9 @@ def _head(data: bytes, skip: int) -> list[str]:
         if found.end() - found.start() > MB:
             raise InputError(f"Line {len(lines) + 1:,} is over 1 MB long, too long for a table.")
         lines.append(line := found[0].decode())
-        if len(lines) > skip and line.strip() and not (COMMENT.match(line) and len(lines) < 5000):
+        if len(lines) > skip and line.strip() and not COMMENT.match(line):
             rows, size = rows + 1, size + len(line)
-        if rows >= HEAD_ROWS or (rows >= 30 and size > MB // 16):
+        if rows >= HEAD_ROWS or (rows >= 30 and size > MB // 16) or len(lines) > skip + 10_000:
             break
     return lines
 
