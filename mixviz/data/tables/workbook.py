@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from xml.etree import ElementTree
 
 import numpy as np
@@ -60,7 +61,10 @@ def read_workbook(data: bytes, asked: Settings) -> Table:
         sheets, sheet, rows = _open(data, asked.sheet)
     except InputError:
         raise
-    except _DAMAGE as error:
+    except BaseException as error:
+        # A panic in Calamine arrives as a class that cannot be imported.
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
+            raise
         raise InputError(
             "The workbook cannot be opened: it is damaged, protected by a password or not from "
             "Excel. Save it again as xlsx or CSV."
@@ -165,11 +169,15 @@ def _column(cells: Sequence[object]) -> tuple[pa.ChunkedArray, Floats]:
     """A column as text, and the numbers stored in it."""
     numbers = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
     stored = ~np.isnan(numbers)
-    whole = stored & (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**63)
-    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
-    text = pc.if_else(whole, integers, pa.array(numbers).cast(pa.string()))
-    others = pa.array([_text(cells[i]) for i in np.flatnonzero(~stored).tolist()], pa.string())
-    return pa.chunked_array([pc.replace_with_mask(text, ~stored, others)]), numbers
+    others = compress(cells, (~stored).tolist())
+    text = pa.array([cell if type(cell) is str else _text(cell) for cell in others], pa.string())
+    if stored.any():
+        # Arrow would write a long ID as 1.2e+11.
+        whole = (numbers == np.rint(numbers)) & (np.abs(numbers) < 2**63)
+        integers = pa.array(np.where(whole, numbers, 0).astype(np.int64)).cast(pa.string())
+        spelt = pc.if_else(whole, integers, pa.array(numbers).cast(pa.string()))
+        text = pc.replace_with_mask(spelt, ~stored, text)
+    return pa.chunked_array([text]), numbers
 
 
 def _text(cell: object) -> str:
