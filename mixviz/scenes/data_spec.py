@@ -1,0 +1,90 @@
+"""The recipe for a scene's data."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from mixviz.data.dataset import Dataset, prepare
+from mixviz.data.generators import GENERATORS, MAX_POINTS, MAX_SEED, MIN_POINTS
+from mixviz.data.samples import SAMPLES
+from mixviz.data.source import Source
+from mixviz.data.tables import MAX_COLUMNS
+from mixviz.data.transforms import TransformName
+from mixviz.errors import InputError
+from mixviz.scenes.frozen import Frozen
+
+OWN = "own"
+
+Axis = Annotated[int, Field(ge=0, lt=MAX_COLUMNS)]
+
+
+class DataSpec(Frozen):
+    """`DataSpec(source="iris")` is enough: what the source would choose is written in."""
+
+    source: str = Field(max_length=40)  # a generator, a sample, or OWN
+    digest: str = Field("", max_length=64)  # which table of the visitor's own
+    n: int | None = Field(None, ge=MIN_POINTS, le=MAX_POINTS)
+    seed: int | None = Field(None, ge=0, le=MAX_SEED)
+    knobs: dict[str, int | float] = Field(default_factory=dict)
+    columns: tuple[str, ...] | None = Field(None, max_length=MAX_COLUMNS)  # None: the source's
+    label: str | None = None
+    standardise: bool = False
+    transform: TransformName = "none"
+    axes: tuple[Axis, Axis] | None = None
+    transformed: bool = False
+
+    @classmethod
+    def of_own(cls, source: Source) -> Self:
+        return cls(source=OWN, digest=source.digest, **_choices(source))
+
+    @property
+    def table(self) -> "DataSpec":
+        """The part of the recipe that decides the rows, before any columns are chosen."""
+        return DataSpec(**self.model_dump(include={"source", "digest", "n", "seed", "knobs"}))
+
+    def same_points(self, other: "DataSpec") -> bool:
+        """Whether a model would be fitted to the same numbers, however they are drawn."""
+        drawing = {"label", "axes", "transformed"}
+        return self.model_dump(exclude=drawing) == other.model_dump(exclude=drawing)
+
+    def load(self, own: Source | None = None) -> Source:
+        if self.source in GENERATORS:
+            return GENERATORS[self.source].make(self.n, self.seed, **self.knobs)
+        if self.source in SAMPLES:
+            return SAMPLES[self.source].load()
+        if own is None or own.digest != self.digest:
+            raise InputError("The data of this scene are not here. Open its scene file instead.")
+        return own
+
+    def prepare(self, source: Source) -> Dataset:
+        return prepare(source, self.columns, self.label, self.standardise, self.transform)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _write_in_defaults(cls, given: Any) -> Any:
+        source = str(given.get("source")) if isinstance(given, dict) else ""
+        if source in SAMPLES:
+            return {**_choices(SAMPLES[source]), **given}
+        if source in GENERATORS and isinstance(knobs := given.get("knobs", {}), dict):
+            generator = GENERATORS[source]
+            knobs = {**generator.settings(), **knobs}
+            return {"n": generator.n, "seed": generator.seed, **given, "knobs": knobs}
+        return given
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.source in GENERATORS:
+            generator = GENERATORS[self.source]
+            generator.settings(**self.knobs)
+            for knob in generator.knobs:
+                if isinstance(knob.default, int) and not isinstance(self.knobs[knob.id], int):
+                    raise InputError(f"{knob.label} must be a whole number.")
+            if self.n is None or self.seed is None:
+                raise InputError("Generated data need a number of points and a seed.")
+        elif self.source not in SAMPLES and self.source != OWN:
+            raise InputError(f"There is no data set called “{self.source}”.")
+        return self
+
+
+def _choices(source: Any) -> dict[str, Any]:
+    return {"columns": source.columns, "label": source.label, "standardise": source.standardise}

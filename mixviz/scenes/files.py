@@ -1,0 +1,123 @@
+"""A scene as a file: a zip of `scene.json` and, with uploaded data, the upload as `data`."""
+
+import io
+import zipfile
+import zlib
+from typing import Annotated, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from mixviz.data.generators import MAX_POINTS
+from mixviz.data.source import LABEL, Source, points_source
+from mixviz.data.tables import MAX_BYTES
+from mixviz.data.uploads import Upload, read_upload
+from mixviz.errors import InputError
+from mixviz.scenes.data_spec import OWN
+from mixviz.scenes.frozen import Frozen, plain_errors
+from mixviz.scenes.model_spec import MAX_K
+from mixviz.scenes.scene import Scene
+
+SUFFIX = "mixviz"
+_LIMITS = {"scene.json": 20_000_000, "data": MAX_BYTES}
+
+
+class _Reading(Frozen):
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header_row: int | None = None
+    sheet: str | None = None
+
+
+class _Upload(Frozen):
+    name: str = Field(max_length=300)
+    reading: _Reading
+
+
+class _Drawing(Frozen):
+    name: str = Field(max_length=300)
+    points: list[tuple[float, float]] | list[tuple[float]] = Field(
+        min_length=1, max_length=MAX_POINTS
+    )
+    labels: list[Annotated[int, Field(ge=-1, lt=MAX_K)]] | None
+    k: int | None = Field(ge=1, le=MAX_K)
+
+
+class _Document(Frozen):
+    format: Literal["mixviz scene"]
+    version: Literal[1]
+    scene: Scene
+    upload: _Upload | None = None
+    drawing: _Drawing | None = None
+
+
+def save(scene: Scene, own: Source | None = None) -> bytes:
+    """The file for `scene`. The visitor's `own` table goes in only if the scene uses it."""
+    upload, drawing, members = None, None, {}
+    if scene.data.source == OWN:
+        own = scene.data.load(own)
+        if isinstance(own, Upload):
+            upload = _Upload(name=own.name[:300], reading=_Reading(**own.overrides))
+            members["data"] = own.content
+        else:
+            drawing = _drawing_of(own)
+    document = _Document(
+        format="mixviz scene", version=1, scene=scene, upload=upload, drawing=drawing
+    )
+    members["scene.json"] = document.model_dump_json(indent=1).encode()
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def load(content: bytes) -> tuple[Scene, Source | None]:
+    """The scene in a file, and the table that came with it."""
+    with plain_errors():
+        document = _Document.model_validate_json(_member(content, "scene.json"))
+    scene = document.scene
+    if scene.data.source != OWN:
+        return scene, None
+    own: Source
+    if upload := document.upload:
+        own = read_upload(upload.name, _member(content, "data"), **upload.reading.model_dump())
+    elif document.drawing:
+        own = _source_of(document.drawing)
+    else:
+        raise InputError("The data that it refers to are not in it.")
+    data = scene.data.model_copy(update={"digest": own.digest})
+    return scene.model_copy(update={"data": data}), own
+
+
+def _member(content: bytes, name: str) -> bytes:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            entry = archive.getinfo(name)
+            # Only deflate is inflated a piece at a time, so only it can be stopped at a limit.
+            if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise zipfile.BadZipFile
+            if entry.file_size <= _LIMITS[name]:
+                return archive.open(entry).read(entry.file_size)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, ValueError):
+        raise InputError("It is damaged, or is not a mixviz scene file.") from None
+    raise InputError(f"It unpacks to more than {_LIMITS[name] / 1e6:.0f} MB.")
+
+
+def _drawing_of(source: Source) -> _Drawing:
+    labels = None
+    if LABEL in source.frame:
+        # Labels are shown counting from 1, and outliers by name.
+        shown = pd.to_numeric(source.frame[LABEL].astype(str), errors="coerce")
+        labels = (shown.fillna(0).astype(int) - 1).tolist()
+    points = source.frame[list(source.columns)].to_numpy().tolist()
+    return _Drawing(name=source.name, points=points, labels=labels, k=source.k)
+
+
+def _source_of(drawing: _Drawing) -> Source:
+    if drawing.labels is not None and len(drawing.labels) != len(drawing.points):
+        raise InputError("Its drawing does not have one label for each point.")
+    labels = None if drawing.labels is None else np.array(drawing.labels)
+    return points_source(drawing.name, np.array(drawing.points), labels, drawing.k)

@@ -1,0 +1,67 @@
+"""A scene as a link: `<page>?scene=1.<the scene's JSON, deflated, in URL-safe base64>`."""
+
+import base64
+import zlib
+
+from mixviz.data.dataset import Dataset
+from mixviz.errors import InputError
+from mixviz.scenes.data_spec import OWN
+from mixviz.scenes.frozen import plain_errors
+from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import Scene
+
+PARAMETER = "scene"
+VERSION = "1"
+MAX_TOKEN = 6_000  # common proxies refuse addresses of over 8 kB
+MAX_JSON = 100_000
+# Multiply-adds if every run used all its iterations: some tens of seconds of one core.
+MAX_WORK = 5e10
+
+_DAMAGED = "It is damaged, or was cut short when it was copied."
+
+
+def link(scene: Scene, base: str) -> str:
+    """The address of `scene` on the server at `base`."""
+    return f"{base.rstrip('/')}/{PAGES[scene.page].address}?{PARAMETER}={encode(scene)}"
+
+
+def encode(scene: Scene) -> str:
+    """Every field is written, so that a changed default never changes an old link."""
+    if scene.data.source == OWN:
+        raise InputError("Your own data never go into a link. Save a scene file instead.")
+    document = scene.model_dump_json().encode()
+    packed = base64.urlsafe_b64encode(zlib.compress(document, 9)).decode().rstrip("=")
+    token = f"{VERSION}.{packed}"
+    if len(token) > MAX_TOKEN or len(document) > MAX_JSON:
+        raise InputError("This scene is too large for a link. Save a scene file instead.")
+    return token
+
+
+def decode(token: str) -> Scene:
+    with plain_errors():
+        scene = Scene.model_validate_json(unpack(token))
+    if scene.data.source == OWN:
+        raise InputError("It refers to someone's own data, which only a scene file can carry.")
+    return scene
+
+
+def unpack(token: str) -> bytes:
+    """The JSON in a token, inflated no further than MAX_JSON."""
+    version, _, packed = token.partition(".")
+    if len(token) > MAX_TOKEN or not version.isdecimal():
+        raise InputError(_DAMAGED)
+    if version != VERSION:
+        raise InputError("It was made by another version of mixviz.")
+    inflater = zlib.decompressobj()
+    try:
+        document = inflater.decompress(base64.urlsafe_b64decode(packed + "=="), MAX_JSON)
+    except (zlib.error, ValueError):
+        raise InputError(_DAMAGED) from None
+    if not inflater.eof:
+        raise InputError(_DAMAGED)
+    return document
+
+
+def is_heavy(scene: Scene, dataset: Dataset) -> bool:
+    """Whether a scene from outside could order so much work that the visitor must agree first."""
+    return scene.options.work(scene.model, *dataset.values.shape) > MAX_WORK

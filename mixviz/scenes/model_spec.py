@@ -1,0 +1,94 @@
+"""The model of a scene, and how its run starts and stops."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from mixviz.data.dataset import LARGEST
+from mixviz.data.generators import MAX_SEED
+from mixviz.data.tables import MAX_COLUMNS
+from mixviz.errors import InputError
+from mixviz.scenes.frozen import Frozen
+
+MAX_K = 100
+MAX_ITERATIONS = 5_000
+MAX_BRANCHES = 20
+# About how many single runs the search for the best fit costs.
+_SEARCH_RUNS = 20
+
+Method = Literal["kmeans", "gmm"]
+Covariance = Literal["full", "tied", "diag", "spherical"]
+Start = Literal["best", "random", "k-means++", "farthest", "kmeans", "placed"]
+Remedy = Literal["floor", "prior", "restart", "none"]
+Position = Annotated[
+    tuple[Annotated[float, Field(ge=-LARGEST, le=LARGEST)], ...],
+    Field(min_length=1, max_length=MAX_COLUMNS),
+]
+
+METHODS = {"kmeans": "K-means", "gmm": "GMM"}
+COVARIANCES = {"full": "Full", "tied": "Tied", "diag": "Diagonal", "spherical": "Spherical"}
+REMEDIES = {
+    "floor": "Covariance floor",
+    "prior": "Prior (MAP)",
+    "restart": "Detect and restart",
+    "none": "None",
+}
+STARTS = {
+    "random": "Random points",
+    "k-means++": "k-means++",
+    "farthest": "Farthest points",
+    "kmeans": "K-means result",
+    "best": "Best found",
+    "placed": "Placed by hand",
+}
+
+
+def starts_of(method: str) -> dict[str, str]:
+    """The starts that a method has, with their titles."""
+    return {start: title for start, title in STARTS.items() if start != method}
+
+
+class Branch(Frozen):
+    """After `iteration` updates one centre is moved, and the run goes on from there."""
+
+    iteration: int = Field(ge=0, le=MAX_ITERATIONS * MAX_BRANCHES)
+    component: int = Field(ge=0, lt=MAX_K)
+    position: Position
+
+
+class ModelSpec(Frozen):
+    """Positions are in the space of the fit. K-means ignores covariance, remedy and tol."""
+
+    method: Method = "kmeans"
+    k: int = Field(3, ge=1, le=MAX_K)
+    covariance: Covariance = "full"
+    start: Start = "random"
+    seed: int = Field(0, ge=0, le=MAX_SEED)
+    centres: tuple[Position, ...] = Field((), max_length=MAX_K)
+    remedy: Remedy = "floor"
+    tol: float = Field(1e-8, ge=0, le=1)
+    max_iter: int = Field(1_000, ge=1, le=MAX_ITERATIONS)
+    branches: tuple[Branch, ...] = Field((), max_length=MAX_BRANCHES)
+
+    @property
+    def distance_based(self) -> bool:
+        return self.method == "kmeans"
+
+    @property
+    def positions(self) -> tuple[tuple[float, ...], ...]:
+        return (*self.centres, *(branch.position for branch in self.branches))
+
+    def work(self, n: int, d: int) -> float:
+        """The most arithmetic that this run can order, in multiply-adds."""
+        runs = (_SEARCH_RUNS if self.start == "best" else 1) + len(self.branches)
+        return float(n) * self.k * (d if self.distance_based else d * d) * self.max_iter * runs
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.start not in starts_of(self.method):
+            raise InputError(f"{METHODS[self.method]} cannot start from its own result.")
+        if len(self.centres) > (self.k if self.start == "placed" else 0):
+            raise InputError("There are more centres than the start has use for.")
+        if any(branch.component >= self.k for branch in self.branches):
+            raise InputError("A branch moves a centre that the model does not have.")
+        return self

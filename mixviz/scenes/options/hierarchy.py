@@ -1,0 +1,12 @@
+"""The scene of `/hierarchy`."""
+
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.options import PageOptions
+
+DATA = DataSpec(source="moons")
+MODEL = ModelSpec(k=2, start="best")
+
+
+class Options(PageOptions):
+    pass

@@ -1,0 +1,12 @@
+"""The scene of `/lessons`."""
+
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.options import PageOptions
+
+DATA = DataSpec(source="blobs")
+MODEL = ModelSpec()
+
+
+class Options(PageOptions):
+    pass

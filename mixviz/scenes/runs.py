@@ -1,0 +1,79 @@
+"""From a scene's model to its run, branches included."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mixviz.analysis.fit import fit, resume
+from mixviz.arrays import Floats
+from mixviz.data.space import Space
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.params import join, take
+from mixviz.engine.points import require_distinct
+from mixviz.engine.starts import starting_rows
+from mixviz.engine.trace import Trace
+from mixviz.scenes.model_spec import ModelSpec
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`trace` has every branch applied. `earlier` holds the run as it was before each branch.
+
+    At a branch's iteration the trace has the moved parameters in place of those it had reached.
+    """
+
+    trace: Trace
+    earlier: tuple[Trace, ...] = ()
+
+
+def family_of(model: ModelSpec, X: Floats) -> Family:
+    if model.method == "kmeans":
+        return Lloyd()
+    return Gaussian.for_data(X, model.covariance, model.remedy)
+
+
+def rules_of(model: ModelSpec, half_steps: bool = False) -> Rules:
+    """K-means runs until no centre moves at all."""
+    return Rules(0.0 if model.method == "kmeans" else model.tol, model.max_iter, half_steps)
+
+
+def start_of(model: ModelSpec, X: Floats) -> str | Floats:
+    """A named start, or centres. Those not yet placed are the seed's random rows."""
+    if model.start != "placed":
+        return model.start
+    require_distinct(X, model.k)
+    centres = X[starting_rows(X, model.k, "random", [np.random.default_rng(model.seed)])[0]]
+    centres[: len(model.centres)] = np.reshape(model.centres, (-1, X.shape[1]))
+    return centres
+
+
+def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Run:
+    X, rules = space.X, rules_of(model, half_steps=True)
+    family = family_of(model, X)
+    traces = [fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)]
+    for branch in model.branches:
+        trunk = traces[-1]
+        iteration = min(branch.iteration, len(trunk) - 1)
+        params = trunk.at(iteration)
+        params["means"] = params["means"].copy()
+        params["means"][branch.component] = branch.position
+        shoot = resume(trunk.family, X, params, rules, model.seed, progress)
+        traces.append(_grafted(trunk, iteration, shoot))
+    return Run(traces[-1], tuple(traces[:-1]))
+
+
+def _grafted(trunk: Trace, iteration: int, shoot: Trace) -> Trace:
+    """`trunk` up to but not including `iteration`, and then `shoot`."""
+    curves = {
+        name: np.concatenate([getattr(trunk, name)[:iteration], getattr(shoot, name)])
+        for name in ("objective", "fit", "halfway")
+    }
+    events = (
+        *(event for event in trunk.events if event.iteration < iteration),
+        *(event._replace(iteration=event.iteration + iteration) for event in shoot.events),
+    )
+    params = join([take(trunk.params, slice(iteration)), shoot.params])
+    return replace(shoot, params=params, events=events, n_iter=iteration + shoot.n_iter, **curves)

@@ -1,0 +1,67 @@
+"""A scene: everything that decides what a page shows."""
+
+from functools import reduce
+from typing import Any
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
+from mixviz.errors import InputError
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.pages import PAGES, options_module
+
+LAST_FRAME = -1
+
+
+class Scene(Frozen):
+    """`options` is an instance of the page's own `Options`."""
+
+    page: str
+    data: DataSpec
+    model: ModelSpec
+    frame: int = Field(0, ge=LAST_FRAME, le=1_000_000)
+    options: Any = Field(default_factory=dict, validate_default=True)
+
+    def get(self, path: str) -> Any:
+        """The value at a dotted path, such as "model.k" or "data.knobs.spread"."""
+        return reduce(_step, path.split("."), self)
+
+    @property
+    def models(self) -> dict[str, ModelSpec]:
+        """Every model in the scene, by path."""
+        extra = {f"options.{name}": v for name, v in self.options if isinstance(v, ModelSpec)}
+        return {"model": self.model, **extra}
+
+    def check_against(self, dataset: Dataset) -> None:
+        """Refuse what only the data can show to be wrong."""
+        View(dataset.space(distance_based=False), self.data.axes)
+        d = len(dataset.columns)
+        if any(len(place) != d for model in self.models.values() for place in model.positions):
+            raise InputError(f"Each centre needs one coordinate for each of the {d} columns.")
+
+    @field_validator("page")
+    @classmethod
+    def _known_page(cls, page: str) -> str:
+        if page not in PAGES:
+            raise InputError("There is no such page.")
+        return page
+
+    @field_validator("options")
+    @classmethod
+    def _options_of_page(cls, options: Any, info: ValidationInfo) -> Any:
+        if "page" not in info.data:
+            return options
+        return options_module(info.data["page"]).Options.model_validate(options)
+
+
+def example(page: str) -> Scene:
+    """The scene that a page opens on."""
+    module = options_module(page)
+    return Scene(page=page, data=module.DATA, model=module.MODEL)
+
+
+def _step(value: Any, name: str) -> Any:
+    return value[name] if isinstance(value, dict) else getattr(value, name)

@@ -1,0 +1,66 @@
+"""Scenes that come from outside, in a link or a file. Nothing in them is trusted."""
+
+import streamlit as st
+
+from mixviz.data.source import Source
+from mixviz.errors import InputError
+from mixviz.scenes import files, links
+from mixviz.scenes.scene import Scene
+from mixviz.ui import state
+from mixviz.ui.session import session
+
+
+def follow_link() -> None:
+    """Open the link in the address bar, and take it down once the page no longer shows it."""
+    visitor = session()
+    token = st.query_params.get(links.PARAMETER)
+    if token is None:
+        visitor.link = None
+    elif visitor.link is None or visitor.link[0] != token:
+        try:
+            scene = links.decode(token)
+            visitor.link = token, scene
+            _admit(scene, None)
+        except InputError as error:
+            state.tell(f"This link cannot be opened. {error}")
+            _take_down_link()
+    elif visitor.link[1] != visitor.scenes.get(visitor.page):
+        _take_down_link()
+
+
+def open_file(content: bytes) -> None:
+    try:
+        _admit(*files.load(content))
+    except InputError as error:
+        state.tell(f"This scene file cannot be opened. {error}")
+
+
+def ask_about_heavy_scene() -> None:
+    visitor = session()
+    if visitor.held is None:
+        return
+    scene, table = visitor.held
+
+    def answer(agreed: bool) -> None:
+        visitor.held = None
+        if agreed:
+            state.open_scene(scene, table)
+
+    st.warning("This scene asks for a long computation, perhaps minutes, so it was not opened.")
+    with st.container(horizontal=True):
+        st.button("Open it anyway", on_click=answer, args=(True,))
+        st.button("Leave it", on_click=answer, args=(False,))
+
+
+def _admit(scene: Scene, table: Source | None) -> None:
+    dataset = scene.data.prepare(table) if table else state.dataset(scene.data)
+    scene.check_against(dataset)
+    if links.is_heavy(scene, dataset):
+        session().held = scene, table
+    else:
+        state.open_scene(scene, table)
+
+
+def _take_down_link() -> None:
+    session().link = None
+    del st.query_params[links.PARAMETER]

@@ -1,0 +1,77 @@
+"""The one cache. Streamlit's own hash only a sample of a large array, and copy every result."""
+
+import inspect
+import threading
+from collections.abc import Callable, Hashable
+from functools import wraps
+from typing import Any, TypeVar
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from mixviz.data.source import digest_of
+from mixviz.data.view import View
+from mixviz.scenes.frozen import Frozen
+from mixviz.ui.progress import progress_bar
+from mixviz.ui.session import session
+from mixviz.ui.store import Key, Store
+
+Result = TypeVar("Result")
+
+_shared = Store(budget=200_000_000)
+_underway: WeakValueDictionary[Key, threading.Semaphore] = WeakValueDictionary()
+
+
+def cached(function: Callable[..., Result], label: str = "Working") -> Callable[..., Result]:
+    """Remember results by the content of the arguments. They are shared: never change one.
+
+    If `function` has a parameter called `progress`, it is given a `progress_bar` with `label`.
+    Results of a visitor who has data of their own, or from bytes, stay in that visitor's session.
+    """
+    code = inspect.unwrap(function).__code__
+    name = code.co_filename, code.co_qualname
+    reports = "progress" in inspect.signature(function).parameters
+    if function.__closure__:
+        raise TypeError(f"{code.co_qualname} must take all that it depends on as arguments.")
+
+    @wraps(function)
+    def remembered(*args: Any, **kwargs: Any) -> Result:
+        visitor = session()
+        from_file = any(isinstance(value, bytes) for value in (*args, *kwargs.values()))
+        store = visitor.results if visitor.own or from_file else _shared
+        key = name, _fingerprint((args, kwargs))
+        try:
+            return store[key]
+        except KeyError:
+            pass
+        # When a whole class asks for one result, one computes it and the others wait.
+        turn = _underway.setdefault(key, threading.Semaphore())
+        with progress_bar(label) as progress:
+            while not turn.acquire(timeout=0.1):
+                progress(0)
+            try:
+                if key not in store:
+                    extra = {"progress": progress} if reports else {}
+                    result = store[key] = function(*args, **kwargs, **extra)
+                    return result
+            finally:
+                turn.release()
+        return remembered(*args, **kwargs)
+
+    return remembered
+
+
+def _fingerprint(value: Any) -> Hashable:
+    if isinstance(value, Frozen):
+        return type(value), value.model_dump_json()
+    if isinstance(value, np.ndarray | bytes):
+        return digest_of(value)
+    if isinstance(value, View):
+        return View, value.space.digest, value.axes, value.transformed
+    if isinstance(value, dict):
+        return tuple((name, _fingerprint(part)) for name, part in value.items())
+    if isinstance(value, tuple | list):
+        return tuple(map(_fingerprint, value))
+    if hasattr(value, "digest"):
+        return type(value), value.digest, getattr(value, "name", "")
+    return value

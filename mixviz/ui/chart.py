@@ -1,0 +1,52 @@
+"""Plotly figures on a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from mixviz.figures import theme
+from mixviz.ui import assets
+
+# Not st.plotly_chart: this shares the player's copy of plotly.js, follows the theme without a
+# rerun, updates in place, and reports clicks on empty space.
+_mount = assets.component("chart", "static/chart.js")
+_BUTTONS = [["toImage", "zoom2d", "pan2d", "resetScale2d"]]
+
+
+@dataclass(frozen=True)
+class Click:
+    """Where a chart was clicked. A click on a point also names its trace and its customdata."""
+
+    x: Any
+    y: Any = None
+    trace: int | None = None
+    custom: Any = None
+
+
+def chart(
+    figure: go.Figure,
+    *,
+    key: str,
+    alt: str,
+    height: int = 420,
+    on_click: Callable[[Click], None] | None = None,
+    clicks: Literal["point", "anywhere"] = "point",
+    still: bool = False,
+) -> None:
+    """Draw `figure`, described to screen readers by `alt`. A `still` one has no hover or zoom."""
+
+    def clicked() -> None:
+        if on_click and (click := st.session_state[key].get("click")):
+            on_click(Click(**click))
+
+    data = {
+        "figure": figure.to_json(),
+        "config": {**theme.CONFIG, "modeBarButtons": _BUTTONS, "staticPlot": still},
+        "height": height,
+        "alt": alt,
+        "clicks": clicks if on_click else None,
+    }
+    _mount(key=key, data=data, height=height, on_click_change=clicked)

@@ -1,0 +1,141 @@
+"""The sidebar: a few controls in view and the rest under "Advanced"."""
+
+from collections.abc import Collection
+from typing import Any
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.scenes.data_spec import OWN, DataSpec
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K, METHODS, REMEDIES, starts_of
+from mixviz.ui import state, widgets
+from mixviz.ui.session import session
+
+_SIZES = (10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 20_000, 50_000, 200_000)
+_TOLERANCES = (0.0, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+_PRINCIPAL = -1
+
+
+def main() -> DeltaGenerator:
+    """The sidebar's controls in view. Use it in a `with`."""
+    return _place("main")
+
+
+def advanced() -> DeltaGenerator:
+    """The sidebar's controls under "Advanced". Use it in a `with`."""
+    return _place("advanced")
+
+
+def data_controls(knobs_in_view: bool = False) -> None:
+    """Which data, how they are generated, and on which plane they are drawn."""
+    with main():
+        data_picker()
+        plane_picker()
+    with main() if knobs_in_view else advanced():
+        knob_controls()
+    with advanced():
+        size_controls()
+        standardise_switch()
+
+
+def data_picker() -> None:
+    sources = {name: source.title for name, source in (*GENERATORS.items(), *SAMPLES.items())}
+    if own := state.own():
+        sources = {OWN: own.name, **sources}
+
+    def changes(source: str) -> dict[str, Any]:
+        return {"data": DataSpec.of_own(own)} if own and source == OWN else {"data.source": source}
+
+    widgets.select("Data", "data.source", sources, changes=changes)
+
+
+def knob_controls() -> None:
+    generator = GENERATORS.get(state.scene().data.source)
+    for knob in generator.knobs if generator else ():
+        kind = type(knob.default)
+        path = f"data.knobs.{knob.id}"
+        bounds = {"min_value": kind(knob.low), "max_value": kind(knob.high)}
+        shown = kind(state.scene().get(path))
+        widgets.bind(
+            st.slider, knob.label, path, shown=shown, step=knob.step, format="%g", **bounds
+        )
+
+
+def size_controls() -> None:
+    data = state.scene().data
+    if generator := GENERATORS.get(data.source):
+        widgets.notches("Points", "data.n", (*_SIZES, generator.n))
+        widgets.number("Data seed", "data.seed")
+
+
+def standardise_switch() -> None:
+    if len(state.dataset().columns) > 1:
+        widgets.toggle(
+            "Standardise columns",
+            "data.standardise",
+            help="Gives every column the same spread before distances are measured.",
+        )
+
+
+def plane_picker() -> None:
+    """With more than two columns: principal components, or a pair of columns."""
+    names = dict(enumerate(state.dataset().columns))
+    if len(names) <= 2:
+        return
+    x, y = state.scene().data.axes or (_PRINCIPAL, 1)
+
+    def across(new: int) -> dict[str, Any]:
+        return {"data.axes": None if new == _PRINCIPAL else (new, y if new != y else max(x, 0))}
+
+    options = {_PRINCIPAL: "Principal components", **names}
+    widgets.select("Draw across", "data.axes", options, shown=x, changes=across, key="axis-x")
+    if x != _PRINCIPAL:
+        del names[x]
+        widgets.select(
+            "Draw upwards",
+            "data.axes",
+            names,
+            shown=y,
+            changes=lambda new: {"data.axes": (x, new)},
+            key="axis-y",
+        )
+
+
+def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
+    """The controls of the model at `path`, `without` the fields that the page decides itself."""
+    model = state.scene().get(path)
+    if model.method != "gmm":
+        without = {*without, "covariance", "remedy", "tol"}
+    starts = starts_of(model.method)
+    if model.start != "placed":
+        del starts["placed"]
+    most = min(MAX_K, len(state.dataset().rows))
+    tolerances = {value: f"{value:g}" for value in _TOLERANCES}
+    tol_help = "EM stops once the log-likelihood gains less than this for each point."
+    rows: list[tuple[Any, Any, str, str, dict[str, Any]]] = [
+        (main, widgets.segments, "Method", "method", {"options": METHODS}),
+        (main, widgets.number, "Clusters (K)", "k", {"max_value": most}),
+        (main, widgets.select, "Covariance", "covariance", {"options": COVARIANCES}),
+        (main, widgets.select, "Start", "start", {"options": starts}),
+        (main, widgets.number, "Seed", "seed", {}),
+        (advanced, widgets.select, "Remedy for collapse", "remedy", {"options": REMEDIES}),
+        (advanced, widgets.notches, "Tolerance", "tol", {"options": tolerances, "help": tol_help}),
+        (advanced, widgets.number, "Most iterations", "max_iter", {}),
+    ]
+    for place, widget, label, name, keywords in rows:
+        if name not in without:
+            with place():
+                widget(label, f"{path}.{name}", **keywords)
+
+
+def _place(name: str) -> DeltaGenerator:
+    places = session().places
+    if name not in places:
+        places["main"] = st.sidebar.container(key="controls")
+        places["advanced"] = st.sidebar.expander("Advanced", key="advanced")
+        st.sidebar.button(
+            "Reset this page", on_click=state.reset, type="tertiary", icon=":material/restart_alt:"
+        )
+    return places[name]

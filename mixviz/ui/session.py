@@ -1,0 +1,38 @@
+"""All that the shell remembers about one visitor. It goes when they do."""
+
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mixviz.data.source import Source
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.scene import Scene
+from mixviz.ui.store import Store
+
+_PRIVATE_BYTES = 100_000_000
+
+
+@dataclass
+class Session:
+    page: str = "steps"
+    scenes: dict[str, Scene] = field(default_factory=dict)
+    own: Source | None = None
+    # Data chosen on one page, waiting for each other page's next visit.
+    following: dict[str, DataSpec] = field(default_factory=dict)
+    visit: int = 0
+    destination: str | None = None
+    # The link in the address bar and the scene that it gave.
+    link: tuple[str, Scene] | None = None
+    # A heavy scene from outside and its table, until the visitor agrees to it.
+    held: tuple[Scene, Source | None] | None = None
+    messages: list[str] = field(default_factory=list)
+    results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
+    # Places on the page that is being drawn.
+    places: dict[str, DeltaGenerator] = field(default_factory=dict)
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    return st.session_state["session"]

@@ -1,0 +1,93 @@
+"""The frame around every page: navigation, heading, messages and progress."""
+
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mixviz.errors import InputError
+from mixviz.scenes.pages import PAGES
+from mixviz.ui import arrivals, assets, progress, state
+from mixviz.ui.session import session
+from mixviz.ui.share import share_control
+from mixviz.ui.text import escape
+
+_ICON, _LOGO, _STYLES = (
+    assets.FILES[f"static/{name}"].read_text(encoding="utf-8")
+    for name in ("icon.svg", "logo.svg", "shell.css")
+)
+
+
+def show(scripts: Path) -> None:
+    """Draw the page that the visitor asked for, from its script in the folder `scripts`."""
+    pages = _pages(scripts)
+    menus: dict[str, list[st.Page]] = {}
+    for name, page in pages.items():
+        menus.setdefault(PAGES[name].menu, []).append(page)
+    chosen = st.navigation(menus, position="top")
+    name = next(name for name, page in pages.items() if page is chosen)
+    st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", initial_sidebar_state=264)
+    st.logo(_LOGO, size="medium")
+    st.html(f"<style>{_STYLES}</style>")
+
+    visitor = session()
+    visitor.places = {}
+    state.enter(name)
+    arrivals.follow_link()
+    _travel(pages)
+    scene = state.scene()
+
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        st.title(PAGES[name].question, anchor=False)
+        visitor.places["tools"] = st.container(horizontal=True, width="content", key="tools")
+        with st.container(width="content"):
+            share_control()
+    progress.reserve()
+    # Whatever comes and goes above a page goes in here, so that the page's figures stay mounted.
+    with (notices := st.container(key="notices")):
+        arrivals.ask_about_heavy_scene()
+        _show_messages()
+
+    try:
+        chosen.run()
+    except InputError as error:
+        st.error(escape(error))
+
+    _travel(pages)
+    if state.scene() != scene:
+        st.rerun()
+    with notices:
+        _show_messages()
+
+
+def tools() -> DeltaGenerator:
+    """The place beside Share for a page's own buttons. Use it in a `with`."""
+    return session().places["tools"]
+
+
+def _pages(scripts: Path) -> dict[str, st.Page]:
+    return {
+        name: st.Page(
+            scripts / f"{name}.py",
+            title=page.title,
+            url_path=page.address or None,
+            default=not page.address,
+        )
+        for name, page in PAGES.items()
+        if (scripts / f"{name}.py").exists()
+    }
+
+
+def _travel(pages: dict[str, st.Page]) -> None:
+    """Go to the page of a scene that was just opened."""
+    visitor = session()
+    destination, visitor.destination = visitor.destination, None
+    if destination not in (None, visitor.page):
+        st.switch_page(pages[destination])
+
+
+def _show_messages() -> None:
+    messages = session().messages
+    for message in messages:
+        st.error(escape(message))
+    messages.clear()

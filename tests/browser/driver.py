@@ -1,0 +1,129 @@
+"""Using the app as a visitor does. Widgets are found by key: "model-k" for the path "model.k"."""
+
+from contextlib import contextmanager
+
+from mixviz.scenes import edits, links
+from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import example
+
+# Counts finished reruns, so that waiting for one cannot end before it has begun.
+_COUNT_RUNS = """
+window.finishedRuns = 0;
+new MutationObserver((changes) => {
+  if (changes.some(({ target }) => target.dataset.testScriptState === "notRunning")) finishedRuns++;
+}).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+"""
+_IDLE = """(runs) => window.finishedRuns > runs
+  && document.querySelector('[data-test-script-state="notRunning"] .st-key-heading')
+  && !document.querySelector('[data-testid="stSkeleton"], .mixviz-chart:not([data-drawn])')"""
+
+
+class Driver:
+    """One browser tab. `faults` gathers script errors and requests that leave the server."""
+
+    def __init__(self, page, url):
+        self.page, self.url, self.faults = page, url, []
+        page.set_default_timeout(60_000)
+        page.add_init_script(_COUNT_RUNS)
+        page.on("pageerror", lambda error: self.faults.append(f"Script error: {error.stack}"))
+        page.on("console", self._note_console)
+        page.context.route(self._is_outside, self._refuse)
+
+    def open(self, page="steps", changes=None):
+        """Load a page by its id, with its example changed through a link if `changes` are given."""
+        if changes:
+            return self.goto(links.link(edits.edit(example(page), changes), self.url))
+        return self.goto(f"{self.url}/{PAGES[page].address}")
+
+    def goto(self, url):
+        self.page.goto(url)
+        self.idle()
+        return self
+
+    def navigate(self, page):
+        """Go to another page through the menu, keeping the session."""
+        if PAGES[page].menu:
+            self.page.get_by_role("button", name=PAGES[page].menu).first.click()
+        with self.rerun():
+            self.page.locator("a:visible").filter(has_text=PAGES[page].title).first.click()
+
+    def idle(self, after_runs=0):
+        self.page.wait_for_function(_IDLE, arg=after_runs)
+        assert not self.page.get_by_test_id("stException").count(), "The page raised an exception."
+
+    @contextmanager
+    def rerun(self):
+        """Wait for the rerun that the enclosed action causes."""
+        runs = self.page.evaluate("finishedRuns")
+        yield
+        self.idle(runs)
+
+    def widget(self, key):
+        """A widget or container, with "Advanced" opened first if it lies there."""
+        closed = self.page.locator(f".st-key-advanced details:not([open]):has(.st-key-{key})")
+        if closed.count():
+            closed.locator("summary").first.click()
+        return self.page.locator(f".st-key-{key}")
+
+    def select(self, key, title):
+        box = self.widget(key).get_by_role("combobox")
+        box.click()
+        box.fill(title)
+        with self.rerun():
+            self.page.get_by_role("option", name=title, exact=True).click()
+
+    def click(self, key, text=None):
+        """Press a button or toggle, or the segment called `text`."""
+        widget = self.widget(key)
+        target = widget.get_by_text(text, exact=True) if text else widget.locator("button, label")
+        with self.rerun():
+            target.filter(visible=True).first.click()
+
+    def type(self, key, value):
+        """Enter a number or some text."""
+        field = self.widget(key).locator("input")
+        field.fill(str(value))
+        with self.rerun():
+            field.press("Enter")
+
+    def slide(self, key, value):
+        """Set a slider to `value`; a slider with notches, to the notch of that index."""
+        slider = self.widget(key).locator("input[type=range]")
+        low, step = (float(slider.get_attribute(name)) for name in ("min", "step"))
+        # Only a key or a drag is sent to the server, so come from one step away.
+        beside, arrow = (value - step, "ArrowRight") if value > low else (low + step, "ArrowLeft")
+        slider.fill(f"{round(beside, 10):.10g}")
+        with self.rerun():
+            slider.press(arrow)
+
+    def upload(self, key, path):
+        with self.rerun():
+            self.widget(key).locator("input[type=file]").set_input_files(path)
+
+    def player(self):
+        """The player's root, once it has drawn a frame."""
+        root = self.page.locator('[data-testid="mixviz-player"][data-frame]').first
+        root.wait_for()
+        return root
+
+    def share(self):
+        """Open the Share panel."""
+        self.page.get_by_role("button", name="Share").click()
+        self.page.get_by_role("button", name="Save scene").wait_for()
+        return self.widget("share-panel")
+
+    def _is_outside(self, url):
+        return url.startswith(("http:", "https:")) and not url.startswith(f"{self._origin}/")
+
+    @property
+    def _origin(self):
+        return "/".join(self.url.split("/")[:3])
+
+    def _refuse(self, route):
+        self.faults.append(f"Outside request: {route.request.url}")
+        route.abort()
+
+    def _note_console(self, message):
+        # At a deep link Streamlit looks for its server under the page's address first, and misses.
+        if message.type == "error" and "/_stcore/" not in message.location["url"] + message.text:
+            self.faults.append(f"Console error: {message.text} ({message.location['url']})")
