@@ -11,6 +11,7 @@ MAX_PRESELECTED = 50
 _ID_WORDS = {"id", "index", "idx", "key", "uuid", "zip", "zipcode", "postcode", "phone", "번호"}
 _COUNTER_WORDS = {"no", "nr", "num", "number", "row", "code", "serial", "unnamed"}
 _LABEL_WORDS = {"label", "class", "species", "cluster", "target", "truth", "group", "cultivar"}
+_RESULT = re.compile(r"(responsibility_\d+|log_density|distance_to_centre)(_run\d+)?")
 _HEAD = 5_000
 
 
@@ -42,8 +43,26 @@ def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ..
         # A doubtful column is better than none.
         chosen = [name for name in numeric if frame[name].nunique() > 1]
         reasons = {name: reason for name, reason in reasons.items() if name not in chosen}
+    gappy = _costly_gaps(frame, chosen)
+    chosen = [name for name in chosen if name not in gappy]
+    reasons |= dict.fromkeys(gappy, "too many gaps")
     reasons |= dict.fromkeys(chosen[MAX_PRESELECTED:], f"past the first {MAX_PRESELECTED}")
     return tuple(chosen[:MAX_PRESELECTED]), reasons
+
+
+def _costly_gaps(frame: pd.DataFrame, names: list[str]) -> list[str]:
+    """Fullest first, the columns that would leave under half of the fullest column's rows."""
+    counts = {name: int(frame[name].count()) for name in names}
+    needed = max(max(counts.values(), default=0) / 2, 2)
+    complete, costly = np.ones(len(frame), bool), []
+    for name in sorted(names, key=lambda name: -counts[name]):
+        if counts[name] < len(frame):
+            remaining = complete & frame[name].notna().to_numpy()
+            if remaining.sum() < needed:
+                costly.append(name)
+            else:
+                complete = remaining
+    return costly
 
 
 def _words(name: str) -> list[str]:
@@ -51,6 +70,8 @@ def _words(name: str) -> list[str]:
 
 
 def _objection(name: str, column: pd.Series) -> str:
+    if _RESULT.fullmatch(name):
+        return "an earlier result"
     values = column.to_numpy(dtype=float, na_value=np.nan)
     values = values[np.isfinite(values)]
     if 2 * len(values) < len(column):

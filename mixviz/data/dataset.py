@@ -129,7 +129,7 @@ def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, F
     if len(rows) < 2:
         causes = "".join(f" {note}" for note in _unused_notes(unused, len(frame)))
         raise InputError(f"Clustering needs at least two usable rows.{causes}")
-    return rows, np.ascontiguousarray(values[rows] if len(others) else values), unused
+    return rows, np.require(values[rows] if len(others) else values, requirements="CW"), unused
 
 
 def _unused_notes(unused: pd.Series, total: int, shown: int = 4) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from mixviz.arrays import Floats, Ints
 
 LABEL = "true cluster"
+OUTLIER = "outlier"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,6 @@ def points_source(name: str, X: Floats, labels: Ints | None, k: int | None = Non
     if labels is None:
         return Source(name, frame, digest_of(X), columns, k=k)
     count = int(labels.max(initial=-1)) + 1
-    names = [*(str(j + 1) for j in range(count)), "outlier"]
+    names = [*(str(j + 1) for j in range(count)), OUTLIER]
     frame[LABEL] = pd.Categorical.from_codes(np.where(labels < 0, count, labels), names)
     return Source(name, frame, digest_of(X, labels), columns, label=LABEL, k=k)

@@ -29,7 +29,7 @@ class Column:
 
     @classmethod
     def of(cls, name: str, values: object) -> "Column":
-        array = pa.array(values, from_pandas=True)
+        array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
         if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
             return cls(name, numbers=array)
         return cls(name, texts=array.cast(pa.large_string()))

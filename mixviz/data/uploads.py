@@ -3,10 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from mixviz.data.columns import suggest_columns, suggest_label
 from mixviz.data.source import Source, digest_of
+from mixviz.data.spreadsheets import Column
 from mixviz.data.tables import Table, read_table
 from mixviz.errors import InputError
+
+PASTED = "Pasted cells"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -18,11 +25,34 @@ class Upload(Source):
     table: Table
     passed_over: dict[str, str]
 
+    def as_written(self) -> list[Column]:
+        """The table for export: numbers as numbers, except where their spelling says more."""
+        return [self._written(name) for name in self.frame]
+
+    def _written(self, name: str) -> Column:
+        values, cells = self.frame[name], self.table.cells[name]
+        if values.dtype.kind not in "if" or name in self.table.verbatim:
+            return Column(name, texts=_texts(cells, values))
+        numbers = Column.of(name, values).numbers
+        return Column(name, numbers, _texts(cells, values) if values.hasnans else None)
+
+
+def _texts(cells: pa.ChunkedArray, values: pd.Series) -> pa.ChunkedArray:
+    try:
+        texts = cells.cast(pa.large_string())
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        # Parquet's lists and raw bytes have no text but the reader's.
+        texts = pa.chunked_array([pa.array(values.astype("str"), pa.large_string())])
+    return pc.if_else(pc.equal(texts, ""), None, texts)
+
 
 def read_upload(name: str, content: bytes, **overrides: Any) -> Upload:
     """Read a file, with any of `read_table`'s keywords."""
+    return upload_of(name, content, overrides, read_table(content, **overrides))
+
+
+def upload_of(name: str, content: bytes, overrides: dict[str, Any], table: Table) -> Upload:
     overrides = {key: value for key, value in sorted(overrides.items()) if value is not None}
-    table = read_table(content, **overrides)
     label = suggest_label(table.frame)
     columns, passed_over = suggest_columns(table.frame, label)
     if not columns:

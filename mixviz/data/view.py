@@ -126,7 +126,8 @@ class View:
         radii = np.sqrt(-2 * np.log1p(-mass) * np.maximum(variances, 0))
         angles = np.linspace(0, 2 * np.pi, OUTLINE_POINTS)
         circle = np.c_[np.cos(angles), np.sin(angles)]
-        offsets = circle @ np.swapaxes(directions * radii[..., None, :], -1, -2)
+        # The symmetric root, so that each vertex moves continuously with the covariance.
+        offsets = circle @ (directions * radii[..., None, :]) @ np.swapaxes(directions, -1, -2)
         if self.principal:
             return self.project(means)[..., None, :] + offsets
         return self.project(means[..., None, :] + offsets @ self._basis.T)

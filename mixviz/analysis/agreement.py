@@ -1,0 +1,25 @@
+"""How far two labellings of the same rows agree."""
+
+import numpy as np
+
+from mixviz.arrays import Ints
+
+
+def confusion(first: Ints, second: Ints) -> Ints:
+    """Counts of rows by (first label, second label). Labels count from 0."""
+    rows, columns = int(first.max()) + 1, int(second.max()) + 1
+    pairs = first.astype(np.intp) * columns + second
+    return np.bincount(pairs, minlength=rows * columns).reshape(rows, columns)
+
+
+def adjusted_rand(first: Ints, second: Ints) -> float:
+    """Hubert and Arabie's index: 1 for the same partition, about 0 for unrelated ones."""
+    table = confusion(first, second)
+    both, in_first, in_second, total = (
+        int(np.sum(counts * (counts - 1) // 2))
+        for counts in (table, table.sum(axis=1), table.sum(axis=0), table.sum())
+    )
+    if both == in_first == in_second:
+        return 1.0
+    expected = in_first * in_second / total
+    return (both - expected) / ((in_first + in_second) / 2 - expected)

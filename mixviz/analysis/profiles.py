@@ -1,0 +1,51 @@
+"""What the members of each cluster are like, in the user's units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    """`means` and `deviations` are (k, d) and NaN where a cluster has too few rows for them.
+
+    `contrasts` (k, d) is each mean's distance from the column's, in its standard deviations.
+    """
+
+    columns: tuple[str, ...]
+    sizes: Ints
+    means: Floats
+    deviations: Floats
+    contrasts: Floats
+
+    @property
+    def shares(self) -> Floats:
+        return self.sizes / self.sizes.sum()
+
+    @property
+    def explained(self) -> Floats:
+        """The share of each column's variance that lies between clusters, (d,)."""
+        return self.shares @ np.nan_to_num(self.contrasts) ** 2
+
+    def table(self) -> pd.DataFrame:
+        table = {"cluster": np.arange(len(self.sizes)) + 1, "rows": self.sizes}
+        figures = {
+            f"{name} ({statistic})": values[:, i]
+            for i, name in enumerate(self.columns)
+            for statistic, values in (("mean", self.means), ("sd", self.deviations))
+        }
+        return pd.DataFrame({**table, "share": self.shares, **figures})
+
+
+def profiles_of(dataset: Dataset, labels: Ints, k: int | None = None) -> Profiles:
+    groups = pd.DataFrame(dataset.values, copy=False).groupby(labels)
+    sizes = np.bincount(labels, minlength=k or 0)
+    means, deviations = (
+        table.reindex(range(len(sizes))).to_numpy() for table in (groups.mean(), groups.std())
+    )
+    contrasts = (means - dataset.values.mean(axis=0)) / dataset.values.std(axis=0)
+    return Profiles(dataset.columns, sizes, means, deviations, contrasts)

@@ -1,0 +1,54 @@
+"""The data before any fit."""
+
+import plotly.graph_objects as go
+
+from mixviz.analysis.agreement import adjusted_rand
+from mixviz.arrays import Ints
+from mixviz.data.dataset import NO_LABEL, Dataset
+from mixviz.data.source import OUTLIER
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.figures import marks, theme
+
+_MOST_IN_LEGEND = 10
+
+
+def data_figure(dataset: Dataset, view: View) -> go.Figure:
+    """Points, or a histogram of one column, coloured by their true labels if there are any."""
+    truth, rows = dataset.truth, view.sample(marks.MOST_POINTS)
+    if view.dims == 1:
+        traces, notes = marks.histogram(view, truth), []
+    else:
+        truth = None if truth is None else truth[rows]
+        traces, notes = marks.points(view, rows, truth), marks.sample_note(view, rows)
+    if truth is not None:
+        for trace, code in zip(traces, sorted(set(truth.tolist())), strict=True):
+            name = dataset.truth_names[code]
+            trace.name = theme.literal(name[:40])
+            if name in (OUTLIER, NO_LABEL):
+                trace.marker.color = theme.MUTED
+    return marks.plane(
+        view,
+        *traces,
+        annotations=marks.corner_note(notes),
+        showlegend=0 < len(dataset.truth_names) <= _MOST_IN_LEGEND,
+        legend={"title": theme.literal(dataset.label[:40]), "traceorder": "normal"},
+    )
+
+
+def data_sentence(dataset: Dataset, view: View) -> str:
+    """It holds the data's name, unescaped."""
+    n, d = dataset.values.shape
+    drawn = ", drawn on their first two principal components" if view.principal else ""
+    return f"{dataset.name}: {n:,} rows in {d} column{'s' * (d > 1)}{drawn}."
+
+
+def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> str:
+    """It holds the name of the label column, unescaped."""
+    k = len(trace.final["means"])
+    value = f"{trace.fit[-1]:,.2f}".replace("-", "−")
+    sentence = f"{method} with K = {k}: {trace.family.objective_name} {value}."
+    if dataset.truth is not None:
+        ari = adjusted_rand(dataset.truth, labels)
+        sentence += f" Against “{dataset.label}”, ARI is {ari:z.3f} (1 is a perfect match)."
+    return sentence

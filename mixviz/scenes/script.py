@@ -1,0 +1,147 @@
+"""A scene's fit as a Python script. Users' text enters it only through `repr`."""
+
+import pprint
+import textwrap
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+
+from mixviz.data.dataset import LARGEST, Dataset
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.data.space import Space
+from mixviz.data.transforms import Log, Polar, Standardise
+from mixviz.data.uploads import PASTED, Upload
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.runs import Run, rules_of
+
+_SCRIPT = '''\
+"""Repeats a fit from the mixviz dashboard."""
+
+import numpy as np
+
+import mixviz
+{table}
+columns = {columns}
+
+values = frame[columns].to_numpy(dtype=float, na_value=np.nan)
+usable = (np.abs(values) < {largest!r}).all(axis=1)  # False for a row with a gap
+X = np.ascontiguousarray(values[usable])
+{steps}
+{remark}model = mixviz.{estimator}(
+{arguments}
+).fit(X)
+
+clusters = model.predict(X) + 1  # One for each usable row, from 1 as in the dashboard
+print("{objective}:", model.trace_.fit[-1])
+print("Rows in each cluster:", np.bincount(clusters)[1:])
+'''
+
+_POLAR = """\
+x, y = (X - X.mean(axis=0)).T
+radius = np.hypot(x, y)
+turn = radius.std() or 1.0  # A full turn counts as one standard deviation of the radius.
+X = np.column_stack([radius, np.arctan2(y, x) * turn / (2 * np.pi)])
+"""
+
+
+def python_script(data: DataSpec, dataset: Dataset, model: ModelSpec, run: Run) -> str:
+    arguments = _arguments(model, run)
+    return _SCRIPT.format(
+        table=_table(data, dataset),
+        columns=_literal(list(dataset.columns)),
+        largest=LARGEST,
+        steps=_steps(dataset.space(model.distance_based)),
+        remark="# It starts where the last centre was dragged.\n" if model.branches else "",
+        estimator="KMeans" if model.method == "kmeans" else "GaussianMixture",
+        arguments="\n".join(f"    {name}={_literal(v, 4)}," for name, v in arguments.items()),
+        objective=run.trace.family.objective_name,
+    )
+
+
+def _table(data: DataSpec, dataset: Dataset) -> str:
+    """Statements that make `frame`. Data that have no file of their own are written out."""
+    source = dataset.source
+    if data.source in GENERATORS:
+        recipe = _keywords({"n": data.n, "seed": data.seed, **data.knobs})
+        return (
+            "from mixviz.data.generators import GENERATORS\n\n"
+            f"frame = GENERATORS[{data.source!r}].make({recipe}).frame"
+        )
+    if data.source in SAMPLES:
+        return (
+            "from mixviz.data.samples import SAMPLES\n\n"
+            f"frame = SAMPLES[{data.source!r}].load().frame"
+        )
+    if not isinstance(source, Upload):
+        cells = _literal(source.frame[list(source.columns)].to_numpy(), 4)
+        return f"import pandas as pd\n\nframe = pd.DataFrame({cells}, columns={[*source.columns]})"
+    settings = _keywords(source.table.settings.keywords())
+    if source.name == PASTED:
+        lines = "\n".join(f"    {line!r}" for line in source.content.splitlines(keepends=True))
+        return f"\ncells = (\n{lines}\n)\nframe = mixviz.read_table(cells, {settings}).frame"
+    return (
+        f"\npath = {PurePath(source.name).name!r}  # Run this in the folder of your file.\n"
+        f"frame = mixviz.read_table(path, {settings}).frame"
+    )
+
+
+def _steps(space: Space) -> str:
+    lines = []
+    for step in space.steps:
+        match step:
+            case Log(logged):
+                part = "X" if logged.all() else f"X[:, {np.flatnonzero(logged).tolist()}]"
+                lines.append(f"{part} = np.log({part})\n")
+            case Standardise():
+                lines.append("X = (X - X.mean(axis=0)) / X.std(axis=0)\n")
+            case Polar():
+                lines.append(_POLAR)
+    return "".join(lines)
+
+
+def _arguments(model: ModelSpec, run: Run) -> dict[str, Any]:
+    rules, trace = rules_of(model), run.trace
+    ending = {"tol": rules.tol, "max_iter": rules.max_iter, "random_state": model.seed}
+    last = min(model.branches[-1].iteration, len(run.earlier[-1]) - 1) if model.branches else 0
+    start = trace.at(last) if model.branches or model.start == "placed" else None
+    if not isinstance(trace.family, Gaussian):
+        named = "auto" if model.start == "best" else model.start
+        return {"n_clusters": model.k, "init": start["means"] if start else named, **ending}
+
+    opening: dict[str, Any]
+    if start is None:
+        names = {"best": "auto", "random": "random_from_data"}
+        opening = {"init_params": names.get(model.start, model.start)}
+    else:
+        opening = {"means_init": start["means"]}
+        if model.branches:
+            precisions = _precisions(trace.family, start["covariances"])
+            opening |= {"weights_init": start["weights"], "precisions_init": precisions}
+    shape = {"n_components": model.k, "covariance_type": model.covariance}
+    return {**shape, **opening, "remedy": model.remedy, **ending}
+
+
+def _precisions(family: Gaussian, covariances: np.ndarray) -> np.ndarray:
+    """In scikit-learn's shape. A column that the fit leaves out gets a variance of its own."""
+    used = family.scales.used
+    kept = np.outer(used, used) | np.eye(len(used), dtype=bool)
+    spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
+    scale = spread[:, None] * spread[..., None]
+    precisions = np.linalg.pinv(covariances * kept / scale, hermitian=True) / scale
+    diagonals = precisions.diagonal(axis1=1, axis2=2)
+    shapes = {"tied": precisions[0], "diag": diagonals, "spherical": diagonals[:, used.argmax()]}
+    return shapes.get(family.covariance, precisions)
+
+
+def _keywords(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
+
+
+def _literal(value: Any, indent: int = 0) -> str:
+    plain = value.tolist() if isinstance(value, np.ndarray) else value
+    text = pprint.pformat(plain, width=88, compact=True)
+    return textwrap.indent(text, " " * (indent + 4)).lstrip()

@@ -1,0 +1,91 @@
+"""What am I clustering?"""
+
+import streamlit as st
+
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.engine.events import Stop
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.figures.data import data_figure, data_sentence, fit_sentence
+from mixviz.figures.marks import fit_figure
+from mixviz.scenes.model_spec import METHODS
+from mixviz.ui import brush, columns, controls, results, shell, state, upload, widgets
+from mixviz.ui.chart import chart
+from mixviz.ui.text import escape
+
+TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
+
+
+def onward_button() -> None:
+    st.button(
+        "Find clusters",
+        type="primary",
+        icon=":material/arrow_forward:",
+        icon_position="right",
+        on_click=state.edit,
+        args=({"options.tab": "clusters"},),
+    )
+
+
+def choose() -> None:
+    dataset, view = state.dataset(), state.view()
+    picture, choices = st.columns([3, 2], gap="medium")
+    with picture:
+        sentence = data_sentence(dataset, view)
+        chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(escape(sentence), width="stretch")
+            onward_button()
+        if example := {**GENERATORS, **SAMPLES}.get(state.scene().data.source):
+            credit = f" Data: {dataset.source.credit}" if dataset.source.credit else ""
+            st.caption(escape(example.blurb + credit))
+        columns.data_notes(dataset)
+    with choices:
+        upload.upload_controls()
+        columns.column_controls()
+    columns.preview(dataset)
+
+
+def draw() -> None:
+    brush.drawing_sheet()
+    with st.container(horizontal=True):
+        if brush.drawing_buttons():
+            onward_button()
+
+
+def clusters() -> None:
+    controls.model_controls()
+    dataset, model, trace = state.dataset(), state.scene().model, state.run().trace
+    labels, view = results.final_labels(), state.view()
+    picture, profiles = st.columns([3, 2], gap="medium")
+    with picture:
+        sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
+        chart(fit_figure(view, trace.family, trace.final), key="fit", alt=sentence, height=440)
+        st.markdown(escape(sentence))
+    with profiles:
+        results.profile_chart(dataset, labels)
+        st.button("Step through this fit", on_click=state.open_in_player, args=(model,))
+    results.model_downloads()
+    notes = list(dataset.notes)
+    if isinstance(trace.family, Gaussian):
+        notes += trace.family.scales.notes(view.space.names)
+    if trace.stop is not Stop.CONVERGED:
+        notes.append(trace.stop.message)
+    columns.show_notes(notes)
+
+
+upload.take_in()
+with shell.tools():
+    tab = widgets.segments(
+        "Step", "options.tab", TABS, label_visibility="collapsed", width="content"
+    )
+with controls.main():
+    controls.data_picker()
+    controls.plane_picker()
+with controls.main() if tab == "choose" else controls.advanced():
+    controls.knob_controls()
+    controls.size_controls()
+if tab != "choose":
+    with controls.advanced():
+        controls.standardise_switch()
+{"choose": choose, "draw": draw, "clusters": clusters}[tab]()

@@ -1,0 +1,91 @@
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixviz.data.samples import SAMPLES
+from mixviz.data.source import points_source
+from mixviz.data.uploads import PASTED, read_upload
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import Branch, ModelSpec
+from mixviz.scenes.runs import run_model
+from mixviz.scenes.script import python_script
+from tests.data.hostile import hostile_csv
+
+BRANCHES = (
+    Branch(iteration=2, component=0, position=(0, 9)),
+    Branch(iteration=900, component=1, position=(5, -3)),
+)
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    """Run the script of a fit in an empty folder, and compare what it finds."""
+    monkeypatch.chdir(tmp_path)
+
+    def check(data, own=None, **settings):
+        dataset, model = data.prepare(data.load(own)), ModelSpec(seed=3, **settings)
+        space = dataset.space(model.distance_based)
+        run = run_model(space, model)
+        path = tmp_path / "fit.py"
+        path.write_text(python_script(data, dataset, model, run), encoding="utf-8")
+        found = runpy.run_path(str(path))
+        final = run.trace.final
+        assert np.array_equal(found["clusters"], run.trace.family.labels(space.X, final) + 1)
+        assert found["model"].trace_.fit[-1] == pytest.approx(run.trace.fit[-1], rel=1e-9)
+        assert np.allclose(found["model"].trace_.final["means"], final["means"])
+
+    return check
+
+
+@pytest.mark.parametrize("method", ["kmeans", "gmm"])
+@pytest.mark.parametrize("start", ["best", "random", "k-means++", "farthest"])
+def test_named_starts(check, method, start):
+    check(DataSpec(source="penguins"), method=method, k=4, start=start)
+
+
+@pytest.mark.parametrize("remedy", ["floor", "prior", "restart"])
+def test_remedies(check, remedy):
+    check(DataSpec(source="repeated"), method="gmm", start="kmeans", remedy=remedy, tol=1e-5)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "gmm"])
+@pytest.mark.parametrize("transform", ["log", "polar"])
+def test_transforms(check, method, transform):
+    check(DataSpec(source="faithful", transform=transform), method=method)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "gmm"])
+def test_placed_centres(check, method):
+    data = DataSpec(source="blobs", n=90, seed=2, knobs={"spread": 2.0})
+    check(data, method=method, start="placed", centres=((0, 0), (1, 1)))
+
+
+@pytest.mark.parametrize("covariance", [None, "full", "tied", "diag", "spherical"])
+def test_branches(check, covariance):
+    model = {"method": "gmm", "covariance": covariance} if covariance else {}
+    check(DataSpec(source="overlapping"), branches=BRANCHES, **model)
+
+
+@pytest.mark.parametrize("name", ['a"""\'\n{0}.csv', PASTED])
+def test_hostile_names_stay_text(check, tmp_path, name):
+    upload = read_upload(name, hostile_csv())
+    if name != PASTED:
+        (tmp_path / name).write_bytes(upload.content)
+    assert len(upload.columns) == 4
+    check(DataSpec.of_own(upload), upload, k=2)
+
+
+def test_a_workbook_with_a_chosen_sheet_and_a_column_that_cannot_be_logged(check, tmp_path):
+    frame = SAMPLES["faithful"].load().frame
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        frame.head().to_excel(book, sheet_name="first", index=False)
+        (frame - [3, 0]).to_excel(book, sheet_name="it's", index=False)
+    upload = read_upload("book.xlsx", (tmp_path / "book.xlsx").read_bytes(), sheet="it's")
+    check(DataSpec.of_own(upload).model_copy(update={"transform": "log"}), upload)
+
+
+def test_a_drawing_is_written_into_the_script(check):
+    drawing = points_source("Drawing", np.random.default_rng(0).normal(size=(40, 2)), None)
+    check(DataSpec.of_own(drawing), drawing, method="gmm", k=2)
