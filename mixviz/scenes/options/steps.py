@@ -9,4 +9,15 @@ MODEL = ModelSpec(method="kmeans", k=3, start="random", seed=0)
 
 
 class Options(PageOptions):
-    pass
+    """The player's layers."""
+
+    cells: bool = True
+    trails: bool = True
+    arrows: bool = True
+    switched: bool = True
+    ellipses: bool = True
+    weights: bool = True
+    contours: bool = False
+    uncertainty: bool = False
+    bound: bool = False
+    truth: bool = False

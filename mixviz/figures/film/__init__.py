@@ -1,0 +1,1 @@
+"""Films: everything that the player draws, as plain data built without Streamlit."""

@@ -1,0 +1,74 @@
+"""Contours of a run's density, and its decision boundaries. Both need a view that is exact."""
+
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.figures.film.frames import assignment_states, parameter_states
+from mixviz.figures.film.marks import Contours
+
+# Each contour of the last frame encloses one of these shares of the points.
+ENCLOSED = (0.2, 0.4, 0.6, 0.8, 0.95, 0.995)
+
+_SIDE = 96
+_OVERHANG = 0.2
+_MIDDLE = 2**15
+_STEPS_PER_NAT = 64
+
+
+def density_contours(trace: Trace, view: View, frames: Ints, **style: Any) -> Contours:
+    iterations, at = parameter_states(frames)
+    corners, Z = _grid(view)
+    family = trace.family
+    at_points = family.log_density(view.space.X[view.sample(2_000)], trace.final)
+    levels = np.quantile(at_points, 1 - np.array(ENCLOSED))
+    fields = [
+        _sixteen_bits((family.log_density(Z, trace.at(t)) - levels[0]) * _STEPS_PER_NAT)
+        for t in iterations.tolist()
+    ]
+    return Contours(
+        xy=corners,
+        fields=np.reshape(fields, (-1, 1, _SIDE, _SIDE)),
+        levels=(_MIDDLE + (levels - levels[0]) * _STEPS_PER_NAT).tolist(),
+        at=at,
+        **style,
+    )
+
+
+def boundaries(trace: Trace, view: View, frames: Ints, **style: Any) -> Contours:
+    """Where the most likely cluster changes, for the responsibilities that each frame shows."""
+    iterations, at = assignment_states(frames)
+    corners, Z = _grid(view)
+    fields = []
+    for t in iterations.tolist():
+        scores = trace.family.log_joint(Z, trace.at(t)).T
+        best, second = scores[0], np.full(len(Z), -np.inf)
+        for score in scores[1:]:
+            best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
+        # The last cluster's edges are all edges of the others.
+        leads = (scores - np.where(scores == best, second, best))[: max(len(scores) - 1, 1)]
+        typical = np.median((best - second)[::16]) if len(scores) > 1 else 1.0
+        fields.append(_sixteen_bits(leads * (1024 / (typical or 1.0))))
+    return Contours(
+        xy=corners,
+        fields=np.reshape(fields, (len(fields), -1, _SIDE, _SIDE)),
+        levels=[_MIDDLE],
+        at=at,
+        **{"width": 2, "stroke": 0.75, **style},
+    )
+
+
+def _grid(view: View) -> tuple[Floats, Floats]:
+    """The corners of a grid over the plot, and its nodes in the space of the fit."""
+    low, high = view.bounds.T
+    corners = np.array([low, high]) + _OVERHANG * np.array([low - high, high - low])
+    nodes = np.stack(np.meshgrid(*np.linspace(*corners, _SIDE).T), axis=-1).reshape(-1, 2)
+    return corners, np.ascontiguousarray(view.lift(nodes))
+
+
+def _sixteen_bits(values: Floats) -> Ints:
+    finite = np.nan_to_num(values, nan=-_MIDDLE)
+    return (np.clip(finite, -_MIDDLE, _MIDDLE - 1) + _MIDDLE).round().astype(np.uint16)

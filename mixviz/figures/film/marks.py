@@ -1,0 +1,188 @@
+"""What can be drawn on a film's plot.
+
+A mark holds S states along its leading axis, and `at` names the state that each of the panel's
+frames shows. Positions are in plotted coordinates. A colour is a cluster's index, INK or MUTED.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+
+MUTED = -1
+INK = -2
+HIDDEN = -1
+
+# A point is blended from this many clusters at most: the eye can tell no more apart.
+BLENDED = 4
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    at: Ints | None = None  # (frames,): a state, or HIDDEN. None shows state 0 throughout.
+    layer: str | None = None  # The layer that switches it on and off.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Points(Mark):
+    """The data, one such mark a plot. Points are grey where the mark is HIDDEN."""
+
+    xy: Floats  # (n, 2)
+    rows: Ints | None = None  # (n,): the row numbers that hovering reports.
+    labels: Ints | None = None  # (S, m, n): each point's m clusters. None means 0 to m − 1.
+    shares: Ints | None = None  # (S, m, n), in 255ths. None means one cluster has it all.
+    doubt_layer: str | None = None  # The layer that sizes points by their uncertainty.
+
+    @classmethod
+    def hard(cls, xy: Floats, labels: Ints, **rest: Any) -> Self:
+        """From labels of shape (S, n); MUTED leaves a point grey."""
+        return cls(xy=xy, labels=np.asarray(labels)[:, None], **rest)
+
+    @classmethod
+    def soft(cls, xy: Floats, resp: Sequence[Floats], **rest: Any) -> Self:
+        """From S arrays of responsibilities, each (n, k)."""
+        return cls.blended(xy, [leading_shares(state) for state in resp], **rest)
+
+    @classmethod
+    def blended(cls, xy: Floats, states: Sequence[tuple[Ints | None, Ints]], **rest: Any) -> Self:
+        """From S results of `leading_shares`."""
+        labels, shares = zip(*states, strict=True)
+        named = None if labels[0] is None else np.stack(labels)
+        return cls(xy=xy, labels=named, shares=np.stack(shares), **rest)
+
+
+def leading_shares(resp: Floats) -> tuple[Ints | None, Ints]:
+    """The labels and shares, each (m, n), of every point's largest responsibilities."""
+    shares = (resp * 255 + 0.5).astype(np.uint8)
+    n, k = shares.shape
+    if k <= BLENDED:
+        return None, shares.T
+    rows = np.arange(n)
+    labels, leading = np.empty((BLENDED, n), np.int16), np.empty((BLENDED, n), np.uint8)
+    for rank in range(BLENDED):
+        labels[rank] = shares.argmax(axis=1)
+        leading[rank] = shares[rows, labels[rank]]
+        shares[rows, labels[rank]] = 0
+    return labels, leading
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rings(Mark):
+    """A ring round some of the plot's points."""
+
+    chosen: Bools  # (S, n)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Halos(Mark):
+    """A second, fixed colouring of the plot's points, drawn behind them and named on the plot."""
+
+    labels: Ints  # (n,): an index into `names`, or MUTED.
+    names: Sequence[str]
+    colours: Sequence[int]  # Places in the palette, whatever the panel's own colours.
+    xy: Floats  # (len(names), 2): where each name is written.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Centres(Mark):
+    """Numbered markers that glide. The user may drag those of a plot's first such mark."""
+
+    xy: Floats  # (S, k, 2)
+    weights: Floats | None = None  # (S, k), written beside the markers.
+    opacity: Floats | None = None  # (S, k)
+    weight_layer: str | None = None
+    trail_layer: str | None = None  # Trails are drawn only if they have a layer.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paths(Mark):
+    """Lines and polygons: outlines, cells, arrows, links. Build one with `regular` or `ragged`."""
+
+    xy: Floats  # (vertices, 2)
+    path_starts: Ints  # (paths + 1,), into `xy`.
+    state_starts: Ints  # (S + 1,), into the paths.
+    colours: Ints  # (paths,)
+    opacity: Floats | None = None  # (paths,)
+    closed: bool = False
+    smooth: bool = False  # A closed spline through the vertices.
+    glide: bool = False  # Vertices move from state to state; otherwise states cross-fade.
+    arrow: bool = False
+    dashed: bool = False
+    width: float = 2
+    stroke: float = 1  # The opacity of the line,
+    fill: float = 0  # and of the inside.
+    under: bool = False  # Behind the points.
+
+    @classmethod
+    def regular(
+        cls, xy: Floats, colours: Ints | None = None, opacity: Floats | None = None, **style: Any
+    ) -> Self:
+        """From (S, c, vertices, 2). Colours are (c,) or (S, c), by default 0 to c − 1."""
+        states, count, vertices, _ = xy.shape
+        colours = np.arange(count) if colours is None else colours
+        return cls(
+            xy=xy.reshape(-1, 2),
+            path_starts=np.arange(states * count + 1) * vertices,
+            state_starts=np.arange(states + 1) * count,
+            colours=np.broadcast_to(colours, (states, count)).ravel(),
+            opacity=None if opacity is None else opacity.ravel(),
+            **{"glide": True, **style},
+        )
+
+    @classmethod
+    def ragged(cls, states: Sequence[Sequence[tuple[int, Floats]]], **style: Any) -> Self:
+        """From a list, for each state, of (colour, vertices of shape (any, 2))."""
+        paths = [path for state in states for path in state]
+        return cls(
+            xy=np.concatenate([np.empty((0, 2)), *(vertices for _, vertices in paths)]),
+            path_starts=np.cumsum([0, *(len(vertices) for _, vertices in paths)]),
+            state_starts=np.cumsum([0, *map(len, states)]),
+            colours=np.array([colour for colour, _ in paths], dtype=int),
+            **style,
+        )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Curves(Mark):
+    """Heights above y = 0 on one grid of x. They glide."""
+
+    x: Floats  # (G,)
+    heights: Floats  # (S, c, G)
+    colours: Sequence[int]  # (c,)
+    width: float = 2
+    dashed: bool = False
+    dots: bool = False  # Mark each grid point, as for counts.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bars(Mark):
+    """A stacked histogram."""
+
+    x: Floats  # (B + 1,) edges.
+    heights: Floats  # (S, c, B)
+    colours: Sequence[int]  # (c,)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contours(Mark):
+    """Level lines of c fields on a regular grid."""
+
+    xy: Floats  # (2, 2): the grid's lower left and upper right corners.
+    fields: Ints  # (S, c, rows, columns), as uint16.
+    levels: Sequence[float]
+    colour: int = INK
+    width: float = 1
+    stroke: float = 0.5
+    dashed: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Callout(Mark):
+    """A short label that points at one place or several. It shows wherever `at` is not HIDDEN."""
+
+    xy: Floats  # (places, 2)
+    text: str
+    tone: Literal["alert", "note"] = "alert"

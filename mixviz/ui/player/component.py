@@ -1,0 +1,105 @@
+"""The player as a Streamlit component. Stepping never comes here; only a `Gesture` does."""
+
+import json
+import struct
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+import streamlit as st
+from pydantic import Field
+
+from mixviz.errors import InputError
+from mixviz.figures.film.parts import Working
+from mixviz.figures.film.payload import PackedFilm, pack
+from mixviz.scenes.frozen import Frozen, plain_errors
+from mixviz.ui import assets, state
+
+_mount = assets.component("player", "player/player.js", css="player/player.css")
+
+Count = Annotated[int, Field(ge=0)]
+
+
+class Gesture(Frozen):
+    """What the user did. Places are in plotted coordinates; on one column, y is 0."""
+
+    id: int
+    action: Literal["place", "move", "undo", "explain", "layers"]
+    panel: Count
+    frame: Count
+    layers: dict[str, bool]
+    places: tuple[tuple[float, float], ...] = ()  # All that were placed, or the one moved to.
+    cluster: Count = 0  # The one moved.
+    point: Count = 0  # The one to explain, as an index into the panel's points.
+
+
+Handler = Callable[[Gesture], None]
+
+
+@dataclass
+class _Memory:
+    answered: int = 0
+    chosen: tuple[str, int, int] | None = None  # The run, panel and point being explained.
+
+
+def player(
+    film: PackedFilm,
+    *,
+    key: str,
+    frame: int | None = None,
+    explain: Callable[[int, int], Working] | None = None,
+    on_place: Handler | None = None,
+    places: int = 0,
+    on_move: Handler | None = None,
+    on_undo: Handler | None = None,
+) -> None:
+    """Show a film. Each callable that is given adds its gesture and its button.
+
+    The player goes to `frame` (the scene's by default; −1 is the last) when that or the run
+    changes, and otherwise stays where the user left it. A layer is kept in the scene if the page's
+    options have a bool of its name, as a costly one must. `explain` takes a panel and a point.
+    """
+    memory: _Memory = st.session_state.setdefault(f"{key}-memory", _Memory())
+    scene = state.scene()
+    layers = {name: value for name, value in scene.options if name in film.layers}
+    handlers: Mapping[str, Handler | None] = {"place": on_place, "move": on_move, "undo": on_undo}
+
+    def receive() -> None:
+        try:
+            with plain_errors():
+                gesture = Gesture.model_validate(st.session_state[key].get("gesture"))
+            memory.answered = gesture.id
+            state.edit(
+                {f"options.{name}": on for name, on in gesture.layers.items() if name in layers}
+            )
+            if gesture.action == "explain":
+                memory.chosen = film.run, gesture.panel, gesture.point
+            elif handler := handlers.get(gesture.action):
+                handler(gesture)
+        except InputError as error:
+            state.tell(error)
+
+    working, chosen = b"", None
+    if explain and memory.chosen and memory.chosen[0] == film.run:
+        _, panel, point = memory.chosen
+        if panel < len(film.points) and point < film.points[panel]:
+            working, chosen = pack(explain(panel, point)), {"panel": panel, "point": point}
+    cue = {
+        "digest": film.digest,
+        "size": len(film.data),
+        "run": film.run,
+        "visit": state.visit(),
+        "frame": scene.frame if frame is None else frame,
+        "layers": layers,
+        "offers": {
+            "place": places if on_place else 0,
+            "move": on_move is not None,
+            "undo": on_undo is not None,
+            "explain": explain is not None,
+        },
+        "answers": memory.answered,
+        "working": chosen,
+    }
+    header = json.dumps(cue).encode()
+    data = b"".join([struct.pack("<I", len(header)), header, film.data, working])
+    _mount(key=key, data=data, on_gesture_change=receive)

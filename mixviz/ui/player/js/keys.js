@@ -1,0 +1,65 @@
+// The keyboard and the clicker. Keys reach the player from anywhere on the page, unless the
+// focused widget has a better claim to them.
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const TYPED = "textarea, [contenteditable=true], input:not([type=range], [type=radio], [type=checkbox])";
+const OPEN = "[role=dialog], [role=listbox], [role=menu], [role=combobox][aria-expanded=true]";
+const PRESSED = "button, a, summary, select, input:not([type=range]), [role=tab], [role=switch]";
+const STEERED = "input, select, [role=slider], [role=radio], [role=tab], [role=grid], [role=region]";
+
+const players = new Set();
+let touched = null;
+// A widget reached with Tab keeps its keys. One that was merely clicked does not.
+let tabbed = false;
+
+function actionFor(player, event) {
+  const { key, target } = event;
+  const { transport, hand, stage } = player;
+  const step = (by) => () => transport.jump(player.position + by);
+  if (target.closest(OPEN) || event.altKey) return null;
+  if (event.ctrlKey || event.metaKey) {
+    const undoing = key === "z" && player.offers.undo && !target.matches(TYPED);
+    return undoing && (() => player.send("undo"));
+  }
+  // A clicker sends these two, whatever has the focus.
+  if (key === "PageDown" || key === "PageUp") return !target.matches("textarea") && step(key === "PageUp" ? -1 : 1);
+  if (target.matches(TYPED)) return null;
+
+  if (player.tool && key in ARROWS) {
+    return () => hand.nudge(...ARROWS[key].map((sign) => sign * (event.shiftKey ? 2 : 16)));
+  }
+  if (player.tool && key === "Enter" && hand.cursor && !player.toolbar.banner.contains(target)) {
+    return () => hand.press(hand.cursor);
+  }
+  if (key === "Escape") return player.tool ? () => player.useTool(null) : stage.on && (() => stage.toggle());
+  if (key === "f" || key === "F") return () => stage.toggle();
+  if (key === " ") return !(tabbed && target.matches(PRESSED)) && (() => transport.toggle());
+
+  if (target.closest("[data-testid=stDataFrame]") || (tabbed && target.matches(STEERED))) return null;
+  // Up and down scroll the page, except on stage, where some clickers send them.
+  if (key in ARROWS) return (stage.on || !ARROWS[key][1]) && step(ARROWS[key][0] + ARROWS[key][1]);
+  return { Home: () => transport.jump(0), End: () => transport.jump(Infinity) }[key];
+}
+
+function onKeyDown(event) {
+  if (event.key === "Tab") tabbed = true;
+  const visible = [...players].filter((one) => one.ready && one.root.getClientRects().length);
+  const player = visible.includes(touched) ? touched : visible[0];
+  const action = player && event.target instanceof Element && actionFor(player, event);
+  if (!action) return;
+  event.preventDefault();
+  event.stopPropagation();
+  action();
+}
+
+function onTouch({ target, type }) {
+  if (type === "pointerdown") tabbed = false;
+  touched = [...players].find((one) => one.root.contains(target)) ?? touched;
+}
+
+addEventListener("keydown", onKeyDown, true);
+addEventListener("pointerdown", onTouch, true);
+addEventListener("focusin", onTouch, true);
+
+export const listen = (player) => players.add(player);
+export const ignore = (player) => players.delete(player);

@@ -1,0 +1,48 @@
+// The player as a Streamlit component. Its data is a cue, then a film, then perhaps a working.
+
+import { loadPlotly, themed } from "../static/plotly.js";
+import { Player } from "./js/core.js";
+import { split, unpack } from "./js/unpack.js";
+
+const plotly = loadPlotly();
+const mounts = new WeakMap();
+
+async function update(mount, bytes) {
+  const [header, body] = split(bytes);
+  const cue = JSON.parse(new TextDecoder().decode(header));
+  const before = mount.cue ?? {};
+  const [film, sums, Plotly] = await Promise.all([
+    cue.digest === before.digest ? mount.player.film : unpack(body.subarray(0, cue.size)),
+    cue.working && unpack(body.subarray(cue.size)),
+    plotly,
+  ]);
+  if (mount.gone) return;
+  mount.cue = cue;
+  // The id makes each gesture a new value, and comes back in the cue that answers it.
+  const send = (gesture) => mount.trigger("gesture", { ...gesture, id: Date.now() });
+  const player = (mount.player ??= new Player(mount.parent, { Plotly, themed, send }));
+
+  const visiting = cue.visit !== before.visit;
+  const jumping = visiting || cue.run !== before.run || cue.frame !== before.frame;
+  // A switch that the user flipped in the browser stands until the page itself changes it.
+  const changed = ([id, on]) => visiting || on !== before.layers[id];
+  if (cue.answers !== before.answers || film !== player.film) player.answered();
+  await player.load(film, {
+    frame: jumping ? cue.frame : undefined,
+    layers: Object.fromEntries(Object.entries(cue.layers).filter(changed)),
+    offers: cue.offers,
+    working: sums && { ...cue.working, sums },
+  });
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  if (!mounts.has(parentElement)) mounts.set(parentElement, { parent: parentElement, queue: Promise.resolve() });
+  const mount = mounts.get(parentElement);
+  mount.trigger = setTriggerValue;
+  mount.queue = mount.queue.then(() => update(mount, data)).catch(reportError);
+  return () => {
+    mount.gone = true;
+    mount.player?.destroy();
+    mounts.delete(parentElement);
+  };
+}
