@@ -28,7 +28,9 @@ def plane(view: View, *traces: Any, bare: bool = False, **layout: Any) -> go.Fig
     titles = [theme.literal(title) for title in view.titles]
     x = {"title": titles[0], "range": view.bounds[0], "visible": not bare}
     y = {"title": "density", "rangemode": "tozero", "visible": not bare}
-    if view.dims == 2:
+    if view.dims == 1:
+        x["ticklabelstandoff"] = 10  # room for the centres
+    else:
         y = {"title": titles[1], "range": view.bounds[1], "visible": not bare}
         if view.aspect:
             y |= {"scaleanchor": "x", "scaleratio": view.aspect}

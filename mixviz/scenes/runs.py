@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixviz.analysis.fit import fit, resume
-from mixviz.arrays import Floats
+from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
@@ -23,10 +23,13 @@ class Run:
     """`trace` has every branch applied. `earlier` holds the run as it was before each branch.
 
     At a branch's iteration the trace has the moved parameters in place of those it had reached.
+    Clusters are numbered by where they end, so that they keep their colours from seed to seed:
+    cluster j is the estimator's `order[j]`. Centres placed by hand keep their own numbers.
     """
 
     trace: Trace
-    earlier: tuple[Trace, ...] = ()
+    earlier: tuple[Trace, ...]
+    order: Ints
 
 
 def family_of(model: ModelSpec, X: Floats) -> Family:
@@ -53,7 +56,10 @@ def start_of(model: ModelSpec, X: Floats) -> str | Floats:
 def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Run:
     X, rules = space.X, rules_of(model, half_steps=True)
     family = family_of(model, X)
-    traces = [fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)]
+    first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
+    numbered = model.start in ("placed", "best")
+    order = np.arange(model.k) if numbered else np.lexsort(first.means[-1].T[::-1])
+    traces = [first.renumbered(order)]
     for branch in model.branches:
         trunk = traces[-1]
         iteration = min(branch.iteration, len(trunk) - 1)
@@ -62,7 +68,7 @@ def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) 
         params["means"][branch.component] = branch.position
         shoot = resume(trunk.family, X, params, rules, model.seed, progress)
         traces.append(_grafted(trunk, iteration, shoot))
-    return Run(traces[-1], tuple(traces[:-1]))
+    return Run(traces[-1], tuple(traces[:-1]), order)
 
 
 def _grafted(trunk: Trace, iteration: int, shoot: Trace) -> Trace:

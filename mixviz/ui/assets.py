@@ -41,7 +41,12 @@ def component(name: str, module: str, css: str | None = None) -> ComponentRender
     """A component run by the default export of `module`. Declare it once, at import."""
     loader = f"""
         const loading = import(new URL("{url(module)}", location.origin));
-        export default async (component) => (await loading).default(component);
+        export default async (component) => {{
+          component.parentElement.ariaBusy = "true";
+          const cleanUp = await (await loading).default(component);
+          component.parentElement.ariaBusy = "false";
+          return cleanUp;
+        }};
     """
     styles = FILES[css].read_text(encoding="utf-8") if css else None
     return st.components.v2.component(name, js=loader, css=styles, isolate_styles=False)

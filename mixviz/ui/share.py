@@ -27,9 +27,9 @@ def share_control() -> None:
     panel = st.popover("Share", icon=":material/ios_share:", key=f"share-{turn}", on_change="rerun")
     if not panel.open:
         return
-    with panel.container(width=680, horizontal=True, gap="medium", key="share-panel"):
+    with panel.container(width=656, horizontal=True, key="share-panel"):
         shown = _onscreen(key="onscreen", on_shown_change=lambda: None).shown
-        picture, words = st.container(width="content"), st.container(width=270)
+        picture, words = st.container(width="content"), st.container(width=265)
     if shown is None:
         return
     scene = _as_shown(state.scene(), shown)
@@ -83,7 +83,7 @@ def _qr_code(address: str) -> None:
         return
     # A fixed mask: trying all eight takes longer than drawing the page.
     code = segno.make(address, error="L", mask=2, boost_error=False)
-    st.image(code.png_data_uri(scale=12, border=3), width=380, alt="QR code of the link")
+    st.image(code.png_data_uri(scale=12, border=3), width=370, alt="QR code of the link")
 
 
 def _save_button(scene: Scene) -> None:

@@ -12,6 +12,8 @@ from mixviz.ui.session import session
 from mixviz.ui.share import share_control
 from mixviz.ui.text import escape
 
+_SIDEBAR_WIDTH = 264
+_ABOUT = "**mixviz** shows how clustering works: K-means and Gaussian mixtures, step by step."
 _ICON, _LOGO, _STYLES = (
     assets.FILES[f"static/{name}"].read_text(encoding="utf-8")
     for name in ("icon.svg", "logo.svg", "shell.css")
@@ -26,7 +28,8 @@ def show(scripts: Path) -> None:
         menus.setdefault(PAGES[name].menu, []).append(page)
     chosen = st.navigation(menus, position="top")
     name = next(name for name, page in pages.items() if page is chosen)
-    st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", initial_sidebar_state=264)
+    # The menu appears only if it has an item, and it holds the choice of light or dark.
+    st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", _SIDEBAR_WIDTH, {"About": _ABOUT})
     st.logo(_LOGO, size="medium")
     st.html(f"<style>{_STYLES}</style>")
 
@@ -37,7 +40,7 @@ def show(scripts: Path) -> None:
     _travel(pages)
     scene = state.scene()
 
-    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
         st.title(PAGES[name].question, anchor=False)
         visitor.places["tools"] = st.container(horizontal=True, width="content", key="tools")
         with st.container(width="content"):

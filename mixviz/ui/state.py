@@ -57,16 +57,11 @@ def run(model: ModelSpec | None = None) -> Run:
 
 def edit(changes: Mapping[str, Any]) -> bool:
     """Set values at dotted paths. A change that cannot be made is shown as a message instead."""
-    visitor, before = session(), scene()
-    try:
-        after = edits.edit(before, changes, dataset)
-    except InputError as error:
-        tell(error)
-        return False
-    visitor.scenes[visitor.page] = after
-    if after.data != before.data:
-        _follow(after)
-    return True
+    before = scene()
+    applied = _apply(changes)
+    if scene().data != before.data:
+        _follow(scene())
+    return applied
 
 
 def use_own(source: Source, **choices: Any) -> bool:
@@ -82,14 +77,14 @@ def use_own(source: Source, **choices: Any) -> bool:
 
 
 def open_scene(opened: Scene, table: Source | None = None, *, follow: bool = True) -> None:
-    """Go to a scene's page and show it exactly. With `follow`, other pages take up its data."""
+    """Go to a scene's page and show it exactly. With `follow`, its data count as chosen."""
     visitor = session()
     visitor.own = table or visitor.own
     visitor.scenes[opened.page] = opened
     visitor.following.pop(opened.page, None)
     visitor.destination = opened.page
     visitor.visit += 1
-    if follow:
+    if follow and opened.data != example(opened.page).data:
         _follow(opened)
 
 
@@ -115,7 +110,17 @@ def enter(page: str) -> None:
     if page not in visitor.scenes:
         visitor.scenes[page] = example(page)
     if data := visitor.following.pop(page, None):
-        visitor.scenes[page] = edits.edit(scene(), {"data": data}, dataset)
+        _apply({"data": data})
+
+
+def _apply(changes: Mapping[str, Any]) -> bool:
+    visitor = session()
+    try:
+        visitor.scenes[visitor.page] = edits.edit(scene(), changes, dataset)
+    except InputError as error:
+        tell(error)
+        return False
+    return True
 
 
 def _follow(leader: Scene) -> None:

@@ -15,7 +15,8 @@ new MutationObserver((changes) => {
 """
 _IDLE = """(runs) => window.finishedRuns > runs
   && document.querySelector('[data-test-script-state="notRunning"] .st-key-heading')
-  && !document.querySelector('[data-testid="stSkeleton"], .mixviz-chart:not([data-drawn])')"""
+  && !document.querySelector('[data-testid="stSkeleton"]')
+  && !document.querySelector('[data-testid="stBidiComponentRegular"]:not([aria-busy="false"])')"""
 
 
 class Driver:

@@ -15,7 +15,6 @@ export default async function chart({ data, parentElement, setTriggerValue }) {
   plot.resizer ??= new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot));
   plot.resizer.observe(plot);
   listen(plot, data.clicks, (click) => setTriggerValue("click", click));
-  plot.dataset.drawn = "true";
   return () => {
     plot.resizer.disconnect();
     Plotly.purge(plot);
@@ -32,7 +31,6 @@ function mount(parent) {
 }
 
 function listen(plot, clicks, report) {
-  plot.dataset.clicks = clicks ?? "";
   plot.removeAllListeners("plotly_click");
   plot.onpointerdown = null;
   if (clicks === "point") {
