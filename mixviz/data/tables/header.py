@@ -22,7 +22,7 @@ from mixviz.errors import InputError
 HEAD_ROWS = 200
 _YEARS = range(1900, 2101)
 _UNIT = re.compile(rf"{UNIT}|{CURRENCY}|\(.*\)|\[.*\]|<\w+>")
-_RULE = re.compile(r"[-=:+_ ]{3,}")
+_RULE = re.compile(r"[-–=:+_ ]+")
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class _Head:
     def is_under_header(self, i: int) -> bool:
         """Whether a row holds units or a ruled line, rather than data with bad cells."""
         cells = filled(self.rows[i])
-        if cells and all(_RULE.fullmatch(cell) for cell in cells):
+        if cells and all(map(_RULE.fullmatch, cells)):
             return True
         words = self._count(i, Kind.TEXT)
         if not words or self._count(i, Kind.NUMBER):
@@ -186,7 +186,7 @@ class _Head:
         return (
             all(self.sizes[k] and not self._count(k, Kind.NUMBER) for k in range(i, last)),
             Kind.NUMBER not in self.kinds[i] and not cells[0].endswith(":"),
-            not _RULE.fullmatch(cells[0]) and not self._has_units(i),
+            not all(map(_RULE.fullmatch, cells)) and not self._has_units(i),
             self._count(i, Kind.TEXT) == len(self.numeric),
             len(cells) >= self.size,
             len(set(cells)) == len(cells),

@@ -17,6 +17,7 @@ SEPARATORS = {
 }
 # Stands in for runs of spaces, or for no separator at all, where a parser wants one character.
 UNIT_SEPARATOR = "\x1f"
+_PLAIN = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]*)?")
 WORD = re.compile(r'"[^"]*"(?!\S)|[^ \t\r\n]+')
 
 
@@ -66,8 +67,7 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, ...] | None:
         len(row) > 1 and (len(row) == width or len(filled(row)) == len(filled(body[-1])))
         for row in rows[:start]
     )
-    headed = named or (start > 0 and len(rows[start - 1]) > width)
-    if separator in ", " and not headed and _is_one_number_a_line(lines):
+    if separator in ", " and _is_one_number_a_line(lines, rows):
         return None
     if separator == " " and not numbers:
         return None
@@ -75,14 +75,14 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, ...] | None:
     return (widths[width] > 1, bool(numbers), named, bool(numbers) and only_numbers)
 
 
-def _is_one_number_a_line(lines: list[str]) -> bool:
-    """Whether lines such as "1,5" are one column. Alone and alike, they are taken as two."""
-    kinds = [kind(line) for line in lines]
-    if Kind.NUMBER not in kinds:
+def _is_one_number_a_line(lines: list[str], rows: list[list[str]]) -> bool:
+    """Whether lines such as "1,5" are one column. Alone and alike, they are taken as several."""
+    first = next((i for i, line in enumerate(lines) if kind(line) is Kind.NUMBER), None)
+    if first is None or len(rows) < len(lines) or (first and len(rows[first - 1]) > 1):
         return False
-    first = kinds.index(Kind.NUMBER)
-    numbers = [line for line, seen in zip(lines, kinds, strict=True) if seen is Kind.NUMBER]
-    if len(numbers) < 0.8 * (len(lines) - first - kinds[first:].count(Kind.BLANK)):
+    kinds = [kind(line) for line in lines[first:]]
+    if kinds.count(Kind.NUMBER) < 0.8 * (len(kinds) - kinds.count(Kind.BLANK)):
         return False
-    pairs = (re.fullmatch(r"-?[0-9]+[, ](0|[1-9][0-9.]*)", line.strip()) for line in numbers)
-    return first > 0 or not all(pairs)
+    numbers = [row for row, seen in zip(rows[first:], kinds, strict=False) if seen is Kind.NUMBER]
+    plain = all(_PLAIN.fullmatch(cell) for row in numbers for cell in row)
+    return first > 0 or not plain or len(set(map(len, numbers))) > 1

@@ -45,6 +45,7 @@ SAME_TABLE = {
     "export details": "Exported by,Bob\nRows,3\n" + PLAIN,
     "comments": "# a, b, c\n" * 300 + PLAIN.replace("2.5", "# checked, twice, today\n2.5"),
     "units": "x,y\nmm,[kg]\n" + ROWS,
+    "dashes for no units": "x,y\n-,-\n" + ROWS,
     "group names": "Size,Size\n" + PLAIN,
     "empty rows": PLAIN.replace("\n", "\n,\n  \n\n"),
     "trailing separators": PLAIN.replace("\n", ",\n"),
@@ -72,6 +73,8 @@ LAYOUTS = {
     ),
     "one column": ("acidity\n2.5\n3.5", {"acidity": [2.5, 3.5]}),
     "one column of decimal commas": ("x\n1,5\n2,5", {"x": [1.5, 2.5]}),
+    "one column under a dated title": ("Survey, 2024\nx\n1,5\n2,5", {"x": [1.5, 2.5]}),
+    "one bare column": ("1,05\n2,5\n3", {"column 1": [1.05, 2.5, 3]}),
     "one column of thousands": ("x\n1,234.5\n950.1", {"x": [1234.5, 950.1]}),
     "one column with a comma in its name": ("mass, kg\n1.5\n2.5", {"mass, kg": [1.5, 2.5]}),
     "one column of words": ("city\nNew York\nSan Jose", {"city": ["New York", "San Jose"]}),
@@ -112,6 +115,16 @@ LAYOUTS = {
 @pytest.mark.parametrize(("text", "expected"), LAYOUTS.values(), ids=LAYOUTS)
 def test_layouts(text, expected):
     assert_holds(read(text), expected)
+
+
+@pytest.mark.parametrize("separator", ", ")
+@pytest.mark.parametrize(
+    "rows",
+    [[[100, 200, 255], [110, 210, 250]], [[3.333, 74], [2.283, 62]], [[5, -2]] + [[1, 2]] * 9],
+)
+def test_bare_rows_that_could_pass_for_one_long_number(rows, separator):
+    table = read("\n".join(separator.join(map(str, row)) for row in rows))
+    np.testing.assert_array_equal(table.frame, rows)
 
 
 @pytest.mark.parametrize(
