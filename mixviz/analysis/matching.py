@@ -1,0 +1,37 @@
+"""Which cluster of one fit is which of another, so that a cluster keeps its colour.
+
+Each function returns `ids` (k,): cluster j takes the number `ids[j]` of its partner in the
+reference. With equal K that is a permutation; clusters left over take the next free numbers.
+"""
+
+import numpy as np
+
+from mixviz.analysis.agreement import confusion
+from mixviz.arrays import Floats, Ints
+
+
+def match_labels(labels: Ints, reference: Ints, k: int = 0, reference_k: int = 0) -> Ints:
+    """The pairing that keeps most rows in their cluster. Give each K if a cluster may be empty."""
+    shared = confusion(labels, reference)
+    missing = np.maximum(np.subtract((k, reference_k), shared.shape), 0)
+    return match(-np.pad(shared, [(0, count) for count in missing]))
+
+
+def match_means(means: Floats, reference: Floats, unit: Floats | float = 1.0) -> Ints:
+    """The pairing with the least total squared distance, with each column measured in `unit`."""
+    return match(np.square((means[:, None] - reference) / unit).sum(axis=2))
+
+
+def match(cost: Floats | Ints) -> Ints:
+    """The pairing of rows with columns that has the least total cost (Hungarian matching)."""
+    k, reference_k = cost.shape
+    ids = cost.argmin(axis=1)
+    if len(set(ids.tolist())) == k:  # Everyone has their first choice.
+        return ids
+    from scipy.optimize import linear_sum_assignment
+
+    rows, partners = linear_sum_assignment(cost)
+    ids = np.full(k, -1)
+    ids[rows] = partners
+    ids[ids < 0] = np.arange(reference_k, k)
+    return ids
