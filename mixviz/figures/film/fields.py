@@ -65,7 +65,9 @@ def _grid(view: View) -> tuple[Floats, Floats]:
     """The corners of a grid over the plot, and its nodes in the space of the fit."""
     low, high = view.bounds.T
     corners = np.array([low, high]) + _OVERHANG * np.array([low - high, high - low])
-    nodes = np.stack(np.meshgrid(*np.linspace(*corners, _SIDE).T), axis=-1).reshape(-1, 2)
+    nodes = np.stack(np.meshgrid(*np.linspace(corners[0], corners[1], _SIDE).T), axis=-1).reshape(
+        -1, 2
+    )
     return corners, np.ascontiguousarray(view.lift(nodes))
 
 

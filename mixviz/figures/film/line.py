@@ -1,5 +1,7 @@
 """A run on one column: a histogram under the weighted component curves and their sum."""
 
+from functools import partial
+
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
@@ -82,11 +84,11 @@ def _curves(reel: Reel) -> tuple[Curves, Curves]:
     stretch = 0.0 if view.transformed else view.space.log_jacobian(x[:, None])
     scores = [reel.family.log_joint(Z, trace.at(t)).T for t in reel.fitted.tolist()]
     heights = np.nan_to_num(np.exp(np.stack(scores) + stretch))
-    shared = {"x": x, "at": reel.fitted_at}
+    curves = partial(Curves, x=x, at=reel.fitted_at)
     dots = discrete and len(x) <= _MOST_WHOLE_BINS
     return (
-        Curves(heights=heights, colours=list(range(reel.k)), width=2.4, dots=dots, **shared),
-        Curves(heights=heights.sum(axis=1, keepdims=True), colours=[INK], dashed=True, **shared),
+        curves(heights=heights, colours=list(range(reel.k)), width=2.4, dots=dots),
+        curves(heights=heights.sum(axis=1, keepdims=True), colours=[INK], dashed=True),
     )
 
 

@@ -42,6 +42,15 @@ class Plot:
 
 
 @dataclass(frozen=True)
+class CloseUp:
+    """How a chart follows its cursor while a layer is on."""
+
+    layer: str
+    y: Floats  # (frames,), in place of the chart's own.
+    ranges: Floats  # (frames, 4): x low, x high, y low, y high.
+
+
+@dataclass(frozen=True)
 class Chart:
     """Any Plotly figure, with a cursor. A trace whose `meta` is a layer's id follows that layer."""
 
@@ -49,7 +58,7 @@ class Chart:
     title: str
     x: Floats | None = None  # (frames,): the cursor. With x alone it is an upright line,
     y: Floats | None = None  # with y alone a level line, with both a line and a dot.
-    layer_y: tuple[str, Floats] | None = None  # Replaces y while that layer is on.
+    close_up: CloseUp | None = None
     reveal: bool = True  # Dim what lies past the cursor.
 
 
@@ -123,8 +132,9 @@ class Panel:
             plot = replace(plot, marks=[moved(mark) for mark in plot.marks])
         if chart:
             x, y = (None if values is None else values[slots] for values in (chart.x, chart.y))
-            layer_y = chart.layer_y and (chart.layer_y[0], chart.layer_y[1][slots])
-            chart = replace(chart, x=x, y=y, layer_y=layer_y)
+            near = chart.close_up
+            near = near and CloseUp(near.layer, near.y[slots], near.ranges[slots])
+            chart = replace(chart, x=x, y=y, close_up=near)
         parts = {
             "plot": plot,
             "chart": chart,

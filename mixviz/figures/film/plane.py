@@ -1,6 +1,7 @@
 """A run on two axes."""
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,15 @@ from mixviz.figures.film.frames import on_e_steps
 from mixviz.figures.film.marks import HIDDEN, Centres, Mark, Paths, Rings
 from mixviz.figures.film.parts import Plot
 from mixviz.figures.film.reel import Reel
+from mixviz.figures.marks import MASS
 
-MASS = 0.95
-CELL_STYLE = {"closed": True, "under": True, "fill": 0.1, "stroke": 0.55, "width": 1.2}
+CELL_STYLE: dict[str, Any] = {
+    "closed": True,
+    "under": True,
+    "fill": 0.1,
+    "stroke": 0.55,
+    "width": 1.2,
+}
 # Cells reach this many plots' widths past the data, for those who zoom out.
 CELL_REACH = 12
 
@@ -68,7 +75,7 @@ def _cells(reel: Reel) -> Paths:
     for means in reel.trace.means[reel.assigned]:
         cells = voronoi(means, box)
         if not view.linear:
-            cells = [subdivided(cell, 32) for cell in cells]
+            cells = [subdivided(cell, 64) for cell in cells]
         drawn = view.project(np.concatenate(cells))
         states.append(list(enumerate(np.split(drawn, np.cumsum([len(c) for c in cells])[:-1]))))
     return Paths.ragged(states, at=reel.assigned_at, layer="cells", **CELL_STYLE)
@@ -79,5 +86,5 @@ def _ellipses(reel: Reel) -> Paths:
     outlines = view.ellipses(trace.means[reel.fitted], trace.covariances[reel.fitted], MASS)
     # A spline through every third vertex is still an ellipse to within a pixel.
     vertices = outlines[:, :, : -1 : 3 if view.linear else 1]
-    style = {"closed": True, "smooth": view.linear, "fill": 0.08, "width": 2.4}
+    style: dict[str, Any] = {"closed": True, "smooth": view.linear, "fill": 0.08, "width": 2.4}
     return Paths.regular(vertices, at=reel.fitted_at, layer="ellipses", **style)

@@ -25,7 +25,8 @@ class Reel:
         self.fitted, self.fitted_at = parameter_states(frames)
         self.assigned, self.assigned_at = assignment_states(frames)
 
-        labels, earlier = [], []
+        labels: list[Ints] = []
+        earlier: list[Ints] = []
         self._shares = []
         previous = -1
         for t in self.assigned.tolist():

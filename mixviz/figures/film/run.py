@@ -6,27 +6,26 @@ from typing import Any
 
 import numpy as np
 
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
-from mixviz.engine.events import Event, Kind
 from mixviz.engine.trace import Trace
 from mixviz.figures.film.curve import objective_chart
 from mixviz.figures.film.frames import frames_of
 from mixviz.figures.film.line import line_plot
-from mixviz.figures.film.marks import HIDDEN, Callout, Halos, Points
-from mixviz.figures.film.parts import Film, Layer, Panel, Plot
+from mixviz.figures.film.overlays import EVENT_LABELS, event_callouts, truth_halos
+from mixviz.figures.film.parts import Film, Layer, Panel
 from mixviz.figures.film.payload import pack
-from mixviz.figures.film.plane import MASS, plane_plot
+from mixviz.figures.film.plane import plane_plot
 from mixviz.figures.film.reel import DRAWN, Reel
 from mixviz.figures.film.tables import MOST_COLUMNS, parameter_table
 from mixviz.figures.film.wording import Wording, captions_of, wording_of
+from mixviz.figures.marks import MASS
 
 BUDGET = 4_600_000
 MOST_ITERATIONS = 120
 _FEWEST_ITERATIONS = 4
-_MOST_CALLOUTS = 4
 
 LAYERS = (
     Layer("cells", "Cells", hint="Voronoi cells: the places nearest to each centre"),
@@ -40,13 +39,6 @@ LAYERS = (
     Layer("bound", "Lower bound", False, "E closes the gap to the curve; M raises the bound"),
     Layer("truth", "True clusters", False, "A halo in the colour of each point's true cluster"),
 )
-_EVENT_LABELS = {
-    Kind.EMPTY: "empty: re-seeded",
-    Kind.STARVED: "no points left",
-    Kind.FLOOR: "held by the floor",
-    Kind.RESTART: "collapsed: restarted",
-    Kind.COLLAPSE: "collapsed",
-}
 
 
 @dataclass(frozen=True)
@@ -58,7 +50,7 @@ class Direction:
     origin: str = "here"  # Ends the sentence "The 3 centres start …".
     colours: Sequence[int] | None = None
     costly: Collection[str] = ()  # The costly layers that are switched on.
-    earlier: Sequence[Floats] = ()  # Objective curves from before a branch.
+    earlier: Sequence[Trace] = ()  # The run as it was before each branch.
     moved: Mapping[int, int] = field(default_factory=dict)  # Iteration to the cluster dragged.
     wording: Wording | None = None
     budget: int = BUDGET  # Bytes. Panels of one film must share it.
@@ -73,15 +65,16 @@ def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
     """Keywords are the fields of `Direction`. A long run is thinned until it fits the budget."""
     wanted = Direction(**direction)
     rows, k = view.sample(DRAWN), trace.weights.shape[1]
-    notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in _EVENT_LABELS)]
+    notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.
     per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
     cost = len(rows) * per_point + 3_500 * k + 40_000 * bool(wanted.costly)
     most = int(np.clip(3 * wanted.budget // cost, _FEWEST_ITERATIONS, wanted.most_iterations))
+    fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *wanted.earlier]))
     while True:
         panel = _panel(Reel(trace, view, frames_of(len(trace) - 1, most, notable), rows), wanted)
         kept = len(panel.frames) // 2
-        if kept * cost + 12 * len(rows) < wanted.budget or kept <= _FEWEST_ITERATIONS:
+        if kept * cost + fixed < wanted.budget or kept <= _FEWEST_ITERATIONS:
             return panel
         if (size := len(pack(panel))) <= wanted.budget:
             return panel
@@ -98,15 +91,17 @@ def _panel(reel: Reel, wanted: Direction) -> Panel:
             plot = line_plot(reel, row_numbers)
         else:
             plot = plane_plot(reel, row_numbers, wanted.costly)
-    marks = [*plot.marks, *_callouts(reel)]
+    marks = [*plot.marks, *event_callouts(reel)]
     if dataset is not None and dataset.truth is not None:
-        marks.append(_truth(reel, plot, dataset, wanted.colours))
+        marks.append(truth_halos(reel, plot, dataset, wanted.colours))
     name = "J, the sum of squared distances" if wording.objective == "J" else wording.objective
-    chart = objective_chart(trace, reel.frames, name[0].upper() + name[1:], wanted.earlier)
+    chart = objective_chart(
+        trace, reel.frames, name[0].upper() + name[1:], wanted.earlier, wanted.moved
+    )
 
     used = {v for mark in marks for key, v in vars(mark).items() if key.endswith("layer")}
     used -= {"weights"} if reel.family.hard else set()
-    used |= {"bound"} if chart.layer_y else set()
+    used |= {"bound"} if chart.close_up else set()
     used |= {"contours"} if view.exact and view.dims == 2 and not reel.family.hard else set()
     return Panel(
         frames=reel.frames,
@@ -119,51 +114,6 @@ def _panel(reel: Reel, wanted: Direction) -> Panel:
         notes=_notes(reel),
         colours=wanted.colours,
         run=digest_of(np.r_[trace.objective, trace.means[[0, -1]].ravel()]),
-    )
-
-
-def _callouts(reel: Reel) -> list[Callout]:
-    """An event is marked from the M step that brings it to the E step that follows."""
-    by_iteration: dict[int, list[Event]] = {}
-    for event in reel.trace.events:
-        if event.kind in _EVENT_LABELS and event.iteration in reel.fitted:
-            by_iteration.setdefault(event.iteration, []).append(event)
-    callouts = []
-    for t, events in by_iteration.items():
-        at = np.where(reel.frames // 2 == t, 0, HIDDEN)
-        for event in events[:_MOST_CALLOUTS]:
-            place = np.r_[reel.view.project(reel.trace.means[t, event.component]), 0.0][:2]
-            callouts.append(Callout(xy=place[None], text=_EVENT_LABELS[event.kind], at=at))
-    return callouts
-
-
-def _truth(reel: Reel, plot: Plot, dataset: Dataset, colours: Sequence[int] | None) -> Halos:
-    """Each true cluster takes the colour of the fitted one that ends up holding most of it."""
-    assert dataset.truth is not None
-    truth, count = dataset.truth[reel.rows], len(dataset.truth_names)
-    xy = next(mark.xy for mark in plot.marks if isinstance(mark, Points))
-    places = list(range(reel.k) if colours is None else colours)
-    shared = np.zeros((count, reel.k), int)
-    np.add.at(shared, (truth[truth >= 0], reel.labels[-1][truth >= 0]), 1)
-    spare = (place for place in range(count + reel.k) if place not in places)
-    matched: dict[int, int] = {}
-    for _ in range(min(count, reel.k)):
-        true, fitted = np.unravel_index(shared.argmax(), shared.shape)
-        matched[int(true)] = places[fitted]
-        shared[true], shared[:, fitted] = -1, -1
-
-    anchors = np.full((count, 2), np.nan)
-    for true in np.unique(truth[truth >= 0]):
-        members = xy[truth == true]
-        # On a member, since the middle of a ring or a moon holds none.
-        gaps = (members - np.median(members, axis=0)) / np.ptp(plot.bounds, axis=1)
-        anchors[true] = members[np.square(gaps).sum(axis=1).argmin()]
-    return Halos(
-        labels=truth,
-        names=[str(name)[:40] for name in dataset.truth_names],
-        colours=[matched[true] if true in matched else next(spare) for true in range(count)],
-        xy=anchors,
-        layer="truth",
     )
 
 

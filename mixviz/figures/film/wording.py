@@ -60,9 +60,10 @@ class Wording:
     def expect(self, facts: Facts) -> str:
         sentence = "Each point is shared among the components by weight × density."
         if facts.switched:
-            sentence += f" {facts.switched} changed favourite."
+            sentence += f" {facts.switched} switched."
         if facts.halfway is not None and facts.after > facts.halfway:
-            sentence += f" The bound’s gap of {self.change(facts.after - facts.halfway)} closes."
+            gap = self.change(facts.after - facts.halfway)
+            sentence += f" The lower bound rises by {gap} to touch the {self.objective}."
         return sentence
 
     def maximise(self, facts: Facts) -> str:
@@ -72,8 +73,9 @@ class Wording:
         bound = f"The lower bound {self.moves(facts.halfway - facts.before)}"
         return f"Each component is refitted to its share of the points. {bound}; the {gain}."
 
-    def stop(self, why: Stop) -> str:
-        return why.message
+    def end(self, facts: Facts, why: Stop) -> str:
+        """For the last frame, which is an E step."""
+        return f"{why.message} The {self.objective} is {self.value(facts.after)}."
 
 
 class GaussianWording(Wording):
@@ -108,10 +110,10 @@ class KMeansWording(Wording):
         after = facts.after if facts.halfway is None else facts.halfway
         return f"Each centre moves to the mean of its points. J {self.moves(after - facts.before)}."
 
-    def stop(self, why: Stop) -> str:
-        return (
-            "Converged: the centres have stopped moving." if why is Stop.CONVERGED else why.message
-        )
+    def end(self, facts: Facts, why: Stop) -> str:
+        if why is not Stop.CONVERGED:
+            return f"{self.expect(facts)} {why.message}"
+        return "Converged: no point switches, and each centre is already the mean of its points."
 
 
 def wording_of(trace: Trace) -> Wording:
@@ -155,7 +157,7 @@ def captions_of(
             title, sentence = f"Iteration {t + 1} · {title}", wording.expect(facts)
             if t == last:
                 title = f"Finished after {last} update{'' if last == 1 else 's'}"
-                sentence = f"{sentence} {wording.stop(trace.stop)}"
+                sentence = wording.end(facts, trace.stop)
         else:
             badge, title, formula = wording.badges[1], wording.names[1], m_formula
             title, sentence = f"Iteration {t} · {title}", wording.maximise(facts)

@@ -42,7 +42,7 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
         dataset=state.dataset(),
         origin=_ORIGINS[model.start],
         costly=costly,
-        earlier=[trace.objective for trace in run.earlier],
+        earlier=run.earlier,
         moved=moved,
         **direction,
     )

@@ -1,6 +1,7 @@
-// The Plotly figure beside a plot. Stepping moves three plain elements over it, never Plotly.
+// The Plotly figure beside a plot. Stepping only moves three plain elements over it.
 
 import { clamp, el } from "./dom.js";
+import { stateOf } from "./unpack.js";
 
 export class ChartView {
   constructor(panel) {
@@ -11,8 +12,9 @@ export class ChartView {
     this.veil = el("div.veil");
     this.rule = el("div.rule");
     this.dot = el("div.dot");
-    const seek = (event) => event.buttons === 1 && this.seek(event);
-    const handlers = { onpointerdown: seek, onpointermove: seek, title: "Click to go to that step" };
+    const onclick = (event) => this.seek(event);
+    const onpointermove = (event) => event.buttons === 1 && event.pointerType === "mouse" && !this.closeUp && onclick(event);
+    const handlers = { onclick, onpointermove, title: "Click to go to that step" };
     this.box = el("div.chart-box", handlers, this.figure, this.veil, this.rule, this.dot);
     const head = el("div.chart-head", {}, this.title, this.readout);
     this.node = el("div.chart", {}, head, this.box);
@@ -26,18 +28,31 @@ export class ChartView {
     const { player, look } = this.panel;
     const { data, layout } = this.chart.figure;
     this.title.textContent = this.chart.title;
-    this.size = [this.box.clientWidth, this.box.clientHeight];
     const traces = data.filter((trace) => typeof trace.meta !== "string" || player.shown(trace.meta));
-    const size = { width: Math.max(this.size[0], 60), height: Math.max(this.size[1], 60) };
-    await player.drawFigure(this.figure, look, traces, { ...layout, ...size });
+    const size = { width: Math.max(this.box.clientWidth, 60), height: Math.max(this.box.clientHeight, 60) };
+    const axes = this.axes(this.panel.slot);
+    this.window = JSON.stringify(axes);
+    await player.drawFigure(this.figure, look, traces, { ...layout, ...size, ...axes });
+  }
+
+  get closeUp() {
+    const { close_up: closeUp } = this.chart;
+    return closeUp && this.panel.player.shown(closeUp.layer) ? closeUp : null;
+  }
+
+  // The axes of a close-up, which replace the figure's own.
+  axes(slot) {
+    if (!this.closeUp) return {};
+    const { xaxis, yaxis } = this.chart.figure.layout;
+    const [left, right, low, high] = stateOf(this.closeUp.ranges, slot);
+    return { xaxis: { ...xaxis, range: [left, right], dtick: 1 }, yaxis: { ...yaxis, range: [low, high] } };
   }
 
   // A slot's cursor in pixels. This reads Plotly's private axis geometry.
   pixels(slot) {
-    const { chart, panel } = this;
+    const { chart } = this;
     const { xaxis, yaxis } = this.figure._fullLayout;
-    const layered = chart.layer_y && panel.player.shown(chart.layer_y[0]);
-    const ys = layered ? chart.layer_y[1] : chart.y;
+    const ys = (this.closeUp ?? chart).y;
     const along = (axis, values) => values && axis._offset + clamp(axis.c2p(values[slot]), 0, axis._length);
     return [along(xaxis, chart.x), along(yaxis, ys)];
   }
@@ -46,6 +61,7 @@ export class ChartView {
     const { chart, panel } = this;
     this.readout.textContent = panel.data.captions[slot][4];
     if (!this.figure._fullLayout) return;
+    if (JSON.stringify(this.axes(slot)) !== this.window) this.layOut().then(() => this.show(panel.slot));
     const { xaxis, yaxis } = this.figure._fullLayout;
     const [x, y] = this.pixels(slot);
     const [endX, endY] = this.pixels(panel.data.frames.length - 1);
@@ -65,7 +81,8 @@ export class ChartView {
     if (!chart.x && !chart.y) return;
     const box = this.box.getBoundingClientRect();
     const [axis, at] = chart.x ? [0, event.clientX - box.left] : [1, event.clientY - box.top];
-    const gaps = Array.from(panel.data.frames, (_, slot) => Math.abs(this.pixels(slot)[axis] - at));
+    const scale = this.figure._fullLayout[axis ? "yaxis" : "xaxis"];
+    const gaps = Array.from(chart.x ?? chart.y, (value) => Math.abs(scale._offset + scale.c2p(value) - at));
     panel.player.transport.pause();
     panel.player.goToFrame(panel.data.frames[gaps.lastIndexOf(Math.min(...gaps))]);
   }

@@ -171,7 +171,10 @@ export class Player {
 
   useTool(tool) {
     this.tool = tool;
-    if (tool) this.transport.pause();
+    if (tool) {
+      this.transport.pause();
+      this.panels[0].plot.node.scrollIntoView({ block: "nearest" });
+    }
     for (const { plot } of this.panels) plot.gestures.hand.clear();
     this.root.classList.toggle("mv-armed", Boolean(tool));
     this.toolbar.prompt();

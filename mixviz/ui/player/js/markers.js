@@ -4,7 +4,10 @@ import { clamp } from "./dom.js";
 import { mix, setLine } from "./shapes.js";
 import { stateOf } from "./unpack.js";
 
-export const centreRadius = ({ look }, k) => (k > 40 ? 5 : k > 12 ? 8.5 : 11) * look.scale;
+export function centreRadius({ camera, look }, k) {
+  const crowded = k > 12 || camera.width < 400 * look.scale;
+  return (k > 40 ? 5 : crowded ? 8.5 : 11) * look.scale;
+}
 
 export function disc(pen, x, y, radius) {
   pen.beginPath();
@@ -22,17 +25,31 @@ export function marker(pen, scene, x, y, cluster, k) {
   }
   if (k > 40) return;
   Object.assign(pen, { fillStyle: "#fff", textAlign: "center", textBaseline: "middle" });
-  pen.font = look.font(k > 12 ? 10.5 : 14, 700);
+  pen.font = look.font((1.27 * radius) / look.scale, 700);
   pen.fillText(String(cluster + 1), x, y + 0.5 * look.scale);
 }
 
-// Text on a rounded plate, centred as near to (x, y) as the plot's edges allow.
-function plate(pen, { camera, look }, text, x, y, fill, ink) {
+const overlap = (a, b) => a[0] < b[0] + b[2] && b[0] < a[0] + a[2] && a[1] < b[1] + b[3] && b[1] < a[1] + a[3];
+
+// Claims a box for a label: the first that is free at `gap` above (x, y), below it, then further off.
+function room(pen, scene, text, x, y, gap) {
+  const { camera, look, taken } = scene;
   pen.font = look.font(12.5);
   const width = Math.min(pen.measureText(text).width + 12 * look.scale, camera.width - 4);
-  const height = 20 * look.scale;
+  const height = 19 * look.scale;
   const left = clamp(x - width / 2, 2, camera.width - width - 2);
-  const top = clamp(y - height / 2, 2, camera.height - height - 2);
+  const boxes = [0, 1, 2, 3].flatMap((tier) =>
+    (camera.flat ? [-1] : [-1, 1]).map((side) => {
+      const middle = y + side * (gap + tier * (height + 1));
+      return [left, clamp(middle - height / 2, 2, camera.height - height - 2), width, height];
+    }),
+  );
+  const box = boxes.find((one) => !taken.some((other) => overlap(one, other))) ?? boxes[0];
+  taken.push(box);
+  return box;
+}
+
+function plate(pen, { look }, text, [left, top, width, height], fill, ink) {
   pen.fillStyle = fill;
   pen.beginPath();
   pen.roundRect(left, top, width, height, 6 * look.scale);
@@ -81,13 +98,15 @@ export function Centres(pen, scene, mark, blend) {
   if (mark.trail_layer && shown(mark.trail_layer)) trails(pen, scene, mark, { from, to, t }, places);
 
   const opacity = (j) => (mark.opacity ? now(mark.opacity, j) : 1);
+  const radius = centreRadius(scene, k) + 2 * look.scale;
+  scene.taken.push(...places.map(([x, y]) => [x - radius, y - radius, 2 * radius, 2 * radius]));
   if (mark.weights && shown(mark.weight_layer) && k <= 40) {
     places.forEach(([x, y], j) => {
       if (!inView(scene, x, y)) return;
       const percent = 100 * now(mark.weights, j);
-      const above = y - centreRadius(scene, k) - 15 * look.scale;
+      const text = `${percent.toFixed(percent < 1 ? 1 : 0)}%`;
       pen.globalAlpha = 0.9 * opacity(j);
-      plate(pen, scene, `${percent.toFixed(percent < 1 ? 1 : 0)}%`, x, above, look.paper, look.ink);
+      plate(pen, scene, text, room(pen, scene, text, x, y, radius + 12 * look.scale), look.paper, look.ink);
     });
   }
   places.forEach(([x, y], j) => {
@@ -105,14 +124,14 @@ export function Callout(pen, scene, mark, { from, to, t }) {
   ]).filter((place) => inView(scene, ...place));
   if (!places.length) return;
   const radius = 21 * look.scale;
-  const heights = places.map((place) => place[1]);
-  const x = places.reduce((sum, place) => sum + place[0], 0) / places.length;
-  const gap = 3 * radius;
-  let y = Math.min(...heights) > gap + radius ? Math.min(...heights) - gap : Math.max(...heights) + gap;
-  const crowds = ([otherX, otherY]) => Math.abs(otherY - y) < radius && Math.abs(otherX - x) < 9 * radius;
-  while (scene.labelled.some(crowds)) y += 1.1 * radius;
-  y = Math.min(y, camera.height - radius / 2);
-  scene.labelled.push([x, y]);
+  const [middleX, middleY] = [0, 1].map((axis) => places.reduce((sum, place) => sum + place[axis], 0) / places.length);
+  const spread = Math.max(...places.map((place) => Math.abs(place[1] - middleY)));
+  // Keeping clear of other labels sends the pointer to the free side.
+  if (!camera.flat && scene.taken.some((box) => overlap(box, [middleX, middleY - 1.4 * radius, 1, 1]))) {
+    scene.taken.push([middleX, 0, 1, middleY]);
+  }
+  const box = room(pen, scene, mark.text, middleX, middleY, spread + 2.6 * radius);
+  const [x, y] = [box[0] + box[2] / 2, box[1] + box[3] / 2];
 
   const colour = mark.tone === "alert" ? look.theme.alert : look.theme.accent;
   pen.globalAlpha = from < 0 ? t : 1;
@@ -125,7 +144,7 @@ export function Callout(pen, scene, mark, { from, to, t }) {
     pen.lineTo(x, y);
     pen.stroke();
   }
-  plate(pen, scene, mark.text, x, y, colour, "#fff");
+  plate(pen, scene, mark.text, box, colour, "#fff");
 }
 
 export function Halos(pen, scene, mark) {
@@ -134,6 +153,7 @@ export function Halos(pen, scene, mark) {
   mark.names.forEach((name, i) => {
     const [x, y] = [camera.x(mark.xy[2 * i]), camera.y(mark.xy[2 * i + 1])];
     const colour = look.palette[mark.colours[i] % look.palette.length];
-    if (inView(scene, x, y)) plate(pen, scene, name, x, y + 30 * look.scale, colour, "#fff");
+    if (!inView(scene, x, y)) return;
+    plate(pen, scene, name, room(pen, scene, name, x, y, 34 * look.scale), colour, "#fff");
   });
 }

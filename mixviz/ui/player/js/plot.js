@@ -10,7 +10,7 @@ import { stateAt } from "./unpack.js";
 
 // Back to front. Paths marked `under` join the first group.
 const BEHIND = { Bars, Contours };
-const IN_FRONT = { Paths, Curves, Halos, Centres, Callout };
+const IN_FRONT = { Paths, Curves, Centres, Callout, Halos };
 const ZOOM_STEP = 1.5;
 
 const literal = (text) => text.replace(/[&<>%$]/g, (mark) => `&#${mark.charCodeAt(0)};`);
@@ -26,7 +26,7 @@ export function paintMarks(pen, scene, marks, { from, to, t }, points) {
       }
     }
   };
-  scene.labelled = [];
+  scene.taken = [];
   pen.lineJoin = "round";
   paint({ Paths }, (mark) => mark.under);
   paint(BEHIND);
