@@ -6,17 +6,27 @@ from typing import Any
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.engine.kernels.lanes import WIDTH, exp, filled, inlined, load, store, total, where_less
+from mixviz.engine.kernels.lanes import (
+    WIDTH,
+    exp,
+    filled,
+    inlined,
+    load,
+    load_columns,
+    store,
+    total,
+    where_less,
+)
 
 BLOCK = 256
 _CACHE_LINE = 8
 
 
 @inlined
-def scratch(rows: int) -> Floats:
-    """Working rows of `BLOCK` values that start on a cache line, as vector loads like."""
+def scratch(rows: int, columns: int = BLOCK) -> Floats:
+    """Working rows of whole lanes that start on a cache line, as vector loads like."""
     # The spare line in each row stops rows from competing for the same cache sets.
-    width = BLOCK + _CACHE_LINE
+    width = columns + -columns % WIDTH + _CACHE_LINE
     memory = np.empty(rows * width + _CACHE_LINE)
     skip = -(np.int64(memory.ctypes.data) // 8) % _CACHE_LINE
     return memory[skip : skip + rows * width].reshape(rows, width)
@@ -36,21 +46,23 @@ def read_block(X: Floats, first: int, size: int, tile: Floats) -> None:
     Row `d` of the tile is 1 for a real point and 0 for padding.
     """
     d = X.shape[1]
-    row = np.uint64(first)
-    if d == 2:  # A stride known in advance turns the copy into vector shuffles.
-        for i in range(size):
-            tile[0, i] = X[row + np.uint64(i), 0]
-            tile[1, i] = X[row + np.uint64(i), 1]
-    else:
-        for a in range(d):
-            for i in range(size):
-                tile[a, i] = X[row + np.uint64(i), a]
-    for i in range(0, size, WIDTH):
+    whole = size - size % WIDTH
+    for i in range(0, whole, WIDTH):
         store(tile, d, i, filled(1.0))
-    for i in range(size, size + -size % WIDTH):
-        tile[d, i] = 0.0
+        for a in range(0, d - 3, 4):
+            four = load_columns(X, first + i, a, 4)
+            for c in range(4):
+                store(tile, a + c, i, four[c])
+        if d & 2:
+            two = load_columns(X, first + i, d & -4, 2)
+            store(tile, d & -4, i, two[0])
+            store(tile, (d & -4) + 1, i, two[1])
+        if d & 1:
+            store(tile, d - 1, i, load_columns(X, first + i, d - 1, 1)[0])
+    for i in range(whole, size + -size % WIDTH):
+        tile[d, i] = i < size
         for a in range(d):
-            tile[a, i] = tile[a, size - 1]
+            tile[a, i] = X[first + min(i, size - 1), a]
 
 
 @inlined

@@ -19,8 +19,9 @@ WIDTH = 16
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 
-# Compiled entry points, and the helpers that are inlined into them.
-kernel: Any = njit(nogil=True, cache=True, error_model="numpy")
+# Compiled entry points. Their cache notices changes only to their own file.
+kernel: Any = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
+# Helpers that are inlined into kernels.
 inlined: Any = njit(
     error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
@@ -67,10 +68,39 @@ for _name in ("add", "sub", "mul"):
 _define_arithmetic(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+def _address(
+    context: Any, builder: Any, signature: Any, arguments: Any, vector: Any = _VECTOR
+) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     item = cgutils.get_item_pointer(context, builder, signature.args[0], array, arguments[1:3])
-    return builder.bitcast(item, _VECTOR.as_pointer())
+    return builder.bitcast(item, vector.as_pointer())
+
+
+def _shuffle(builder: Any, left: Any, right: Any, picks: range) -> Any:
+    mask = ir.VectorType(ir.IntType(32), len(picks))(list(picks))
+    return builder.shuffle_vector(left, right, mask)
+
+
+@intrinsic(prefer_literal=True)
+def load_columns(typing: Any, array: Any, row: Any, column: Any, count: Any) -> Any:
+    """`array[row : row + WIDTH, column + c]` for each c below a constant `count`, unchecked."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+    stride = count.literal_value
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        parts, short = [], ir.VectorType(ir.DoubleType(), stride)
+        for lane in range(WIDTH):
+            at = [arguments[0], builder.add(arguments[1], arguments[1].type(lane)), arguments[2]]
+            parts.append(builder.load(_address(context, builder, signature, at, short), align=8))
+        while len(parts) > 1:
+            both = range(2 * parts[0].type.count)
+            parts = [_shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+        picks = [range(first, stride * WIDTH, stride) for first in range(stride)]
+        columns = [_shuffle(builder, parts[0], parts[0], pick) for pick in picks]
+        return context.make_tuple(builder, signature.return_type, columns)
+
+    return types.UniTuple(_LANES, stride)(array, types.intp, types.intp, count), lower
 
 
 @intrinsic

@@ -74,45 +74,75 @@ def origin_of(X: Floats, a: int) -> float:
     return max(min(first, middle), min(max(first, middle), last))
 
 
+@inlined
+def _add_by_lanes(
+    tile: Floats, size: int, found: Floats, lift: Floats, tally: Floats, d: int
+) -> None:
+    """In the plane: for each cluster in turn, add up all the points with the others masked."""
+    for j in range(len(tally) // 2):
+        count = xs = ys = filled(0.0)
+        for i in range(0, size, WIDTH):
+            gap = load(found, 0, i) - float(j)
+            member = where_less(gap * gap, 0.5, load(tile, d, i), 0.0)
+            count += member
+            xs += member * (load(tile, 0, i) + lift[1, 0])
+            ys += member * (load(tile, d - 1, i) + lift[1, d - 1])
+        tally[2 * j, d] += total(count)
+        tally[2 * j, 0] += total(xs)
+        tally[2 * j, 1] += total(ys) * (d - 1)
+
+
+@inlined
+def _add_by_rows(
+    X: Floats, first: int, size: int, found: Floats, lift: Floats, tally: Floats
+) -> None:
+    """Add each point to its own cluster, with its columns along the lanes."""
+    n, d = X.shape
+    # A load runs on into the next rows, whose values `lift` masks; it must not run off the end.
+    safe = min(size, n - first - WIDTH - 1)
+    for a in range(0, d + 1, WIDTH):
+        mask, shift = load(lift, 0, a), load(lift, 1, a)
+        for i in range(safe):
+            row = 2 * int(found[0, i]) + (i & 1)
+            store(tally, row, a, load(tally, row, a) + (load(X, first + i, a) * mask + shift))
+    for i in range(max(safe, 0), size):
+        row = 2 * int(found[0, i])
+        tally[row, d] += 1.0
+        for a in range(d):
+            tally[row, a] += X[first + i, a] + lift[1, a]
+
+
 @kernel
 def _cluster_sums(
     begin: int, end: int, X: Floats, means: Floats, pieces: int, inertia: Floats, sums: Floats
 ) -> None:
     k, d = means.shape[1:]
-    tile, found, origin = scratch(d + 1), scratch(2), np.empty(d)
-    for a in range(d):
-        origin[a] = origin_of(X, a)
+    tile, found = scratch(d + 1), scratch(2)
+    # x × lift[0] + lift[1] is (x − origin, 1, 0, …). Each cluster has two rows in the tally, used
+    # in turn, so that neighbouring points of one cluster need not wait for each other.
+    lift, tally = scratch(2, d + 1), scratch(2 * k, d + 1)
+    for a in range(lift.shape[1]):
+        lift[0, a], lift[1, a] = a < d, -origin_of(X, a) if a < d else 1.0 * (a == d)
     for task in range(begin, end):
         low, high = piece_rows(len(X), task % pieces, pieces)
         distances = filled(0.0)
+        for row in range(2 * k):
+            for a in range(0, d + 1, WIDTH):
+                store(tally, row, a, filled(0.0))
         for first in range(low, high, BLOCK):
             size = min(BLOCK, high - first)
             read_block(X, first, size, tile)
             _assign(tile, size, means, task // pieces, found)
             for i in range(0, size, WIDTH):
-                real = load(tile, d, i)
-                distances += real * load(found, 1, i)
-                store(found, 0, i, where_less(0.0, real, load(found, 0, i), -1.0))
+                distances += load(tile, d, i) * load(found, 1, i)
             if d <= 2 and k <= _FEW_CLUSTERS:
-                for j in range(k):
-                    count, xs, ys = filled(0.0), filled(0.0), filled(0.0)
-                    for i in range(0, size, WIDTH):
-                        gap = load(found, 0, i) - float(j)
-                        member = where_less(gap * gap, 0.5, 1.0, 0.0)
-                        count += member
-                        xs += member * (load(tile, 0, i) - origin[0])
-                        ys += member * (load(tile, d - 1, i) - origin[d - 1])
-                    sums[task, j, d] += total(count)
-                    sums[task, j, 0] += total(xs)
-                    if d == 2:
-                        sums[task, j, 1] += total(ys)
+                _add_by_lanes(tile, size, found, lift, tally, d)
             else:
-                for i in range(size):
-                    cluster, row = np.uint64(np.int64(found[0, i])), np.uint64(first + i)
-                    for a in range(d):
-                        sums[task, cluster, a] += X[row, a] - origin[a]
-                    sums[task, cluster, np.uint64(d)] += 1.0
+                _add_by_rows(X, first, size, found, lift, tally)
         inertia[task] = total(distances)
+        for j in range(k):
+            for a in range(d + 1):
+                sums[task, j, a] = tally[2 * j, a] + tally[2 * j + 1, a]
 
 
 @kernel
