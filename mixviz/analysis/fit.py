@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mixviz.analysis.search import search
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.gaussian import Gaussian
@@ -30,7 +31,9 @@ def fit(
     require_distinct(X, k)
     rng = np.random.default_rng(seed)
     if isinstance(start, str):
-        params = starts.start(family, X, k, "kmeans" if start == "best" else start, [rng])
+        if start == "best":
+            return search(family, X, k, rng, rules, progress)
+        params = starts.start(family, X, k, start, [rng])
     elif isinstance(start, dict):
         params = batch_of(start)
     else:

@@ -35,6 +35,8 @@ class Family(ABC):
     objective_name: ClassVar[str] = "log-likelihood"
     minimise: ClassVar[bool] = False
     hard: ClassVar[bool] = False
+    # Whether renumbering the components leaves the model as it was.
+    exchangeable: ClassVar[bool] = True
 
     # A batch of runs
 

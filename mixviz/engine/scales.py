@@ -16,14 +16,20 @@ _EPSILON = float(np.finfo(float).eps)
 
 @dataclass(frozen=True, eq=False)
 class Scales:
-    """Facts about each column, (d,). All of them scale with the column and ignore its offset."""
+    """Facts about each column, (d,), that follow its units."""
 
+    middle: Floats  # A typical value that the column really has.
     variances: Floats
     steps: Floats  # What the values are rounded to; 0 if they are not.
     floor: Floats  # The least variance that a component may have.
     noise: Floats  # A variance that floating point cannot tell from 0.
     constant: Bools
     used: Bools  # Neither constant nor a linear function of earlier columns.
+
+    @property
+    def coarse(self) -> Bools:
+        """The used columns whose rounding is large beside their spread."""
+        return self.used & (np.square(self.steps) > self.variances / 100)
 
     def notes(self, names: Sequence[str]) -> list[str]:
         """A sentence on each column that is treated specially."""
@@ -36,7 +42,7 @@ class Scales:
                 notes.append(
                     f"{name} is collinear with other columns, so it is left out of the likelihood."
                 )
-            elif step**2 > self.variances[column] / 400:
+            elif self.coarse[column]:
                 notes.append(
                     f"{name} is rounded to steps of {step:.3g}, "
                     "so no component may be much narrower than a step."
@@ -54,7 +60,7 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
     noise = np.maximum(np.square(4 * _EPSILON * middle) + 1e-26 * variances, 1e-200)
     constant = variances <= noise
     if textbook:
-        return Scales(variances, np.zeros(d), noise, noise, constant, np.ones(d, bool))
+        return Scales(middle, variances, np.zeros(d), noise, noise, constant, np.ones(d, bool))
 
     steps, widths = np.array([_spacing(column) for column in sample.T]).T
     widths = np.where(widths > 0, widths, np.sqrt(variances))
@@ -65,7 +71,7 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
     used = ~constant
     if n > 2 * d:  # With fewer rows, columns are collinear by accident.
         used = _independent(covariance, np.where(rounding < variances / 50, floor, fine), used)
-    return Scales(variances, steps, floor, noise, constant, used)
+    return Scales(middle, variances, steps, floor, noise, constant, used)
 
 
 def _covariance(X: Floats, origin: Floats) -> Floats:

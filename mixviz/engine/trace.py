@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.events import Event, Stop
+from mixviz.engine.events import Event, Kind, Stop
 from mixviz.engine.family import Family
-from mixviz.engine.params import Params, reorder, take
+from mixviz.engine.params import Params, join, reorder, take
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,6 +59,21 @@ class Trace:
     def degenerate(self) -> bool:
         """Whether a component collapsed, or ends propped open by a floor."""
         return self.stop is Stop.COLLAPSED or bool(self.family.collapsed(self.final).any())
+
+    def grafted(self, iteration: int, shoot: "Trace") -> "Trace":
+        """This run until `iteration`, where `shoot` takes over with its starting parameters."""
+        curves = {
+            name: np.concatenate([getattr(self, name)[:iteration], getattr(shoot, name)])
+            for name in ("objective", "fit", "halfway")
+        }
+        events = (
+            *(e for e in self.events if e.iteration <= iteration and e.kind is not Kind.COLLAPSE),
+            *(e._replace(iteration=e.iteration + iteration) for e in shoot.events),
+        )
+        params = join([take(self.params, slice(iteration)), shoot.params])
+        return replace(
+            shoot, params=params, events=events, n_iter=iteration + shoot.n_iter, **curves
+        )
 
     def renumbered(self, order: Ints) -> "Trace":
         """The same run with the old component `order[j]` called j."""

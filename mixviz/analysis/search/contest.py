@@ -1,0 +1,75 @@
+"""Runs race each other: all go a few steps, and only the leaders go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from mixviz.analysis.soundness import Judge
+from mixviz.arrays import Floats
+from mixviz.engine.events import Stop
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Progress, Rules, run
+from mixviz.engine.params import Params, join, take
+from mixviz.engine.trace import Trace
+
+# Loose enough to be quick, and tight enough to rank optima. K-means' is a squared shift.
+_RACING_TOL = 1e-6
+# Legs this short are plain EM: leaps pay only once the first large moves are over.
+_PLAIN_LEG = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """The family, points and generator that all the races of one search share."""
+
+    family: Family
+    X: Floats
+    rng: np.random.Generator
+    progress: Progress | None
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.family, self.X)
+
+    def run(self, starts: Params, iterations: int, tol: float = _RACING_TOL) -> list[Trace]:
+        rules = Rules(tol, iterations, leap_from=0 if iterations > _PLAIN_LEG else None)
+        return self._run(starts, rules)
+
+    def race(self, starts: Params, legs: Sequence[tuple[int, int]]) -> list[Trace]:
+        """The leaders, best first, after legs of (iterations, how many go on)."""
+        iterations, places = legs[0]
+        field = self.leaders(self.run(starts, iterations), places)
+        for iterations, places in legs[1:]:
+            going = [trace for trace in field if trace.stop is Stop.MAX_ITER]
+            if going:
+                ends = self.run(join([take(trace.params, [-1]) for trace in going]), iterations)
+                field = [trace for trace in field if trace.stop is not Stop.MAX_ITER]
+                field += [_continued(trace, end) for trace, end in zip(going, ends, strict=True)]
+            field = self.leaders(field, places)
+        return field
+
+    def leaders(self, field: Sequence[Trace], places: int) -> list[Trace]:
+        """The best few. Copies of one fit count once, so that they cannot crowd out the rest."""
+        kept: list[Trace] = []
+        last = (-1, np.inf)
+        for trace in sorted(field, key=self.judge.rank):
+            flaws, loss = self.judge.rank(trace)
+            if flaws != last[0] or loss - last[1] > 10 * _RACING_TOL * len(self.X):
+                kept.append(trace)
+                last = (flaws, loss)
+        return kept[:places]
+
+    def finish(self, trace: Trace, rules: Rules) -> Trace:
+        """Take the winner on to the caller's own tolerance."""
+        rules = replace(rules, half_steps=False, leap_from=0)
+        return _continued(trace, self._run(take(trace.params, [-1]), rules)[0])
+
+    def _run(self, starts: Params, rules: Rules) -> list[Trace]:
+        rngs = [self.rng] * len(starts["weights"])
+        return run(self.family, self.X, starts, rules, rngs, self.progress)
+
+
+def _continued(trace: Trace, sequel: Trace) -> Trace:
+    return trace.grafted(len(trace) - 1, sequel)

@@ -1,0 +1,46 @@
+"""The search for a mixture: race many starts, then race split-and-merge moves from the leader."""
+
+import numpy as np
+
+from mixviz.analysis.search.contest import Contest
+from mixviz.analysis.search.moves import proposals
+from mixviz.analysis.search.openings import openings
+from mixviz.engine.params import Params, batch_of, join, take
+from mixviz.engine.trace import Trace
+
+# Small problems get more starts, since each costs little: this many point-component scores a step.
+_SCORES = 100_000
+_FEWEST_STARTS, _MOST_STARTS = 12, 96
+# A move must gain this much log-likelihood for the search to try more; less is no evidence.
+_WORTHWHILE = 2.0
+
+
+def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]:
+    """The best few runs found, best first. `known` replaces the first starts."""
+    X, rank = contest.X, contest.judge.rank
+    if k == 1:
+        return contest.run(contest.family.start_at(X, X[None, :1].copy()), 3)
+    count = _how_many(contest, k)
+    legs = [(8, count // 3), (18, max(2, count // 10)), (45, 3)]
+    field = contest.race(batch_of(known) if known else openings(contest, k, count), legs)
+    for _ in range(2 * k):
+        flaws, loss = rank(field[0])
+        # One step turns a move into a mixture of the family's own type, where its trace begins.
+        moves = contest.run(proposals(contest, field[0].final, count * 2 // 3), 1)
+        starts = join([take(move.params, [-1]) for move in moves])
+        field = contest.leaders(field + contest.race(starts, legs), 3)
+        if rank(field[0]) > (flaws, loss - _WORTHWHILE):
+            break
+    return field
+
+
+def survivors(contest: Contest, k: int) -> list[Trace]:
+    """The best of fresh starts that all run long, for when the leaders of races turn out unsound.
+
+    A run on its way to collapse gains fast, so in a race it pushes the sound ones out.
+    """
+    return contest.race(openings(contest, k, _how_many(contest, k)), [(150, 3)])
+
+
+def _how_many(contest: Contest, k: int) -> int:
+    return int(np.clip(_SCORES // (len(contest.X) * k), _FEWEST_STARTS, _MOST_STARTS))

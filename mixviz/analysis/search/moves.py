@@ -1,0 +1,131 @@
+"""Split-and-merge moves: free a component where two overlap, and spend it where one fits badly."""
+
+from itertools import product
+
+import numpy as np
+
+from mixviz.analysis.search.contest import Contest
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.params import Params, batch_of, join, reorder, take
+
+
+def proposals(contest: Contest, params: Params, count: int) -> Params:
+    """Up to `count` starts that each merge one pair and split one component, likeliest first."""
+    family, X = contest.family, contest.X
+    k = len(params["weights"])
+    resp = family.responsibilities(X, params)
+    labels = resp.argmax(axis=1)
+    density = family.log_density(X, params)
+
+    # Every component is split at once, in each of several ways, to see which splits pay where.
+    doubled = [trace.final for trace in contest.run(_splits(contest, params, labels, density), 6)]
+    gains = np.array(
+        [np.bincount(labels, family.log_density(X, split) - density, k) for split in doubled]
+    )
+    for way, split in enumerate(doubled):
+        gains[way, family.collapsed(split).reshape(2, k).any(axis=0)] = -np.inf
+    splits = [divmod(index, k) for index in np.argsort(-gains, axis=None)[: 2 * count].tolist()]
+    merges = _merges(resp)[:count]
+
+    starts = []
+    ranks = sorted(
+        product(range(len(splits)), range(len(merges))), key=lambda r: (r[0] + 1) * (r[1] + 1)
+    )
+    for split_rank, merge_rank in ranks:
+        (way, parent), (drop, keep) = splits[split_rank], merges[merge_rank]
+        starts.append(_moved(params, doubled[way], parent, drop, keep))
+        if len(starts) == count:
+            break
+    return join([batch_of(start) for start in starts])
+
+
+def _merges(resp: Floats) -> list[tuple[int, int]]:
+    """Pairs (drop, keep): by turns those that overlap most, and the smallest with its neighbour."""
+    shared = resp.T @ resp
+    lengths = np.sqrt(shared.diagonal()) + 1e-150
+    overlap = shared / lengths / lengths[:, None]
+    np.fill_diagonal(overlap, -1)
+    sizes = shared.sum(axis=1)
+    smallest_first = np.argsort(sizes)
+    drops, keeps = smallest_first[np.array(np.triu_indices(len(sizes), 1))]
+    closest = np.argsort(-overlap[drops, keeps])[: len(sizes)]
+    by_overlap = list(zip(drops[closest].tolist(), keeps[closest].tolist(), strict=True))
+    by_size = [(drop, int(overlap[drop].argmax())) for drop in smallest_first.tolist()]
+    return list(
+        dict.fromkeys(pair for both in zip(by_overlap, by_size, strict=False) for pair in both)
+    )
+
+
+def _moved(params: Params, doubled: Params, parent: int, drop: int, keep: int) -> Params:
+    """Merge `drop` into `keep`, and put the two halves of `parent` in its place and in `drop`'s."""
+    k = len(params["weights"])
+    moved = {name: values.copy() for name, values in params.items()}
+    if parent in (drop, keep):
+        # Splitting one of the pair: the other is given up, and its neighbours close in.
+        drop = keep if parent == drop else drop
+    else:
+        pair = [keep, drop]
+        shares = params["weights"][pair] / params["weights"][pair].sum()
+        for name, values in params.items():
+            moved[name][keep] = (values[pair].T @ shares).T
+        moved["weights"][keep] = params["weights"][pair].sum()
+        if "covariances" in params:
+            gap = params["means"][keep] - params["means"][drop]
+            moved["covariances"][keep] += shares.prod() * np.outer(gap, gap)
+    for name, values in doubled.items():
+        moved[name][parent], moved[name][drop] = values[parent], values[parent + k]
+    moved["weights"] /= moved["weights"].sum()
+    return moved
+
+
+def _splits(contest: Contest, params: Params, labels: Ints, density: Floats) -> Params:
+    """A batch of mixtures of 2k components, in which j and j + k are the halves of j."""
+    family, X, rng = contest.family, contest.X, contest.rng
+    k = len(params["weights"])
+    anywhere, worst = (X[_first_member(labels, keys, k)] for keys in (rng.random(len(X)), density))
+    if "covariances" not in params:
+        elsewhere = X[_first_member(labels, rng.random(len(X)), k)]
+        halves = [(anywhere, elsewhere), (anywhere, worst), (elsewhere, worst)]
+        splits = family.start_at(X, np.array([np.concatenate(pair) for pair in halves]))
+        splits["weights"][:] = np.tile(params["weights"], 2) / 2
+        return splits
+
+    steps = _axes(params["covariances"], params["weights"], rng)
+    twins = take(reorder(batch_of(params), np.tile(np.arange(k), 2)), [0] * (len(steps) + 3))
+    twins["weights"] /= 2
+    weights, means, covariances = (twins[name] for name in ("weights", "means", "covariances"))
+    # Side by side, along each axis, keeping the pair's mean and covariance.
+    both = 0.8 * np.concatenate([steps, -steps], axis=1)
+    means[:-3] += both
+    covariances[:-3] -= both[..., None] * both[..., None, :]
+    # One inside the other; a narrow one at any point; a narrow one at the worst-fitted point.
+    covariances[-3, :k] *= 1.7
+    covariances[-3:, k:] *= np.array([0.3, 0.1, 0.2]).reshape(3, 1, 1, 1)
+    means[-2, k:], means[-1, k:] = anywhere, worst
+    weights[-2:] *= np.repeat([1.7, 0.3], k)
+    return twins
+
+
+def _axes(covariances: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
+    """One standard deviation along each component's longest, shortest and a random direction."""
+    k, d, _ = covariances.shape
+    units = np.sqrt(weights @ covariances.diagonal(axis1=1, axis2=2)) + 1e-150
+    values, vectors = np.linalg.eigh(covariances / np.outer(units, units))
+    roots = vectors * np.sqrt(np.maximum(values, 0))[:, None]
+    if d == 1:
+        return roots[None, :, :, 0] * units
+    direction = rng.standard_normal((k, d, 1))
+    direction /= np.linalg.norm(direction, axis=1, keepdims=True)
+    return (
+        np.array([roots[..., -1], roots[..., 0], (roots @ vectors.mT @ direction)[..., 0]]) * units
+    )
+
+
+def _first_member(labels: Ints, keys: Floats, k: int) -> Ints:
+    """The row with the lowest key in each cluster, or row 0 for a cluster with none."""
+    lowest = np.full(k, np.inf)
+    np.minimum.at(lowest, labels, keys)
+    found = np.flatnonzero(keys == lowest[labels])
+    rows = np.zeros(k, np.intp)
+    rows[labels[found]] = found
+    return rows
