@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 from mixviz.errors import InputError
 
 if TYPE_CHECKING:
+    from mixviz.api.bayesian import BayesianGaussianMixture
     from mixviz.api.gaussian import GaussianMixture
     from mixviz.api.kmeans import KMeans
     from mixviz.data.tables import read_table
 
-__all__ = ["GaussianMixture", "InputError", "KMeans", "read_table"]
+__all__ = ["BayesianGaussianMixture", "GaussianMixture", "InputError", "KMeans", "read_table"]
 
 # Loaded on first use, so that the app reaches its first plot without importing scikit-learn.
 _HOMES = {
+    "BayesianGaussianMixture": "api.bayesian",
     "GaussianMixture": "api.gaussian",
     "KMeans": "api.kmeans",
     "read_table": "data.tables",

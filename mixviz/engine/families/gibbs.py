@@ -1,0 +1,76 @@
+"""A Gibbs sampler for Gaussian mixtures: draw the labels, then the parameters."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.conjugate import Posterior
+from mixviz.engine.families.mode import Mode
+from mixviz.engine.family import Rngs, Step
+from mixviz.engine.kernels.draws import draw_labels
+from mixviz.engine.params import Params, take
+
+_ROWS_AT_ONCE = 32_768
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Gibbs(Mode):
+    """Draws from the posterior that `Mode` climbs. Its objective wanders, and it never settles.
+
+    Each draw carries a "key" that seeds the labels drawn from it, so a trace need not hold them.
+    After a share `swaps` of the sweeps the components are renumbered at random: a Metropolis move
+    that is always accepted, since all numberings are equally probable.
+    """
+
+    swaps: float = 0.0
+
+    def start_at(self, X: Floats, centres: Floats) -> Params:
+        return super().start_at(X, centres) | {"key": np.zeros(centres.shape[:2])}
+
+    def _start_from_stats(self, stats: Params, means: Floats) -> Params:
+        return super()._start_from_stats(stats, means) | {"key": np.zeros(means.shape[:2])}
+
+    def summarise(self, X: Floats, params: Params) -> Params:
+        r, k, d = params["means"].shape
+        fit, sums = np.zeros(r), np.zeros((r, k, d + 1, d + 1))
+        for run in range(r):
+            fit[run] = sum(part for _, part in self._sweep(X, take(params, run), sums[run]))
+        return {"fit": fit, "sums": sums}
+
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        posteriors = self._posterior(stats, params["means"])
+        new = {name: np.empty_like(values) for name, values in params.items()}
+        for run, rng in enumerate(rngs):
+            posterior = Posterior(*(part[run] for part in posteriors))
+            draws = rng.dirichlet(1 + posterior.counts), *self.prior.draw(posterior, rng)
+            order = rng.permutation(len(draws[0])) if rng.random() < self.swaps else slice(None)
+            for name, values in zip(("weights", "means", "covariances"), draws, strict=True):
+                new[name][run] = values[order]
+            new["key"][run] = rng.integers(2**53)
+        return Step(new)
+
+    def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
+        """A sampler raises no bound."""
+        return np.full(len(stats["fit"]), np.nan)
+
+    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+        return np.zeros(len(gain), bool)
+
+    def metric(self, params: Params) -> None:  # type: ignore[override]
+        return None
+
+    def drawn_labels(self, X: Floats, params: Params) -> Ints:
+        """The labels (n,) that the sampler drew from one set of parameters, on all its points."""
+        k, d = params["means"].shape
+        parts = self._sweep(X, params, np.zeros((k, d + 1, d + 1)))
+        return np.concatenate([labels for labels, _ in parts])
+
+    def _sweep(self, X: Floats, params: Params, sums: Floats) -> Iterator[tuple[Ints, float]]:
+        """Labels and log-likelihood of each block of rows, whose moments are added to `sums`."""
+        rng = np.random.default_rng(int(params["key"][0]))
+        for first in range(0, len(X), _ROWS_AT_ONCE):
+            rows = X[first : first + _ROWS_AT_ONCE]
+            scores = self.log_joint(rows, params)
+            yield draw_labels(rows, scores, rng.random(len(rows)), params["means"], sums)

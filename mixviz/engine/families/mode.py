@@ -1,0 +1,40 @@
+"""Gaussian mixtures at the mode of the conjugate posterior (MAP)."""
+
+import math
+from dataclasses import dataclass
+from typing import ClassVar
+
+from mixviz.arrays import Floats
+from mixviz.engine.conjugate import NormalWishart, Posterior
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.family import Rngs, Step
+from mixviz.engine.kernels import quadratic
+from mixviz.engine.params import Params
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Mode(Gaussian):
+    """log p(X, π, μ, Σ), with full covariances and a flat prior on the weights."""
+
+    objective_name: ClassVar[str] = "log posterior"
+
+    prior: NormalWishart
+
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        return Step(self._maximise(stats, params["means"]))
+
+    def penalty(self, params: Params) -> Floats:
+        flat = math.lgamma(params["weights"].shape[1])
+        return flat + self.prior.log_density(params["means"], params["covariances"]).sum(axis=1)
+
+    def _posterior(self, stats: Params, means: Floats) -> Posterior:
+        return self.prior.posterior(*quadratic.centred(stats["sums"], means)[1:])
+
+    def _maximise(self, stats: Params, means: Floats) -> Params:
+        counts, means, scatter = self._posterior(stats, means)
+        divisors = self.prior.freedom + counts + self.prior.d + 2
+        return {
+            "weights": counts / counts.sum(axis=1, keepdims=True),
+            "means": means,
+            "covariances": scatter / divisors[..., None, None],
+        }

@@ -1,0 +1,121 @@
+"""Gaussian mixtures by variational Bayes."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.conjugate import NormalWishart, Posterior
+from mixviz.engine.covariances import constrain, raise_to
+from mixviz.engine.events import Kind
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.family import Rngs, Step, events_at
+from mixviz.engine.kernels import quadratic
+from mixviz.engine.params import Params
+from mixviz.engine.weight_priors import Dirichlet
+
+# A component with fewer points than this has faded.
+FADED = 0.5
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Variational(Gaussian):
+    """ELBO = Σ log Σⱼ exp E log πⱼ N(x | μⱼ, Σⱼ) − KL(q ‖ prior), with every constant.
+
+    The parameters stand for q: "weights" are each component's share of the `n` points, which fix
+    its β, ν and the posterior of π; "means" are m; "covariances" are Ψ / ν. As in scikit-learn,
+    a covariance type restricts Ψ in q, not the model. Under the Dirichlet process the order of
+    the components is part of q, so a trace must not be renumbered.
+    """
+
+    objective_name: ClassVar[str] = "ELBO"
+
+    prior: NormalWishart
+    weight_prior: Dirichlet
+    n: int
+
+    def counts(self, params: Params) -> Floats:
+        return self.n * params["weights"]
+
+    def alive(self, params: Params) -> Bools:
+        return self.counts(params) >= FADED
+
+    def freedom(self, counts: Floats) -> Floats:
+        """ν. Tied components share one Wishart, which has their average."""
+        if self.covariance == "tied":
+            counts = np.broadcast_to(counts.mean(axis=-1, keepdims=True), counts.shape)
+        return self.prior.freedom + counts
+
+    def start_from_responsibilities(self, X: Floats, resp: Floats) -> Params:
+        """A batch of one, updated from responsibilities (n, k)."""
+        about = (X[0] + resp.T @ (X - X[0]) / np.maximum(resp.sum(axis=0), 1e-300)[:, None])[None]
+        lifted = np.ones((X.shape[1] + 1, len(X)))
+        sums = []
+        for shares, mean in zip(resp.T, about[0], strict=True):
+            np.subtract(X.T, mean[:, None], out=lifted[:-1])
+            sums.append(lifted * shares @ lifted.T)
+        return self._start_from_stats({"sums": np.array([sums])}, about)
+
+    def _start_from_stats(self, stats: Params, means: Floats) -> Params:
+        params = self._maximise(stats, means)
+        self._hold_open(params["covariances"])
+        return params
+
+    def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
+        new = self._maximise(stats, params["means"])
+        held = self._hold_open(new["covariances"])
+        if not held.any():
+            return Step(new)
+        landed = held & self.alive(new) & self._wider_than(1.001, params["covariances"])
+        return Step(new, events_at(landed, Kind.FLOOR))
+
+    def penalty(self, params: Params) -> Floats:
+        counts = self.counts(params)
+        of_components = self.prior.divergence(
+            counts, self.freedom(counts), params["means"], params["covariances"]
+        )
+        return -of_components.sum(axis=1) - self.weight_prior.divergence(counts)
+
+    def threshold(self, X: Floats, tol: float) -> float:
+        """As in scikit-learn, `tol` applies to the whole ELBO, not to each point's part."""
+        return tol
+
+    def components(self, params: Params) -> quadratic.Components:
+        counts = self.counts(params)
+        doubt = self.prior.doubt(counts, self.freedom(counts))
+        log_weights = self.weight_prior.expected_log(counts) + doubt
+        return quadratic.components(
+            log_weights, params["means"], params["covariances"], self.scales.used, self.diagonal
+        )
+
+    def collapsed(self, params: Params) -> Bools:
+        return super().collapsed(params) & self.alive(params)
+
+    def log_predictive(self, X: Floats, params: Params) -> Floats:
+        """The log density of new points, averaged over q: a mixture of Student-t, (n,)."""
+        counts = self.counts(params)
+        scatter = params["covariances"] * (self.prior.freedom + counts)[:, None, None]
+        scores = self.prior.log_predictive(X, Posterior(counts, params["means"], scatter))
+        return np.logaddexp.reduce(scores + np.log(self.weight_prior.expected(counts)), axis=1)
+
+    def sample(self, params: Params, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
+        weights = self.weight_prior.expected(self.counts(params))
+        return super().sample(params | {"weights": weights}, n, rng)
+
+    def _maximise(self, stats: Params, means: Floats) -> Params:
+        counts, averages, scatter = quadratic.centred(stats["sums"], means)[1:]
+        if self.added:
+            scatter += counts[..., None, None] * self._ridge
+        posterior = self.prior.posterior(counts, averages, scatter)
+        freedom = self.prior.freedom + counts
+        covariances = constrain(self.covariance, posterior.scatter, freedom, self.scales.used)
+        return {"weights": counts / self.n, "means": posterior.means, "covariances": covariances}
+
+    def _hold_open(self, covariances: Floats) -> Bools:
+        """Raise covariances to the floor, in place. It is the best q that respects the floor."""
+        thin = ~self._wider_than(1.0, covariances)
+        if thin.any():
+            used = self.scales.used
+            covariances[thin] = raise_to(self.floor, covariances[thin], used, self.diagonal)
+        return thin
