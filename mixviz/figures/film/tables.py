@@ -68,7 +68,7 @@ def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, 
     units = ", in the transformed columns" if transformed else ""
     cells, sentences = [], []
     for state in squared:
-        winner = state.argmin()
+        winner = int(state.argmin())
         cells.append(
             [[v**0.5, v, "← nearest" * (j == winner)] for j, v in enumerate(state.tolist())]
         )

@@ -6,11 +6,14 @@ const TYPED = "textarea, [contenteditable=true], input:not([type=range], [type=r
 const OPEN = "[role=dialog], [role=listbox], [role=menu], [role=combobox][aria-expanded=true]";
 const PRESSED = "button, a, summary, select, input:not([type=range]), [role=tab], [role=switch]";
 const STEERED = "input, select, [role=slider], [role=radio], [role=tab], [role=grid], [role=region]";
+const STEPPING = ["ArrowLeft", "ArrowRight", "Home", "End", " "];
 
 const players = new Set();
 let touched = null;
 // A widget reached with Tab keeps its keys. One that was merely clicked does not.
 let tabbed = false;
+// So does a field, from a click or a keystroke in it until Enter or a click elsewhere.
+let typing = false;
 
 function actionFor(player, event) {
   const { key, target } = event;
@@ -23,7 +26,9 @@ function actionFor(player, event) {
   }
   // A clicker sends these two, whatever has the focus.
   if (key === "PageDown" || key === "PageUp") return !target.matches("textarea") && step(key === "PageUp" ? -1 : 1);
-  if (target.matches(TYPED)) return null;
+  // Its slide-show button sends F5, which would reload the page in the middle of a lecture.
+  if (key === "F5") return stage.on && (() => {});
+  if (target.matches(TYPED) && (typing || tabbed || !STEPPING.includes(key))) return null;
 
   if (player.tool && key in ARROWS) {
     return () => hand.nudge(...ARROWS[key].map((sign) => sign * (event.shiftKey ? 2 : 16)));
@@ -46,14 +51,17 @@ function onKeyDown(event) {
   const visible = [...players].filter((one) => one.ready && one.root.getClientRects().length);
   const player = visible.includes(touched) ? touched : visible[0];
   const action = player && event.target instanceof Element && actionFor(player, event);
-  if (!action) return;
+  if (!action) {
+    if (event.target.matches?.(TYPED)) typing = event.key !== "Enter" || event.target.matches("textarea");
+    return;
+  }
   event.preventDefault();
   event.stopPropagation();
   action();
 }
 
 function onTouch({ target, type }) {
-  if (type === "pointerdown") tabbed = false;
+  if (type === "pointerdown") [tabbed, typing] = [false, target.matches(TYPED)];
   touched = [...players].find((one) => one.root.contains(target)) ?? touched;
 }
 

@@ -1,0 +1,97 @@
+"""The player, in Chromium at 1366 × 768."""
+
+import shutil
+import statistics
+
+from playwright.sync_api import sync_playwright
+
+from mixviz.data.view import View
+from mixviz.figures.film.payload import pack_film
+from mixviz.figures.film.run import film_of
+from mixviz.scenes import edits
+from mixviz.scenes.model_spec import METHODS
+from mixviz.scenes.runs import run_model
+from mixviz.scenes.scene import example
+from tests.benchmarks.harness import Row, race, time_row
+from tests.browser.driver import Driver
+from tests.server import serve
+
+# From an event until the paint after an attribute of the player changes, in seconds.
+_WATCH = """([type, attribute]) => {
+  const root = document.querySelector('[data-testid="mixviz-player"]');
+  const before = root.getAttribute(attribute);
+  let began;
+  addEventListener(type, (event) => (began = event.timeStamp), { capture: true, once: true });
+  window.timed = new Promise((done) => {
+    const watcher = new MutationObserver(() => {
+      if (root.getAttribute(attribute) === before) return;
+      watcher.disconnect();
+      const finish = () => setTimeout(() => done((performance.now() - began) / 1000));
+      // A step is drawn within an animation frame; a new film must wait for the next.
+      attribute === "data-frame" ? finish() : requestAnimationFrame(finish);
+    });
+    watcher.observe(root, { attributeFilter: [attribute] });
+  });
+}"""
+
+
+def rows():
+    yield from _films()
+    with serve() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        app = Driver(browser.new_page(viewport={"width": 1366, "height": 768}), server.url)
+        for method, name in METHODS.items():
+            many = {"data.source": "uniform", "data.n": 20_000, "model.k": 5}
+            app.open(changes={**many, "model.method": method}).player()
+            seconds = _median(
+                app, "data-frame", lambda _: app.page.keyboard.press("ArrowRight"), 25
+            )
+            yield time_row(f"Key to paint, {name}, 20,000 points (median)", seconds, 0.05)
+
+            app.open(changes={"data.n": 500, "model.method": method}).player()
+            field = app.widget("model-seed").locator("input")
+
+            def reseed(seed, field=field):
+                field.fill(str(10 + seed))
+                field.press("Enter")
+
+            seconds = _median(app, "data-run", reseed, 11)
+            yield time_row(f"New seed on screen, {name}, 500 points (median)", seconds, 0.5)
+        browser.close()
+
+
+def _median(app, attribute, act, times):
+    seconds = []
+    for turn in range(times):
+        app.page.wait_for_timeout(600)
+        app.page.evaluate(_WATCH, ["keydown", attribute])
+        act(turn)
+        seconds.append(app.page.evaluate("timed"))
+    return statistics.median(seconds)
+
+
+def _films():
+    for method, name in METHODS.items():
+        build, iterations = _builder(
+            {"data.source": "overlapping", "data.n": 500, "model.method": method}
+        )
+        yield time_row(f"Film of {name}, 500 points, {iterations} iterations", race(build)[0], 0.02)
+    for k in (4, 50):
+        changes = {
+            "data.source": "uniform",
+            "data.n": 20_000,
+            "model.method": "gmm",
+            "model.tol": 0,
+        }
+        build, iterations = _builder({**changes, "model.k": k})
+        size = len(build().data) / 1e6
+        case = f"Payload of GMM, 20,000 points, K = {k}, {iterations:,} iterations"
+        yield Row(case, f"{size:.1f} MB", "under 5 MB", size < 5)
+
+
+def _builder(changes):
+    scene = edits.edit(example("steps"), changes)
+    dataset = edits.load_dataset(scene.data)
+    view = View(dataset.space(scene.model.distance_based))
+    trace = run_model(view.space, scene.model).trace
+    return lambda: pack_film(film_of(trace, view, dataset=dataset)), len(trace) - 1
