@@ -28,12 +28,17 @@ def onward_button() -> None:
 
 
 def choose() -> None:
+    with st.sidebar.container(key="controls"):
+        controls.data_picker()
+        controls.plane_picker()
+        controls.knob_controls()
+        controls.size_controls()
     dataset, view = state.dataset(), state.view()
     picture, choices = st.columns([3, 2], gap="medium")
     with picture:
-        sentence = data_sentence(dataset, view)
+        sentence = data_sentence(dataset)
         chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(escape(sentence), width="stretch")
             onward_button()
         if example := {**GENERATORS, **SAMPLES}.get(state.scene().data.source):
@@ -47,6 +52,8 @@ def choose() -> None:
 
 
 def draw() -> None:
+    with st.sidebar.container(key="controls"):
+        controls.data_picker()
     brush.drawing_sheet()
     with st.container(horizontal=True):
         if brush.drawing_buttons():
@@ -54,6 +61,7 @@ def draw() -> None:
 
 
 def clusters() -> None:
+    controls.data_controls()
     controls.model_controls()
     dataset, model, trace = state.dataset(), state.scene().model, state.run().trace
     labels, view = results.final_labels(), state.view()
@@ -79,13 +87,4 @@ with shell.tools():
     tab = widgets.segments(
         "Step", "options.tab", TABS, label_visibility="collapsed", width="content"
     )
-with controls.main():
-    controls.data_picker()
-    controls.plane_picker()
-with controls.main() if tab == "choose" else controls.advanced():
-    controls.knob_controls()
-    controls.size_controls()
-if tab != "choose":
-    with controls.advanced():
-        controls.standardise_switch()
 {"choose": choose, "draw": draw, "clusters": clusters}[tab]()

@@ -47,5 +47,7 @@ def profiles_of(dataset: Dataset, labels: Ints, k: int | None = None) -> Profile
     means, deviations = (
         table.reindex(range(len(sizes))).to_numpy() for table in (groups.mean(), groups.std())
     )
-    contrasts = (means - dataset.values.mean(axis=0)) / dataset.values.std(axis=0)
+    offsets = means - sizes @ np.nan_to_num(means) / len(labels)
+    scatter = sizes @ np.nan_to_num(offsets**2) + (sizes - 1) @ np.nan_to_num(deviations**2)
+    contrasts = offsets / np.sqrt(np.maximum(scatter / len(labels), np.finfo(float).tiny))
     return Profiles(dataset.columns, sizes, means, deviations, contrasts)

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from mixviz.data.dataset import MAX_CLASSES
+from mixviz.data.dataset import MAX_CLASSES, is_constant
 
 MAX_PRESELECTED = 50
 _ID_WORDS = {"id", "index", "idx", "key", "uuid", "zip", "zipcode", "postcode", "phone", "번호"}
@@ -76,7 +76,7 @@ def _objection(name: str, column: pd.Series) -> str:
     values = values[np.isfinite(values)]
     if 2 * len(values) < len(column):
         return "mostly empty"
-    if values.min() == values.max():
+    if is_constant(values):
         return "constant"
     head = values[:_HEAD]
     if (head != np.round(head)).any():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.source import Source, digest_of
 from mixviz.data.space import Space, build_space
 from mixviz.data.transforms import TransformName
@@ -14,8 +14,9 @@ from mixviz.errors import InputError
 
 MAX_CLASSES = 200
 NO_LABEL = "(no label)"
-# Squares of larger numbers, summed over many rows, overflow.
-LARGEST = 1e100
+# Products of variances of larger numbers overflow.
+LARGEST = 1e60
+_BLOCK = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,13 +72,10 @@ def prepare(
     _check_names(source.frame, chosen, label)
 
     rows, values, unused = _usable_rows(source.frame, chosen)
-    constant = values.min(axis=0) == values.max(axis=0)
+    constant = is_constant(values)
     if constant.all():
         raise InputError("All the usable rows are the same point, so there is nothing to cluster.")
-    notes = [
-        f"“{name}” is left out: it has the same value in every row."
-        for name in _where(chosen, constant)
-    ]
+    notes = [f"“{name}” is left out: its values do not vary." for name in _where(chosen, constant)]
     if constant.any():
         # Gaps in a column that is left out should cost no rows.
         chosen = _where(chosen, ~constant)
@@ -101,6 +99,12 @@ def prepare(
     )
 
 
+def is_constant(values: Floats) -> Bools:
+    """For each column, whether it varies by no more than rounding error, or too little to square."""
+    low, high = values.min(axis=0), values.max(axis=0)
+    return high - low <= np.maximum(1e-14 * np.abs(high), 1 / LARGEST)
+
+
 def _where(names: Sequence[str], mask: np.ndarray) -> tuple[str, ...]:
     return tuple(name for name, keep in zip(names, mask, strict=True) if keep)
 
@@ -118,18 +122,26 @@ def _check_names(frame: pd.DataFrame, columns: tuple[str, ...], label: str) -> N
 
 def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, Floats, pd.Series]:
     """Row numbers, their values, and the first reason against each other row."""
-    values = frame[list(columns)].to_numpy(dtype=float, na_value=np.nan)
-    good = (values > -LARGEST) & (values < LARGEST)
-    usable = good.all(axis=1)
-    rows, others = np.flatnonzero(usable), np.flatnonzero(~usable)
-    culprit = good[others].argmin(axis=1)
-    reasons = [f"{fault} in “{name}”" for name in columns for fault in ("no number", "too large")]
-    codes = 2 * culprit + ~np.isnan(values[others, culprit])
-    unused = pd.Series(pd.Categorical.from_codes(codes, reasons), index=others)
+    arrays = [frame[name].to_numpy(dtype=float, na_value=np.nan) for name in columns]
+    reasons = [
+        f"{fault} in “{name}”" for name in columns for fault in ("no number", "too large a number")
+    ]
+    faults = np.full(len(frame), -1)
+    for place, array in reversed(list(enumerate(arrays))):
+        bad = np.flatnonzero(~(np.abs(array) < LARGEST))
+        faults[bad] = 2 * place + ~np.isnan(array[bad])
+    rows, others = np.flatnonzero(faults < 0), np.flatnonzero(faults >= 0)
+    unused = pd.Series(pd.Categorical.from_codes(faults[others], reasons), index=others)
     if len(rows) < 2:
         causes = "".join(f" {note}" for note in _unused_notes(unused, len(frame)))
         raise InputError(f"Clustering needs at least two usable rows.{causes}")
-    return rows, np.require(values[rows] if len(others) else values, requirements="CW"), unused
+
+    values = np.empty((len(rows), len(columns)))
+    # Columns become rows a block at a time, which stays in the processor's cache.
+    for first in range(0, len(rows), _BLOCK):
+        block = slice(first, first + _BLOCK)
+        np.stack([array[rows[block]] for array in arrays], axis=1, out=values[block])
+    return rows, values, unused
 
 
 def _unused_notes(unused: pd.Series, total: int, shown: int = 4) -> list[str]:

@@ -1,8 +1,10 @@
 """The data before any fit."""
 
+import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.analysis.agreement import adjusted_rand
+from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.source import OUTLIER
@@ -11,21 +13,23 @@ from mixviz.engine.trace import Trace
 from mixviz.figures import marks, theme
 
 _MOST_IN_LEGEND = 10
+_NO_CLASS = (OUTLIER, NO_LABEL)
 
 
 def data_figure(dataset: Dataset, view: View) -> go.Figure:
     """Points, or a histogram of one column, coloured by their true labels if there are any."""
     truth, rows = dataset.truth, view.sample(marks.MOST_POINTS)
+    ids = None if truth is None else _colour_numbers(dataset, truth, view)
     if view.dims == 1:
-        traces, notes = marks.histogram(view, truth), []
+        traces, notes = marks.histogram(view, truth, ids), []
     else:
         truth = None if truth is None else truth[rows]
-        traces, notes = marks.points(view, rows, truth), marks.sample_note(view, rows)
+        traces, notes = marks.points(view, rows, truth, ids=ids), marks.sample_note(view, rows)
     if truth is not None:
-        for trace, code in zip(traces, sorted(set(truth.tolist())), strict=True):
+        for trace, code in zip(traces, np.unique(truth), strict=True):
             name = dataset.truth_names[code]
             trace.name = theme.literal(name[:40])
-            if name in (OUTLIER, NO_LABEL):
+            if name in _NO_CLASS:
                 trace.marker.color = theme.MUTED
     return marks.plane(
         view,
@@ -36,11 +40,18 @@ def data_figure(dataset: Dataset, view: View) -> go.Figure:
     )
 
 
-def data_sentence(dataset: Dataset, view: View) -> str:
+def _colour_numbers(dataset: Dataset, truth: Ints, view: View) -> Ints:
+    """Classes are coloured in the order that clusters are, so a good fit keeps their colours."""
+    sums = np.transpose([np.bincount(truth, column) for column in view.space.X.T[:2]])
+    order = canonical_order(sums / np.bincount(truth)[:, None])
+    strays = np.isin(dataset.truth_names, _NO_CLASS)
+    return np.argsort(order[np.argsort(strays[order], kind="stable")])
+
+
+def data_sentence(dataset: Dataset) -> str:
     """It holds the data's name, unescaped."""
     n, d = dataset.values.shape
-    drawn = ", drawn on their first two principal components" if view.principal else ""
-    return f"{dataset.name}: {n:,} rows in {d} column{'s' * (d > 1)}{drawn}."
+    return f"{dataset.name}: {n:,} rows in {d} column{'s' * (d > 1)}."
 
 
 def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> str:

@@ -9,10 +9,11 @@ from mixviz.figures import theme
 MAX_COLUMNS = 14
 _MAX_WRITTEN = 12
 _LONGEST_NAME = 28
-_LOW, _HIGH = "#5b6ee8", "#e0483e"
+_LOW, _HIGH = theme.ACCENT, theme.BAD
 _SHADES = [
     [0.0, theme.translucent(_LOW, 0.6)],
-    [0.5, "rgba(125,133,150,0.06)"],
+    [0.5, theme.translucent(_LOW, 0.03)],
+    [0.5, theme.translucent(_HIGH, 0.03)],
     [1.0, theme.translucent(_HIGH, 0.6)],
 ]
 
@@ -66,6 +67,8 @@ def _axis(labels: list[str]) -> dict[str, object]:
         "ticktext": labels,
         "tickfont": {"color": theme.INK, "size": 13},
         "showgrid": False,
+        "ticks": "",
+        "ticklabelstandoff": 6,
         "fixedrange": True,
     }
 

@@ -35,7 +35,8 @@ X = np.ascontiguousarray(values[usable])
 {arguments}
 ).fit(X)
 
-clusters = model.predict(X) + 1  # One for each usable row, from 1 as in the dashboard
+numbers = np.array({numbers})  # What the dashboard calls each of the model's clusters
+clusters = numbers[model.predict(X)]  # One for each usable row
 print("{objective}:", model.trace_.fit[-1])
 print("Rows in each cluster:", np.bincount(clusters)[1:])
 '''
@@ -58,6 +59,7 @@ def python_script(data: DataSpec, dataset: Dataset, model: ModelSpec, run: Run) 
         remark="# It starts where the last centre was dragged.\n" if model.branches else "",
         estimator="KMeans" if model.method == "kmeans" else "GaussianMixture",
         arguments="\n".join(f"    {name}={_literal(v, 4)}," for name, v in arguments.items()),
+        numbers=_literal(np.arange(1, model.k + 1) if model.branches else run.order.argsort() + 1),
         objective=run.trace.family.objective_name,
     )
 

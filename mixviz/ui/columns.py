@@ -26,13 +26,13 @@ _NAMED = 6
 def column_controls() -> None:
     data, source = state.scene().data, state.dataset().source
     # An emptied list waits for the next choice, and the data stay as they were until then.
-    emptied = st.session_state.get("columns-emptied") is data
+    emptied = [st.session_state.get(k) for k in ("data-columns", "columns-emptied")] == [[], data]
 
     def changes(columns: list[str]) -> dict[str, Any]:
         st.session_state["columns-emptied"] = None if columns else state.scene().data
         unpolar = data.transform == "polar" and len(columns) != 2
-        change = {"data.columns": tuple(columns), **({"data.transform": "none"} if unpolar else {})}
-        return change if columns else {}
+        plain = {"data.transform": "none", "data.transformed": False} if unpolar else {}
+        return {"data.columns": tuple(columns), **plain} if columns else {}
 
     widgets.bind(
         st.multiselect,
@@ -42,6 +42,7 @@ def column_controls() -> None:
         shown=[] if emptied else list(data.columns or source.columns),
         changes=changes,
         placeholder="Choose at least one",
+        wrap=True,
     )
     labels = {"": "None", **{name: name for name in _label_columns(source)}}
     widgets.select(
@@ -53,7 +54,15 @@ def column_controls() -> None:
     )
     planar = len(state.dataset().columns) == 2
     transforms = {name: title for name, title in _TRANSFORMS.items() if planar or name != "polar"}
-    widgets.segments("Coordinates", "data.transform", transforms, help=_TRANSFORM_HELP)
+    widgets.segments(
+        "Coordinates",
+        "data.transform",
+        transforms,
+        help=_TRANSFORM_HELP,
+        changes=lambda transform: {"data.transform": transform, "data.transformed": False},
+    )
+    if data.transform != "none":
+        widgets.toggle("Draw in these coordinates", "data.transformed")
     controls.standardise_switch()
 
 
@@ -71,13 +80,13 @@ def data_notes(dataset: Dataset) -> None:
 
 def show_notes(notes: list[str]) -> None:
     if notes:
-        st.info("\n".join(f"- {escape(note)}" for note in notes))
+        st.caption("\n".join(f"- {escape(note)}" for note in notes))
 
 
 def preview(dataset: Dataset) -> None:
     n, width = dataset.frame.shape
     part = f"The first {_PREVIEW_ROWS} of {n:,} rows" if n > _PREVIEW_ROWS else f"All {n:,} rows"
-    st.caption(f"{part} and {width:,} column{'s' * (width > 1)}, as read.")
+    st.caption(f"{part}, in {width:,} column{'s' * (width > 1)}.")
     st.dataframe(_head(dataset.source), height=min(38 + 35 * n, 320), placeholder="")
 
 

@@ -23,14 +23,14 @@ def test_unusable_rows_are_counted_with_their_reasons():
     assert list(data.rows) == [0, 3, 5]
     assert data.unused.to_dict() == {
         1: "no number in “a”",
-        2: "too large in “b”",
+        2: "too large a number in “b”",
         4: "no number in “a”",
     }
     assert data.notes[0].startswith("3 of 6 rows cannot be used: 2 with no number in “a”, 1 with")
 
 
 def test_a_constant_column_is_named_and_left_out_and_costs_no_rows():
-    data = prepare(source(a=[1.0, 2, 4, 8], c=[0.1, 0.1, np.nan, 0.1]), standardise=True)
+    data = prepare(source(a=[1.0, 2, 4, 8], c=[0.3, 0.1 + 0.2, np.nan, 0.3]), standardise=True)
     assert data.columns == ("a",)
     assert len(data.rows) == 4
     assert "“c” is left out" in data.notes[0]
@@ -137,3 +137,9 @@ def test_measurements_are_preselected_and_the_rest_is_explained():
 
 def test_a_doubtful_column_is_taken_when_there_is_no_other():
     assert suggest_columns(pd.DataFrame({"x": range(10), "c": 1})) == (("x",), {"c": "constant"})
+
+
+def test_columns_whose_gaps_would_cost_most_rows_are_not_preselected():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 4)), columns=list("abcd"))
+    frame.loc[:29, "b"] = frame.loc[30:69, "c"] = frame.loc[:9, "d"] = np.nan
+    assert suggest_columns(frame) == (("a", "b", "d"), {"c": "too many gaps"})

@@ -34,7 +34,7 @@ def check(tmp_path, monkeypatch):
         final = run.trace.final
         assert np.array_equal(found["clusters"], run.trace.family.labels(space.X, final) + 1)
         assert found["model"].trace_.fit[-1] == pytest.approx(run.trace.fit[-1], rel=1e-9)
-        assert np.allclose(found["model"].trace_.final["means"], final["means"])
+        assert np.allclose(found["model"].trace_.means[-1], final["means"][found["numbers"] - 1])
 
     return check
 
@@ -60,6 +60,13 @@ def test_transforms(check, method, transform):
 def test_placed_centres(check, method):
     data = DataSpec(source="blobs", n=90, seed=2, knobs={"spread": 2.0})
     check(data, method=method, start="placed", centres=((0, 0), (1, 1)))
+
+
+def test_a_branch_on_collinear_columns(check):
+    x = np.random.default_rng(0).normal(size=50)
+    line = points_source("Drawing", np.c_[x, 2 * x], None)
+    branch = Branch(iteration=1, component=0, position=(1, 2))
+    check(DataSpec.of_own(line), line, method="gmm", k=2, branches=(branch,))
 
 
 @pytest.mark.parametrize("covariance", [None, "full", "tied", "diag", "spherical"])

@@ -1,0 +1,94 @@
+"""From a file to a drawn fit, and back to a file"""
+
+import io
+import shutil
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+from playwright.sync_api import sync_playwright
+
+from mixviz.analysis.labelled import labelled_rows, scores
+from mixviz.data.dataset import prepare
+from mixviz.data.spreadsheets import csv_bytes, xlsx_bytes
+from mixviz.data.uploads import read_upload
+from mixviz.data.view import View
+from mixviz.figures.marks import fit_figure
+from mixviz.scenes.options.data import MODEL
+from mixviz.scenes.runs import run_model
+from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
+from tests.browser.driver import Driver
+from tests.server import serve
+
+
+def csv_file(n, seed=0):
+    """n rows of 12 columns in different units, from three overlapping clusters."""
+    rng = np.random.default_rng(seed)
+    centres, units = rng.normal(0, 1.2, (3, 12)), 10 ** rng.uniform(0, 2, 12)
+    X = ((centres[rng.integers(3, size=n)] + rng.normal(size=(n, 12))) * units).round(3)
+    output = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table({f"measure {i}": x for i, x in enumerate(X.T)}), output)
+    return output.getvalue()
+
+
+def to_figure(content):
+    """What the server does between an upload and its picture."""
+    dataset = prepare(read_upload("table.csv", content))
+    space = dataset.space(MODEL.distance_based)
+    trace = run_model(space, MODEL).trace
+    fit_figure(View(space), trace.family, trace.final).to_json()
+    return dataset, space, trace
+
+
+def in_browser(contents):
+    """Seconds from choosing each file to its fit on screen, the click between included."""
+    with serve() as server, sync_playwright() as playwright, tempfile.TemporaryDirectory() as home:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for content in contents:
+            path = Path(home) / "table.csv"
+            path.write_bytes(content)
+            page = Driver(browser.new_page(), server.url).open("data").page
+            began = time.perf_counter()
+            page.locator(".st-key-upload input").set_input_files(path)
+            page.locator('[aria-busy="false"] [aria-label^="table.csv"]').wait_for()
+            page.get_by_role("button", name="Find clusters").click()
+            page.locator('[aria-busy="false"] [aria-label^="GMM"]').wait_for()
+            yield time.perf_counter() - began
+            page.close()
+
+
+def exports(n):
+    dataset, space, trace = to_figure(csv_file(n))
+    labels = trace.family.labels(space.X, trace.final)
+    extra = scores(space, trace.family, trace.final)
+    frame = pd.concat([dataset.frame, pd.DataFrame({"cluster": labels + 1, **extra})], axis=1)
+    return lambda: labelled_rows(dataset, labels, extra), frame
+
+
+def rows():
+    small, large = csv_file(200_000), csv_file(2_000_000)
+    _, *seconds = in_browser([csv_file(20_000), small, large])
+    yield time_row("Upload to a drawn GMM in the browser, 200,000 × 12", seconds[0], 5)
+    yield Row("The same, 2,000,000 × 12", duration(seconds[1]))
+
+    short, long = race(lambda: to_figure(small), lambda: to_figure(large), least=2)
+    measured = f"{long / short:.1f}× ({duration(long)} against {duration(short)})"
+    yield Row("Server time for ten times the rows", measured, "at most 12×", long < 12 * short)
+
+    table, frame = exports(200_000)
+    times = race(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)
+    yield ratio_row("200,000 labelled rows as CSV, against pandas", *times, 2)
+    (seconds,) = race(lambda: xlsx_bytes({"Rows": table()}), least=1)
+    yield time_row("200,000 labelled rows as xlsx", seconds, 3)
+
+    table, frame = exports(10_000)
+    times = race(
+        lambda: xlsx_bytes({"Rows": table()}),
+        lambda: frame.to_excel(io.BytesIO(), index=False, engine="xlsxwriter"),
+        least=1,
+    )
+    yield ratio_row("10,000 labelled rows as xlsx, against pandas and XlsxWriter", *times, 2)

@@ -1,0 +1,122 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.ui import cache
+
+
+def upload(page, content, name="table.csv"):
+    return page.file_uploader("upload").set_value((name, content, "text/csv")).run()
+
+
+def own(page):
+    return page.session_state["session"].own
+
+
+def text(elements):
+    return " ".join(element.value for element in elements).replace("\\", "").replace("\u2060", "")
+
+
+def show(page, tab):
+    return page.segmented_control("options-tab").set_value(tab).run()
+
+
+def test_every_example_is_drawn(open_page):
+    page = open_page("data")
+    for name, example in {**GENERATORS, **SAMPLES}.items():
+        page.selectbox("data-source").set_value(name).run()
+        assert not page.error
+        assert example.blurb in text(page.caption)
+    assert SAMPLES["wine"].credit in text(page.caption)
+
+
+def test_a_file_changed_in_one_cell_gets_its_own_fit(open_page):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(60_000, 2)), columns=["a", "b"])
+    page, sentences = open_page("data", {"model.k": 1, "model.start": "random"}), []
+    for value in (1.0, 9.0):
+        frame.iloc[31_337, 1] = value
+        upload(show(page, "choose"), frame.to_parquet(), "same.parquet")
+        sentences.append(fit_sentence(page))
+    assert sentences[0] != sentences[1]
+
+
+def fit_sentence(page):
+    return next(m.value for m in show(page, "clusters").markdown if "likelihood" in m.value)
+
+
+def test_a_failed_upload_keeps_the_data_and_can_be_mended_by_an_override(open_page):
+    page = upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n")
+    before = page.scene.data
+    upload(page, b"len;mass\n1,234;2,345\n3,456;4,567\n5,678;1,111\n")
+    assert "decimal" in text(page.error)
+    assert page.scene.data == before
+    page.selectbox("reading-decimal").set_value(",").run()
+    assert not page.error
+    assert own(page).frame["len"].tolist() == [1.234, 3.456, 5.678]
+
+    page.selectbox("reading-separator").set_value("\t").run()
+    assert page.error
+    assert own(page).frame["len"].tolist() == [1.234, 3.456, 5.678]
+
+
+def test_another_sheet_can_be_chosen_even_when_the_first_has_no_numbers(open_page):
+    content = io.BytesIO()
+    with pd.ExcelWriter(content) as book:
+        pd.DataFrame({"a": ["x", "y"], "b": ["u", "v"]}).to_excel(
+            book, sheet_name="About", index=False
+        )
+        SAMPLES["faithful"].load().frame.to_excel(book, sheet_name="Geyser", index=False)
+    page = upload(open_page("data"), content.getvalue(), "book.xlsx")
+    page.selectbox("reading-sheet").set_value("Geyser").run()
+    assert page.scene.data.columns == ("eruptions", "waiting")
+    assert page.scene.data.standardise
+
+
+def test_pasted_cells_become_the_data(open_page):
+    page = open_page("data")
+    page.text_area("pasted").set_value("키\tmass\n1.5\t2\n2.5\t1\n7.5\t8.5")
+    next(button for button in page.button if button.label == "Use these cells").click().run()
+    assert page.scene.data.columns == ("키", "mass")
+
+
+def test_the_column_list_can_be_emptied_and_filled_again(open_page):
+    page = open_page("data", {"data.source": "faithful", "data.transform": "polar"})
+    page.multiselect("data-columns").set_value([]).run()
+    assert not page.error
+    assert page.multiselect("data-columns").value == []
+    page.multiselect("data-columns").set_value(["waiting"]).run()
+    assert (page.scene.data.columns, page.scene.data.transform) == (("waiting",), "none")
+
+
+def test_one_visitors_table_is_in_no_shared_cache(open_page):
+    first = open_page("data")
+    shared = set(cache._shared._entries)
+    show(upload(first, b"a,b\n1.5,2\n2.5,1\n7.5,8\n9.5,7\n"), "clusters")
+    first.selectbox("data-source").set_value("own").run()
+    assert set(cache._shared._entries) <= shared
+    assert own(open_page("data")) is None
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"a\n1.5\n2.5\n",
+        b"a,b\n1.5,3\n2.5,5\n3.5,7\n4.5,9\n",
+        b"a,b\n" + b"1.5,2\n1.5,2\n3.5,1\n" * 9,
+        b"a,b\n1e-200,1e59\n2e-200,3e59\n7e-200,4e59\n8e-200,9e59\n",
+        pd.DataFrame(np.random.default_rng(0).random((30, 80))).add_prefix("c").to_csv().encode(),
+    ],
+    ids=["two points", "collinear", "two places", "far scales", "wide"],
+)
+def test_extreme_tables_give_a_picture_or_a_message(open_page, content):
+    page = upload(open_page("data"), content)
+    assert page.scene.data.source == "own"
+    show(page, "clusters")
+    for method in ("gmm", "kmeans"):
+        page.segmented_control("model-method").set_value(method).run()
+        assert page.error or "with K" in text(page.markdown)
+        assert "nan" not in text([*page.markdown, *page.caption]).lower()
