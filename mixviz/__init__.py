@@ -9,15 +9,24 @@ if TYPE_CHECKING:
     from mixviz.api.bayesian import BayesianGaussianMixture
     from mixviz.api.gaussian import GaussianMixture
     from mixviz.api.kmeans import KMeans
+    from mixviz.api.seeds import explore_seeds
     from mixviz.data.tables import read_table
 
-__all__ = ["BayesianGaussianMixture", "GaussianMixture", "InputError", "KMeans", "read_table"]
+__all__ = [
+    "BayesianGaussianMixture",
+    "GaussianMixture",
+    "InputError",
+    "KMeans",
+    "explore_seeds",
+    "read_table",
+]
 
 # Loaded on first use, so that the app reaches its first plot without importing scikit-learn.
 _HOMES = {
     "BayesianGaussianMixture": "api.bayesian",
     "GaussianMixture": "api.gaussian",
     "KMeans": "api.kmeans",
+    "explore_seeds": "api.seeds",
     "read_table": "data.tables",
 }
 
