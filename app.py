@@ -1,5 +1,7 @@
 """The dashboard. Start it with `streamlit run app.py`, or with `mixviz` from any folder."""
 
+import asyncio
+import gc
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -15,11 +17,20 @@ def main() -> None:
     shell.show(Path(__file__).parent / "pages")
 
 
+async def collect_garbage() -> None:
+    """Free what departed visitors left. Python counts objects, not bytes, so it may wait long."""
+    while True:
+        await asyncio.sleep(60)
+        gc.collect()
+
+
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # The kernels compile while the browser is still fetching the first page.
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
+    collector = asyncio.create_task(collect_garbage())
     yield
+    collector.cancel()
 
 
 # A callable, not a script: given a script, Streamlit would treat pages/ as its own navigation.

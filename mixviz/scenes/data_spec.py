@@ -75,6 +75,8 @@ class DataSpec(Frozen):
     def _check(self) -> Self:
         if self.source in GENERATORS:
             generator = GENERATORS[self.source]
+            if unknown := self.knobs.keys() - generator.settings().keys():
+                raise InputError(f"{generator.title} has no setting called “{min(unknown)}”.")
             generator.settings(**self.knobs)
             for knob in generator.knobs:
                 if isinstance(knob.default, int) and not isinstance(self.knobs[knob.id], int):

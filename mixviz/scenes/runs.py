@@ -1,17 +1,17 @@
 """From a scene's model to its run, branches included."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from mixviz.analysis.fit import fit, resume
+from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules
-from mixviz.engine.params import join, take
 from mixviz.engine.points import require_distinct
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
@@ -57,8 +57,7 @@ def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) 
     X, rules = space.X, rules_of(model, half_steps=True)
     family = family_of(model, X)
     first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
-    numbered = model.start in ("placed", "best")
-    order = np.arange(model.k) if numbered else np.lexsort(first.means[-1].T[::-1])
+    order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     traces = [first.renumbered(order)]
     for branch in model.branches:
         trunk = traces[-1]
@@ -67,19 +66,5 @@ def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) 
         params["means"] = params["means"].copy()
         params["means"][branch.component] = branch.position
         shoot = resume(trunk.family, X, params, rules, model.seed, progress)
-        traces.append(_grafted(trunk, iteration, shoot))
+        traces.append(trunk.grafted(iteration, shoot))
     return Run(traces[-1], tuple(traces[:-1]), order)
-
-
-def _grafted(trunk: Trace, iteration: int, shoot: Trace) -> Trace:
-    """`trunk` up to but not including `iteration`, and then `shoot`."""
-    curves = {
-        name: np.concatenate([getattr(trunk, name)[:iteration], getattr(shoot, name)])
-        for name in ("objective", "fit", "halfway")
-    }
-    events = (
-        *(event for event in trunk.events if event.iteration < iteration),
-        *(event._replace(iteration=event.iteration + iteration) for event in shoot.events),
-    )
-    params = join([take(trunk.params, slice(iteration)), shoot.params])
-    return replace(shoot, params=params, events=events, n_iter=iteration + shoot.n_iter, **curves)

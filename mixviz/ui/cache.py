@@ -2,7 +2,7 @@
 
 import inspect
 import threading
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
@@ -61,7 +61,7 @@ def cached(function: Callable[..., Result], label: str = "Working") -> Callable[
     return remembered
 
 
-def _fingerprint(value: Any) -> Hashable:
+def _fingerprint(value: Any) -> Any:
     if isinstance(value, Frozen):
         return type(value), value.model_dump_json()
     if isinstance(value, np.ndarray | bytes):

@@ -41,7 +41,8 @@ def data_controls(knobs_in_view: bool = False) -> None:
 
 
 def data_picker() -> None:
-    sources = {name: source.title for name, source in (*GENERATORS.items(), *SAMPLES.items())}
+    sources = {name: generator.title for name, generator in GENERATORS.items()}
+    sources |= {name: sample.title for name, sample in SAMPLES.items()}
     if own := state.own():
         sources = {OWN: own.name, **sources}
 
@@ -56,7 +57,7 @@ def knob_controls() -> None:
     for knob in generator.knobs if generator else ():
         kind = type(knob.default)
         path = f"data.knobs.{knob.id}"
-        bounds = {"min_value": kind(knob.low), "max_value": kind(knob.high)}
+        bounds: dict[str, Any] = {"min_value": kind(knob.low), "max_value": kind(knob.high)}
         shown = kind(state.scene().get(path))
         widgets.bind(
             st.slider, knob.label, path, shown=shown, step=knob.step, format="%g", **bounds

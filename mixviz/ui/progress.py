@@ -39,5 +39,5 @@ def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
     try:
         yield report
     finally:
-        if shown:
+        if slot is not None and shown:
             slot.empty()

@@ -33,6 +33,6 @@ class Session:
 
 
 def session() -> Session:
-    if "session" not in st.session_state:
-        st.session_state["session"] = Session()
-    return st.session_state["session"]
+    if (visitor := st.session_state.get("session")) is None:
+        visitor = st.session_state["session"] = Session()
+    return visitor

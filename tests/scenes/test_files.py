@@ -1,0 +1,84 @@
+import io
+import json
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from mixviz.data.source import points_source
+from mixviz.errors import InputError
+from mixviz.scenes import files
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.scene import Scene
+from tests.scenes.make_samples import SAMPLES, TABLE, linked_scene, uploaded_scene
+
+
+def zipped(members, compression=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def document_of(content):
+    return json.loads(zipfile.ZipFile(io.BytesIO(content)).read("scene.json"))
+
+
+def test_the_sample_file_still_gives_its_scene_and_table():
+    scene, upload = files.load((SAMPLES / "upload.mixviz").read_bytes())
+    assert (upload.name, upload.content) == ("sizes.csv", TABLE)
+    assert (scene.model.k, scene.frame) == (2, 2)
+    values = scene.data.prepare(scene.data.load(upload)).values
+    assert values.tolist() == [[1.5, 20], [1.7, 22], [5.5, 80], [5.9, 84]]
+
+
+def test_an_upload_returns_whole():
+    scene, upload = uploaded_scene()
+    opened, table = files.load(files.save(scene, upload))
+    assert (opened, table.content, table.overrides) == (scene, TABLE, {"decimal": ","})
+
+
+@pytest.mark.parametrize(("d", "labels"), [(2, [0, 2, -1, 2]), (2, None), (1, [0, 0, 1, 1])])
+def test_a_drawing_returns_exactly(d, labels):
+    X = np.random.default_rng(0).normal(size=(4, d))
+    drawing = points_source("Drawing", X, None if labels is None else np.array(labels), 2)
+    scene = Scene(page="steps", data=DataSpec.of_own(drawing), model={})
+    opened, table = files.load(files.save(scene, drawing))
+    pd.testing.assert_frame_equal(opened.data.load(table).frame, drawing.frame, check_exact=True)
+    assert table.k == 2
+
+
+def test_own_data_that_the_scene_does_not_use_stay_out():
+    content = files.save(linked_scene(), uploaded_scene()[1])
+    assert zipfile.ZipFile(io.BytesIO(content)).namelist() == ["scene.json"]
+    assert "sizes.csv" not in str(document_of(content))
+    assert files.load(content) == (linked_scene(), None)
+
+
+def test_damage_anywhere_gives_a_message_or_the_same_scene():
+    scene, upload = uploaded_scene()
+    content = files.save(scene, upload)
+    for position in range(0, len(content), 3):
+        flipped = bytearray(content)
+        flipped[position] ^= 0xFF
+        for damaged in (bytes(flipped), content[:position]):
+            try:
+                assert files.load(damaged)[0] == scene
+            except InputError:
+                continue
+
+
+def test_what_is_missing_or_too_large_is_named():
+    document = document_of(files.save(*uploaded_scene()))
+    cases = {
+        "not a mixviz scene": zipped({"scene.json": json.dumps(document)}),
+        "not in it": zipped({"scene.json": json.dumps({**document, "upload": None})}),
+        "version": zipped({"scene.json": json.dumps({**document, "version": 2})}),
+        "more than 20 MB": zipped({"scene.json": b" " * 20_000_001}),
+        "damaged": zipped({"scene.json": json.dumps(document), "data": TABLE}, zipfile.ZIP_BZIP2),
+    }
+    for cause, content in cases.items():
+        with pytest.raises(InputError, match=cause):
+            files.load(content)

@@ -1,0 +1,88 @@
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from mixviz.data.source import points_source
+from mixviz.ui import cache, progress
+from mixviz.ui.session import Session
+from mixviz.ui.store import Store
+
+calls = []
+
+
+@pytest.fixture(autouse=True)
+def visitors(monkeypatch):
+    """The last of the list is the visitor whose page is running."""
+    visitors = [Session()]
+    for module in (cache, progress):
+        monkeypatch.setattr(module, "session", lambda: visitors[-1])
+    monkeypatch.setattr(cache, "_shared", Store(10**6))
+    calls.clear()
+    return visitors
+
+
+@cache.cached
+def total(values, pause=0.0):
+    calls.append(threading.current_thread())
+    time.sleep(pause)
+    return sum(values) if isinstance(values, bytes) else values.sum()
+
+
+def test_one_changed_cell_of_a_large_array_is_noticed():
+    values = np.zeros(1_000_000)
+    assert total(values) == total(values.copy()) == 0
+    values[654_321] = 1
+    assert (total(values), len(calls)) == (1, 2)
+
+
+def test_public_results_are_shared_and_own_data_are_not(visitors):
+    for _ in range(2):
+        visitors.append(Session())
+        total(np.ones(3))
+    assert len(calls) == 1
+    shared = cache._shared.size
+    total(b"a file")
+    visitors[-1].own = points_source("Drawing", np.eye(2), None)
+    total(np.ones(4))
+    assert cache._shared.size == shared
+
+
+def test_a_class_that_asks_at_once_computes_once():
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(lambda _: total(np.ones(3), pause=0.15), range(8)))
+    assert (results, len(calls)) == ([3] * 8, 1)
+
+
+def test_work_that_gave_way_is_not_remembered():
+    @cache.cached
+    def interrupted_once(progress):
+        calls.append(progress)
+        if len(calls) == 1:
+            raise InterruptedError
+        return "done"
+
+    with pytest.raises(InterruptedError):
+        interrupted_once()
+    assert interrupted_once() == "done"
+
+
+def test_a_closure_is_refused():
+    hidden = 1
+    with pytest.raises(TypeError, match="as arguments"):
+        cache.cached(lambda: hidden)
+
+
+def test_the_store_drops_the_least_recently_used_but_keeps_each_functions_latest():
+    store = Store(budget=40_000)
+    store["other", 0] = np.zeros(10)
+    for index in range(50):
+        store["f", index] = {"nested": [np.zeros(1_000)]}
+        store["f", 0]
+    assert [index for index in range(50) if ("f", index) in store] == [0, 47, 48, 49]
+    assert store.size <= 40_000
+    store["f", "huge"] = np.zeros(10**6)
+    assert ("f", "huge") in store
+    assert ("other", 0) in store
