@@ -18,8 +18,8 @@ from mixviz.engine.trace import Trace
 Progress = Callable[[float], None]
 
 _RESTARTS_PER_COMPONENT = 10
-# With leaps, the gain is taken over two whole cycles, so that a plateau gets two tries to end.
-_CYCLE, _LEAPING_WINDOW = 3, 6
+# With leaps, the gain is taken over three of them, so that a plateau gets three tries to end.
+_LEAPING_WINDOW = 6
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Rules:
     tol: float = 1e-8
     max_iter: int = 1000
     half_steps: bool = False
-    # The iteration from which EM may leap ahead (SQUAREM); None keeps it textbook.
+    # The iteration after which every second step of EM may leap ahead; None keeps it textbook.
     leap_from: int | None = None
 
 
@@ -92,8 +92,10 @@ def run(
                 going.keep(moving)
                 state, params, settled = going.state, take(params, moving), settled[moving]
 
-        if leaps and iteration > (rules.leap_from or 0) and iteration % _CYCLE == 2:
-            after, leapt, going.reach = leap(family, X, going.earlier, state, params, going.reach)
+        if leaps and not events and iteration > (rules.leap_from or 0) and iteration % 2 == 0:
+            after, leapt, going.reach = leap(
+                family, X, going.earlier, state, params, going.reach, going.rngs
+            )
             for leaper in going.runs[leapt].tolist():
                 book.note(leaper, Event(iteration, Kind.LEAP, None))
         else:

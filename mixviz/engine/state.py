@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
-from mixviz.engine.params import Params, take
+from mixviz.engine.params import Params, overwrite, take
 
 
 class State(NamedTuple):
@@ -14,6 +14,11 @@ class State(NamedTuple):
 
     def take(self, rows: Any) -> "State":
         return State(take(self.params, rows), take(self.stats, rows), self.objective[rows])
+
+    def overwrite(self, rows: Any, other: "State") -> None:
+        overwrite(self.params, rows, other.params)
+        overwrite(self.stats, rows, other.stats)
+        self.objective[rows] = other.objective
 
 
 def evaluate(family: Family, X: Floats, params: Params) -> State:

@@ -12,7 +12,9 @@ from mixviz.engine.trace import Trace
 _SCORES = 100_000
 _FEWEST_STARTS, _MOST_STARTS = 12, 96
 # A move must gain this much log-likelihood for the search to try more; less is no evidence.
-_WORTHWHILE = 2.0
+_WORTHWHILE = 3.0
+# A gain this large shows that the starts missed something, so one round may then fail.
+_DECISIVE = 10.0
 
 
 def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]:
@@ -21,16 +23,19 @@ def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]
     if k == 1:
         return contest.run(contest.family.start_at(X, X[None, :1].copy()), 3)
     count = _how_many(contest, k)
-    legs = [(8, count // 3), (18, max(2, count // 10)), (45, 3)]
+    legs = [(8, count // 3), (14, max(2, count // 10)), (30, 3)]
     field = contest.race(batch_of(known) if known else openings(contest, k, count), legs)
+    second_chance = False
     for _ in range(2 * k):
         flaws, loss = rank(field[0])
         # One step turns a move into a mixture of the family's own type, where its trace begins.
         moves = contest.run(proposals(contest, field[0].final, count * 2 // 3), 1)
         starts = join([take(move.params, [-1]) for move in moves])
         field = contest.leaders(field + contest.race(starts, legs), 3)
-        if rank(field[0]) > (flaws, loss - _WORTHWHILE):
+        gained = rank(field[0]) <= (flaws, loss - _WORTHWHILE)
+        if not (gained or second_chance):
             break
+        second_chance = rank(field[0])[1] < loss - _DECISIVE
     return field
 
 
