@@ -20,8 +20,9 @@ _COLOUR = """(canvas, [x, y]) => {
   return [...canvas.getContext("2d").getImageData(...at, 1, 1).data];
 }"""
 _ALONE = """async ([folder, bytes]) => {
-  const [{ Player }, { unpack }, { loadPlotly, themed }] = await Promise.all(
-    ["player/js/core.js", "player/js/unpack.js", "static/plotly.js"].map((name) => import(folder + name)));
+  const { Player } = await import(`${folder}player/js/core.js`);
+  const { unpack } = await import(`${folder}player/js/unpack.js`);
+  const { loadPlotly, themed } = await import(`${folder}static/plotly.js`);
   window.player ??= new Player(document.body, { Plotly: await loadPlotly(), themed });
   await player.load(await unpack(Uint8Array.from(bytes)), { frame: 0 });
 }"""
@@ -37,7 +38,7 @@ class Screen:
         address = f"{app.url}/bare"
         if app.page.url != address:
             styles = assets.url("player/player.css")
-            html = f"<!doctype html><link rel=icon href=data:,><link rel=stylesheet href={styles}><body>"
+            html = f"<!doctype html><link rel=icon href=data:,><link rel=stylesheet href={styles}>"
             app.page.route(
                 address, lambda route: route.fulfill(body=html, content_type="text/html")
             )

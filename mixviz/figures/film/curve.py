@@ -87,8 +87,8 @@ def _windows(halves: Floats, frames: Ints) -> Floats:
 
 def _range(trace: Trace, earlier: Sequence[Trace]) -> dict[str, Any]:
     """A wild start would flatten all that follows, so its value may lie off the chart."""
-    if trace.family.hard:
-        return {"rangemode": "tozero"}
+    if trace.family.minimise:
+        return {}
     later = np.concatenate([run.objective[1:] for run in (trace, *earlier)])
     if len(later) < 4 or not np.isfinite(later).all():
         return {}

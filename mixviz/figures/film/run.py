@@ -129,7 +129,7 @@ def _notes(reel: Reel) -> list[str]:
         notes.append(f"The table shows the first {MOST_COLUMNS}.")
     if len(reel.assigned) < len(reel.trace):
         kept = f"{len(reel.assigned):,} of {len(reel.trace):,} iterations"
-        notes.append(f"The player steps through {kept}; the curve has them all.")
+        notes.append(f"Steps cover {kept}; the curve has all.")
     return notes
 
 

@@ -3,6 +3,8 @@
 import { clamp, el } from "./dom.js";
 import { stateOf } from "./unpack.js";
 
+const LOW = 150;
+
 export class ChartView {
   constructor(panel) {
     this.panel = panel;
@@ -32,7 +34,10 @@ export class ChartView {
     const size = { width: Math.max(this.box.clientWidth, 60), height: Math.max(this.box.clientHeight, 60) };
     const axes = this.axes(this.panel.slot);
     this.window = JSON.stringify(axes);
-    await player.drawFigure(this.figure, look, traces, { ...layout, ...size, ...axes });
+    const shaped = { ...layout, ...size, ...axes };
+    // In a low box the curve needs the room more than the axis needs its title.
+    if (size.height < LOW * look.scale) shaped.xaxis = { ...shaped.xaxis, title: { text: "" } };
+    await player.drawFigure(this.figure, look, traces, shaped);
   }
 
   get closeUp() {

@@ -11,6 +11,7 @@ import { Toolbar } from "./toolbar.js";
 import { Transport } from "./transport.js";
 
 const GLIDE = 450;
+const IDLE = 40;
 const stillness = matchMedia("(prefers-reduced-motion: reduce)");
 
 export class Player {
@@ -141,7 +142,9 @@ export class Player {
     const elapsed = length ? Math.min((now - start) / length, 1) : 1;
     for (const panel of this.panels) panel.paint(1 - (1 - elapsed) ** 3);
     this.root.toggleAttribute("data-gliding", elapsed < 1);
+    clearTimeout(this.idle);
     if (elapsed < 1) this.repaint();
+    else this.idle = setTimeout(() => this.prepare(), IDLE);
     if (!this.stale) return;
     this.stale = false;
     for (const panel of this.panels) panel.describe();
@@ -153,6 +156,11 @@ export class Player {
       last: this.timeline.at(-1),
       frame: this.frame,
     });
+  }
+
+  prepare() {
+    if (!this.ready || this.pending) return;
+    for (const { data, plot } of this.panels) if (data.plot) plot.prepare();
   }
 
   shown(id) {

@@ -63,8 +63,8 @@ const inView = ({ camera }, x, y) => x >= 0 && y >= 0 && x <= camera.width && y 
 function trails(pen, scene, mark, { from, to, t }, places) {
   const { camera, look } = scene;
   const passed = t < 1 ? Math.min(from, to) : to;
-  setLine(pen, scene, { width: 1.8 });
   places.forEach((place, cluster) => {
+    setLine(pen, scene, { width: 1.8 });
     const stops = Array.from({ length: passed + 1 }, (_, state) => {
       const xy = stateOf(mark.xy, state);
       return [camera.x(xy[2 * cluster]), camera.y(xy[2 * cluster + 1])];
@@ -76,8 +76,12 @@ function trails(pen, scene, mark, { from, to, t }, places) {
     pen.stroke();
     pen.globalAlpha = 1;
     pen.fillStyle = look.colour(cluster);
-    for (const stop of stops.slice(0, 12)) {
-      disc(pen, ...stop, 3.2 * look.scale);
+    pen.lineWidth = look.scale;
+    for (const [i, stop] of stops.entries()) {
+      // Stops that nearly touch would make a blot.
+      const next = stops[i + 1] ?? place;
+      if (Math.hypot(next[0] - stop[0], next[1] - stop[1]) < 7 * look.scale) continue;
+      disc(pen, ...stop, 3.4 * look.scale);
       pen.fill();
       pen.stroke();
     }

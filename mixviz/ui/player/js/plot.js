@@ -61,9 +61,15 @@ export class PlotView {
     return this.plot.marks.find((mark) => mark.kind === kind);
   }
 
+  // Plots on the same axes pan and zoom together.
   steer(move) {
     move(this.camera);
-    this.steered = true;
+    const { zoom, cx, cy, bounds } = this.camera;
+    for (const { plot } of this.player.panels) {
+      if (String(plot.camera.bounds) !== String(bounds)) continue;
+      Object.assign(plot.camera, { zoom, cx, cy });
+      plot.steered = true;
+    }
     this.player.repaint();
   }
 
@@ -127,6 +133,12 @@ export class PlotView {
       sheet.key = key;
     }
     return sheet.canvas;
+  }
+
+  // Stamps the next frame's points in idle time, so that a step forward only has to copy them.
+  prepare() {
+    const { slot, data } = this.panel;
+    if (slot + 1 < data.frames.length && this.mark("Points")) this.sheet(slot + 1, slot);
   }
 
   keyOf(slot) {

@@ -29,19 +29,23 @@ function stampOf(outline, radius) {
   return stamps.get(key);
 }
 
-function press({ data, width, height }, stamp, x, y, red, green, blue, opacity) {
+// Lays a stamp over pixels held as 32-bit words, whose bytes are red, green, blue and opacity.
+function press(pixels, width, height, stamp, x, y, red, green, blue, opacity) {
   for (let i = 0; i < stamp.length; i += 3) {
     const column = x + stamp[i];
     const row = y + stamp[i + 1];
     if (column < 0 || row < 0 || column >= width || row >= height) continue;
-    const at = 4 * (row * width + column);
+    const at = row * width + column;
+    const old = pixels[at];
     const over = stamp[i + 2] * opacity;
-    const total = over + data[at + 3] * (1 - over / 255);
-    const share = over / total;
-    data[at] += (red - data[at]) * share;
-    data[at + 1] += (green - data[at + 1]) * share;
-    data[at + 2] += (blue - data[at + 2]) * share;
-    data[at + 3] = total;
+    const under = (old >>> 24) * (1 - over * (1 / 255));
+    const share = over / (over + under);
+    const rest = 1 - share;
+    pixels[at] =
+      (red * share + (old & 255) * rest + 0.5) |
+      ((green * share + ((old >> 8) & 255) * rest + 0.5) << 8) |
+      ((blue * share + ((old >> 16) & 255) * rest + 0.5) << 16) |
+      ((over + under + 0.5) << 24);
   }
 }
 
@@ -102,7 +106,7 @@ function colourPoints(look, points, state, shown, dot) {
     (known[cluster + 1] ??= { rgb: channels(look.colour(cluster)), outline: look.outline(cluster) });
 
   for (let i = 0; i < n; i++) {
-    let [red, green, blue, total, leader, most] = [0, 0, 0, 0, -1, 0];
+    let red = 0, green = 0, blue = 0, total = 0, most = 0, leader = -1;
     for (let rank = 0; rank < count; rank++) {
       const share = shares ? shares[rank * n + i] : 255;
       if (!share) continue;
@@ -134,15 +138,15 @@ export function stampPoints(sheet, scene, marks, slot) {
   const { xy } = marks.find((mark) => mark.kind === "Points");
   const image = new ImageData(sheet.width, sheet.height);
   const radius = pointRadius(scene, xy.shape[0]) * ratio;
-  const sized = new Map();
+  const { width, height } = image;
+  const pixels = new Int32Array(image.data.buffer);
+  const held = new Map();
   eachDot(scene, marks, slot, (i, outline, size, red, green, blue, opacity) => {
-    const x = Math.floor(camera.x(xy[2 * i]) * ratio);
-    const y = Math.floor(camera.y(xy[2 * i + 1]) * ratio);
-    if (x < -50 || y < -50 || x > image.width + 50 || y > image.height + 50) return;
-    if (!sized.has(outline)) sized.set(outline, new Map());
-    const bySize = sized.get(outline);
-    if (!bySize.has(size)) bySize.set(size, stampOf(outline, radius * size));
-    press(image, bySize.get(size), x, y, red, green, blue, opacity);
+    const x = (camera.x(xy[2 * i]) * ratio) | 0;
+    const y = (camera.y(xy[2 * i + 1]) * ratio) | 0;
+    const bySize = held.get(outline) ?? held.set(outline, []).get(outline);
+    const stamp = (bySize[(size * 20) | 0] ??= stampOf(outline, radius * size));
+    press(pixels, width, height, stamp, x, y, red, green, blue, opacity);
   });
   sheet.getContext("2d").putImageData(image, 0, 0);
 }
