@@ -7,8 +7,10 @@ from mixviz.errors import InputError
 
 if TYPE_CHECKING:
     from mixviz.api.bayesian import BayesianGaussianMixture
+    from mixviz.api.choosing import select_k
     from mixviz.api.gaussian import GaussianMixture
     from mixviz.api.kmeans import KMeans
+    from mixviz.api.mixture import Mixture
     from mixviz.api.seeds import explore_seeds
     from mixviz.data.tables import read_table
 
@@ -17,8 +19,10 @@ __all__ = [
     "GaussianMixture",
     "InputError",
     "KMeans",
+    "Mixture",
     "explore_seeds",
     "read_table",
+    "select_k",
 ]
 
 # Loaded on first use, so that the app reaches its first plot without importing scikit-learn.
@@ -26,8 +30,10 @@ _HOMES = {
     "BayesianGaussianMixture": "api.bayesian",
     "GaussianMixture": "api.gaussian",
     "KMeans": "api.kmeans",
+    "Mixture": "api.mixture",
     "explore_seeds": "api.seeds",
     "read_table": "data.tables",
+    "select_k": "api.choosing",
 }
 
 

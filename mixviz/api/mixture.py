@@ -1,0 +1,138 @@
+"""Mixtures of any family, with scikit-learn's interface."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.validation import validate_data
+
+from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
+from mixviz.api.gaussian import INIT_PARAMS
+from mixviz.arrays import Floats, Ints
+from mixviz.data.categories import Categories
+from mixviz.engine.families.registry import FAMILIES
+from mixviz.engine.families.scored import Scored
+from mixviz.engine.points import checked
+from mixviz.engine.support import MOST_COUNT, Names, column_name
+from mixviz.engine.trace import Trace
+from mixviz.errors import InputError
+
+
+class Mixture(MixtureEstimator):
+    """A mixture of one of `FAMILIES`, fitted by EM, with a trace of its run.
+
+    `means_` holds each component's expected value; for "categorical", that of an indicator for
+    each of `categories_`. `n_trials` is for "binomial", and is each column's largest value if not
+    given. `pseudo_count` a puts a Dirichlet(a + 1) prior on the probabilities of "bernoulli",
+    "binomial", "categorical" and "multinomial". `init_params="auto"` searches for the best fit;
+    any other value is one textbook run, or the best of `n_init`.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 1,
+        family: str = "student-t",
+        init_params: str = "auto",
+        *,
+        n_trials: Any = None,
+        pseudo_count: float = 0.0,
+        tol: float = 1e-8,
+        max_iter: int = 1000,
+        n_init: int = 1,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.family = family
+        self.init_params = init_params
+        self.n_trials = n_trials
+        self.pseudo_count = pseudo_count
+        self.tol = tol
+        self.max_iter = max_iter
+        self.n_init = n_init
+        self.random_state = random_state
+
+    def read(self, X: Any, fitting: bool = True) -> Floats:
+        if fitting:
+            # A failed fit must not leave the old model to answer for the new columns.
+            for name in [name for name in vars(self) if name.endswith("_")]:
+                delattr(self, name)
+            kind = FAMILIES[one_of("family", self.family, FAMILIES)]
+        else:
+            self._require_fitted()
+            kind = type(self._fitted)
+        if "sizes" in kind.settings:
+            return self._indicators(X, fitting)
+        if isinstance(X, pd.DataFrame):
+            _require_numbers(X, kind.title)
+        points = super().read(X, fitting)
+        if not fitting:
+            self._fitted.check(points, self._names)
+        return points
+
+    def plan(self, X: Floats) -> Plan:
+        kind = FAMILIES[one_of("family", self.family, FAMILIES)]
+        settings: dict[str, Any] = {}
+        if self.n_trials is not None:
+            settings["n_trials"] = _trials(self.n_trials, X.shape[1])
+        if pseudo_count := non_negative("pseudo_count", self.pseudo_count):
+            settings["pseudo_count"] = pseudo_count
+        for name in settings.keys() - set(kind.settings):
+            raise InputError(f"The {kind.title} family has no {name}.")
+        if "sizes" in kind.settings:
+            settings["sizes"] = self._categories.sizes
+        family = kind.for_data(X, self._names, **settings)
+        start = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
+        return Plan(family, whole("n_components", self.n_components, 1), start, self._rules())
+
+    def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
+        X, labels = super().sample(n_samples)
+        return self._categories.values(X) if hasattr(self, "categories_") else X, labels
+
+    @property
+    def _fitted(self) -> Scored:
+        assert isinstance(self.trace_.family, Scored)
+        return self.trace_.family
+
+    @property
+    def _names(self) -> Names:
+        return getattr(self, "feature_names_in_", None)
+
+    @property
+    def _categories(self) -> Categories:
+        return Categories(tuple(map(pd.Index, self.categories_)))
+
+    def _indicators(self, X: Any, fitting: bool) -> Floats:
+        try:
+            if np.ndim(X) != 2 or 0 in np.shape(X):
+                raise ValueError(f"X must have rows and columns, not shape {np.shape(X)}.")
+            frame = pd.DataFrame(X).infer_objects()
+            validate_data(self, frame, reset=fitting, skip_check_array=True)
+        except ValueError as error:
+            raise InputError(str(error)) from None
+        if fitting:
+            self.categories_ = [level.to_numpy() for level in Categories.of(frame).levels]
+        return self._categories.indicators(frame)
+
+    def _publish(self, X: Floats, trace: Trace) -> None:
+        super()._publish(X, trace)
+        for name, values in self._fitted.attributes(trace.final).items():
+            setattr(self, f"{name}_", values.copy())
+
+
+def _trials(given: Any, d: int) -> Floats:
+    trials = checked("n_trials", given, (d,) if np.ndim(given) else ())
+    if ((trials < 1) | (trials > MOST_COUNT) | (trials % 1 != 0)).any():
+        raise InputError(f"n_trials must be whole numbers of at least 1, not {given!r}.")
+    return trials
+
+
+def _require_numbers(frame: pd.DataFrame, title: str) -> None:
+    names = list(map(str, frame.columns))
+    for a, (_, column) in enumerate(frame.items()):
+        numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column, errors="coerce")
+        if (faults := numbers.isna()).any():
+            value = column[faults.to_numpy()].iloc[0]
+            found = "a missing value (NaN)" if pd.isna(value) else f"“{value}”"
+            raise InputError(
+                f"The {title} family needs numbers, but {column_name(names, a)} holds {found}."
+            )

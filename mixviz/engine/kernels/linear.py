@@ -1,0 +1,157 @@
+"""The passes of EM for log scores that are linear in m statistics: offset + slopes · T(x).
+
+T(x) is the row itself. In a `coded` row each entry names one statistic that is 1, and the rest
+are 0, which makes the slopes a table of any function of a column's values.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.kernels.blocks import BLOCK, exponentiate, piece_rows, read_block, scratch
+from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
+from mixviz.engine.kernels.logarithm import log
+from mixviz.engine.kernels.outputs import room_for, write_out
+from mixviz.engine.kernels.pool import pieces_for, share_out
+
+
+class Terms(NamedTuple):
+    offsets: Floats  # (r, k)
+    slopes: Floats  # (r, k, m)
+    coded: bool
+
+
+def padded(counts: Floats) -> Floats:
+    """How often each row occurs, as `sums` reads it."""
+    return np.concatenate([counts, np.zeros(WIDTH)])[None]
+
+
+def sums(rows: Floats, counts: Floats, terms: Terms) -> tuple[Floats, Floats]:
+    """Σ count · log Σⱼ exp score (r,), and Σ count · resp · (T(x), 1), (r, k, m + 1)."""
+    r, k, m = terms.slopes.shape
+    work = _work(rows, terms)
+    pieces = pieces_for(work)
+    fit, totals = np.zeros(r * pieces), np.zeros((r * pieces, k, m + 1))
+    share_out(_sums, r * pieces, r * work, rows, counts, *terms, pieces, fit, totals)
+    return fit.reshape(r, pieces).sum(1), totals.reshape(r, pieces, k, m + 1).sum(1)
+
+
+def per_point(rows: Floats, terms: Terms, wanted: int) -> Floats:
+    """One of the outputs of `write_out`, for one run."""
+    out, work = room_for(len(rows), terms.offsets.shape[1], wanted), _work(rows, terms)
+    pieces = pieces_for(work)
+    share_out(_per_point, pieces, work, rows, *terms, pieces, wanted, out)
+    return out
+
+
+def _work(rows: Floats, terms: Terms) -> int:
+    return len(rows) * terms.offsets.shape[1] * (24 + rows.shape[1] * (24 if terms.coded else 2))
+
+
+@inlined
+def _score(
+    tile: Floats, size: int, offsets: Floats, slopes: Floats, coded: bool, scores: Floats
+) -> None:
+    k, d = len(offsets), len(tile) - 1
+    if coded:
+        for j in range(k):
+            for i in range(size + -size % WIDTH):
+                score = offsets[j]
+                for a in range(d):
+                    score += slopes[j, np.uint64(tile[a, i])]
+                scores[j, i] = score
+        return
+    for i in range(0, size, WIDTH):
+        for j in range(0, k, 3):  # Three components share each load of the points.
+            g, h = min(j + 1, k - 1), min(j + 2, k - 1)
+            of_j, of_g, of_h = filled(offsets[j]), filled(offsets[g]), filled(offsets[h])
+            for a in range(d):
+                x = load(tile, a, i)
+                of_j += x * slopes[j, a]
+                of_g += x * slopes[g, a]
+                of_h += x * slopes[h, a]
+            store(scores, j, i, of_j)
+            store(scores, g, i, of_g)
+            store(scores, h, i, of_h)
+
+
+@inlined
+def _add(tile: Floats, size: int, resp: Floats, coded: bool, totals: Floats) -> None:
+    k, d = len(totals), len(tile) - 1
+    if coded:
+        for a in range(d):
+            for i in range(size):
+                for j in range(k):
+                    totals[j, np.uint64(tile[a, i])] += resp[j, i]
+    # The tile's last row is all ones, and gives the counts.
+    for a in range(d if coded else 0, d + 1):
+        column = a if a < d else totals.shape[1] - 1
+        for j in range(0, k, 3):
+            g, h = min(j + 1, k - 1), min(j + 2, k - 1)
+            of_j = of_g = of_h = filled(0.0)
+            for i in range(0, size, WIDTH):
+                x = load(tile, a, i)
+                of_j += x * load(resp, j, i)
+                of_g += x * load(resp, g, i)
+                of_h += x * load(resp, h, i)
+            totals[j, column] += total(of_j)
+            if g > j:
+                totals[g, column] += total(of_g)
+            if h > g:
+                totals[h, column] += total(of_h)
+
+
+@kernel
+def _sums(
+    begin: int,
+    end: int,
+    rows: Floats,
+    counts: Floats,
+    offsets: Floats,
+    slopes: Floats,
+    coded: bool,
+    pieces: int,
+    fit: Floats,
+    totals: Floats,
+) -> None:
+    k = offsets.shape[1]
+    tile, scores = scratch(rows.shape[1] + 1), scratch(k + 2)
+    for task in range(begin, end):
+        run, gathered = task // pieces, filled(0.0)
+        low, high = piece_rows(len(rows), task % pieces, pieces)
+        for first in range(low, high, BLOCK):
+            size = min(BLOCK, high - first)
+            read_block(rows, first, size, tile)
+            _score(tile, size, offsets[run], slopes[run], coded, scores)
+            exponentiate(scores, k, size)
+            for i in range(0, size, WIDTH):
+                count, mass = load(counts, 0, first + i), load(scores, k + 1, i)
+                gathered += count * (load(scores, k, i) + log(mass))
+                scale = count / mass
+                for j in range(k):
+                    store(scores, j, i, load(scores, j, i) * scale)
+            _add(tile, size, scores, coded, totals[task])
+        fit[task] = total(gathered)
+
+
+@kernel
+def _per_point(
+    begin: int,
+    end: int,
+    rows: Floats,
+    offsets: Floats,
+    slopes: Floats,
+    coded: bool,
+    pieces: int,
+    wanted: int,
+    out: Floats,
+) -> None:
+    k = offsets.shape[1]
+    tile, scores = scratch(rows.shape[1] + 1), scratch(k + 2)
+    low, high = piece_rows(len(rows), begin, pieces)[0], piece_rows(len(rows), end - 1, pieces)[1]
+    for first in range(low, high, BLOCK):
+        size = min(BLOCK, high - first)
+        read_block(rows, first, size, tile)
+        _score(tile, size, offsets[0], slopes[0], coded, scores)
+        write_out(scores, k, first, size, wanted, out)

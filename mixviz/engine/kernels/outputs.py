@@ -1,0 +1,36 @@
+"""From a block of log scores to what is wanted for each point."""
+
+import math
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.kernels.blocks import exponentiate
+from mixviz.engine.kernels.lanes import inlined
+
+LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
+
+
+def room_for(n: int, k: int, wanted: int) -> Floats:
+    """(n, k) for `LOG_JOINT` or `RESPONSIBILITIES`, else (n, 1)."""
+    return np.empty((n, k if wanted <= RESPONSIBILITIES else 1))
+
+
+@inlined
+def write_out(scores: Floats, k: int, first: int, size: int, wanted: int, out: Floats) -> None:
+    if wanted in (RESPONSIBILITIES, LOG_DENSITY):
+        exponentiate(scores, k, size)
+    for i in range(size):
+        row = np.uint64(first + i)
+        if wanted == LOG_DENSITY:
+            out[row, 0] = scores[k, i] + math.log(scores[k + 1, i])
+        elif wanted == LABELS:
+            label, highest = 0, -np.inf
+            for j in range(k):
+                label = j if scores[j, i] > highest else label
+                highest = max(highest, scores[j, i])
+            out[row, 0] = label
+        else:
+            scale = 1 / scores[k + 1, i] if wanted == RESPONSIBILITIES else 1.0
+            for j in range(k):
+                out[row, j] = scores[j, i] * scale

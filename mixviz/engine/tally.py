@@ -1,0 +1,51 @@
+"""Whole numbers repeat, so a pass need visit each different row, or value, only once."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from mixviz.arrays import Floats, Ints
+
+
+class Levels(NamedTuple):
+    """Each column's different values, end to end: column a has `edges[a]` to `edges[a + 1]`."""
+
+    values: Floats
+    edges: Ints
+
+
+def distinct_rows(X: Floats) -> tuple[Floats, Floats] | None:
+    """The different rows of counts and how often each occurs, where that is quick and pays."""
+    if X.shape[1] > 24:
+        return None
+    sizes = np.array([column.max() + 1 for column in X.T])
+    if np.log(sizes).sum() > np.log(8 * len(X) + 1000):
+        return None
+    strides = np.cumprod(np.r_[1, sizes[:-1]])
+    counts = np.bincount(np.einsum("ia,a->i", X, strides).astype(np.intp))
+    keys = np.flatnonzero(counts)
+    return keys[:, None] // strides % sizes, counts[keys].astype(float)
+
+
+def coded(X: Floats) -> tuple[Floats, Levels]:
+    """Each count as its place in `Levels.values`."""
+    codes, levels, edges = np.empty(X.shape), [], [0]
+    for a, column in enumerate(X.T):
+        if column.max() < 8 * len(X):
+            whole = column.astype(np.intp)
+            present = np.bincount(whole) > 0
+            values, places = np.flatnonzero(present), (present.cumsum() - 1)[whole]
+        else:
+            values, places = np.unique(column, return_inverse=True)
+        codes[:, a] = places + edges[-1]
+        levels.append(values)
+        edges.append(edges[-1] + len(values))
+    return codes, Levels(np.concatenate(levels, dtype=float), np.array(edges))
+
+
+def log_factorial(counts: Floats) -> Floats:
+    """log x!, which is infinite below 0."""
+    if counts.size < 1000 or counts.min() < 0 or (most := counts.max()) > counts.size:
+        return gammaln(counts + 1)
+    return gammaln(np.arange(most + 1) + 1)[counts.astype(np.intp)]
