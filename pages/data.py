@@ -17,14 +17,11 @@ TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and 
 
 
 def onward_button() -> None:
-    st.button(
-        "Find clusters",
-        type="primary",
-        icon=":material/arrow_forward:",
-        icon_position="right",
-        on_click=state.edit,
-        args=({"options.tab": "clusters"},),
-    )
+    def go_on() -> None:
+        state.edit({"options.tab": "clusters"})
+
+    arrow = ":material/arrow_forward:"
+    st.button("Find clusters", on_click=go_on, type="primary", icon=arrow, icon_position="right")
 
 
 def choose() -> None:
@@ -41,7 +38,8 @@ def choose() -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.markdown(escape(sentence), width="stretch")
             onward_button()
-        if example := {**GENERATORS, **SAMPLES}.get(state.scene().data.source):
+        name = state.scene().data.source
+        if example := GENERATORS.get(name) or SAMPLES.get(name):
             credit = f" Data: {dataset.source.credit}" if dataset.source.credit else ""
             st.caption(escape(example.blurb + credit))
         columns.data_notes(dataset)

@@ -100,7 +100,7 @@ def prepare(
 
 
 def is_constant(values: Floats) -> Bools:
-    """For each column, whether it varies by no more than rounding error, or too little to square."""
+    """Whether each column varies only by rounding error, or by too little to square."""
     low, high = values.min(axis=0), values.max(axis=0)
     return high - low <= np.maximum(1e-14 * np.abs(high), 1 / LARGEST)
 

@@ -33,7 +33,7 @@ def cigars(n: int, seed: int, elongation: float, tilt: float, separation: float)
 
 def unequal_sizes(n: int, seed: int, ratio: float, spread: float) -> Cloud:
     spreads = np.array([[1.5], [0.5], [0.5]]) * spread
-    return _gaussians(n, seed, [[0, 0], [6, 1.6], [6, -1.6]], spreads, [ratio, 1, 1])
+    return _gaussians(n, seed, [[0.0, 0.0], [6.0, 1.6], [6.0, -1.6]], spreads, [ratio, 1, 1])
 
 
 def unequal_spreads(n: int, seed: int, ratio: float, spread: float) -> Cloud:
@@ -54,7 +54,7 @@ def overlapping(n: int, seed: int, clusters: float, separation: float) -> Cloud:
 
 
 def nested(n: int, seed: int, ratio: float, offset: float) -> Cloud:
-    return _gaussians(n, seed, [[0, 0], [offset, 0]], [[3], [3 / ratio]])
+    return _gaussians(n, seed, [[0.0, 0.0], [offset, 0.0]], [[3.0], [3 / ratio]])
 
 
 def outliers(n: int, seed: int, share: float, reach: float, spread: float) -> Cloud:
@@ -89,7 +89,7 @@ def uniform(n: int, seed: int, width: float) -> tuple[Floats, None]:
 
 def three_peaks(n: int, seed: int, separation: float, spread: float) -> Cloud:
     spreads = np.array([[1.0], [0.7], [1.5]]) * spread
-    return _gaussians(n, seed, [[-separation], [0], [separation]], spreads, [3, 2, 5])
+    return _gaussians(n, seed, [[-separation], [0.0], [separation]], spreads, [3, 2, 5])
 
 
 def repeated(n: int, seed: int, copies: float, spread: float) -> Cloud:

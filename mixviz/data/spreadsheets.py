@@ -30,7 +30,10 @@ class Column:
     @classmethod
     def of(cls, name: str, values: object) -> "Column":
         array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
-        if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
+        if pa.types.is_floating(array.type):
+            # A workbook with NaN or infinity in it does not open.
+            return cls(name, numbers=pc.if_else(pc.is_finite(array), array, None))
+        if pa.types.is_integer(array.type):
             return cls(name, numbers=array)
         return cls(name, texts=array.cast(pa.large_string()))
 

@@ -11,6 +11,8 @@ from mixviz.data.transforms import Log, Standardise
 from mixviz.errors import InputError
 
 OUTLINE_POINTS = 97
+# In polar coordinates an outline winds more than once round a whole ring.
+BENT_OUTLINE_POINTS = 241
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,10 +123,10 @@ class View:
         return basis.T @ covariances @ basis
 
     def ellipses(self, means: Floats, covariances: Floats, mass: float = 0.95) -> Floats:
-        """Closed outlines (..., OUTLINE_POINTS, 2) that hold `mass` of each Gaussian as drawn."""
+        """Closed outlines (..., points, 2) that hold `mass` of each Gaussian as drawn."""
         variances, directions = np.linalg.eigh(self._basis.T @ covariances @ self._basis)
         radii = np.sqrt(-2 * np.log1p(-mass) * np.maximum(variances, 0))
-        angles = np.linspace(0, 2 * np.pi, OUTLINE_POINTS)
+        angles = np.linspace(0, 2 * np.pi, OUTLINE_POINTS if self.linear else BENT_OUTLINE_POINTS)
         circle = np.c_[np.cos(angles), np.sin(angles)]
         # The symmetric root, so that each vertex moves continuously with the covariance.
         offsets = circle @ (directions * radii[..., None, :]) @ np.swapaxes(directions, -1, -2)

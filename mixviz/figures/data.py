@@ -57,8 +57,11 @@ def data_sentence(dataset: Dataset) -> str:
 def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> str:
     """It holds the name of the label column, unescaped."""
     k = len(trace.final["means"])
+    where = "" if dataset.transform == "none" else f" in {dataset.transform} coordinates"
+    if dataset.standardise and trace.family.hard:
+        where += ", standardised"
     value = f"{trace.fit[-1]:,.2f}".replace("-", "−")
-    sentence = f"{method} with K = {k}: {trace.family.objective_name} {value}."
+    sentence = f"{method} with K = {k}: {trace.family.objective_name} {value}{where}."
     if dataset.truth is not None:
         ari = adjusted_rand(dataset.truth, labels)
         sentence += f" Against “{dataset.label}”, ARI is {ari:z.3f} (1 is a perfect match)."

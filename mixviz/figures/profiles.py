@@ -27,7 +27,7 @@ def profile_figure(profiles: Profiles) -> go.Figure:
     heads = [
         f'<span style="color:{theme.colour(j)}">●</span> <b>{j + 1}</b>'
         + (f"<br>{profiles.sizes[j]:,} rows" if written else "")
-        for j in clusters
+        for j in clusters.tolist()
     ]
     names = [theme.literal(_shortened(profiles.columns[i])) for i in shown]
     cells = go.Heatmap(
@@ -53,6 +53,8 @@ def profile_sentence(profiles: Profiles) -> str:
     if np.count_nonzero(profiles.sizes) < 2:
         return "One cluster holds every row."
     best, d = profiles.explained.argmax(), len(profiles.columns)
+    if profiles.explained[best] < 0.02:
+        return "The clusters have nearly the same means, so they differ only in spread or shape."
     cut = f" These are the {MAX_COLUMNS} most telling of {d} columns." if d > MAX_COLUMNS else ""
     return (
         f"The clusters differ most in “{profiles.columns[best]}”, where they explain "

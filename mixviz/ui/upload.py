@@ -5,7 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from mixviz.data.dataset import prepare
 from mixviz.data.tables import ENCODINGS, SEPARATORS, Table, read_table
 from mixviz.data.uploads import PASTED, Upload, upload_of
 from mixviz.errors import InputError
@@ -36,7 +35,6 @@ def take_in() -> None:
         try:
             attempt = replace(attempt, table=read_table(attempt.content, **attempt.overrides))
             upload = upload_of(attempt.name, attempt.content, attempt.overrides, attempt.table)
-            prepare(upload)
         except InputError as error:
             st.session_state["attempt"] = replace(attempt, error=str(error))
         else:
@@ -50,7 +48,8 @@ def upload_controls() -> None:
         _begin(_Attempt(file.name, file.getvalue()) if file else None)
 
     def pasted() -> None:
-        _begin(_Attempt(PASTED, st.session_state["pasted"].encode(errors="replace")))
+        content = st.session_state["pasted"].encode(errors="replace")
+        _begin(_Attempt(PASTED, content, {"encoding": "utf-8"}))
 
     file, cells = st.tabs(["Upload a file", "Paste cells"])
     file.file_uploader(
@@ -63,7 +62,10 @@ def upload_controls() -> None:
     with st.container():
         if attempt := st.session_state.get("attempt"):
             st.error(escape(f"{attempt.name}: {attempt.error} Your data are unchanged."))
+            if attempt.table:
+                st.dataframe(attempt.table.frame.iloc[:3, :20], hide_index=True)
             _settings(attempt)
+            st.button("Dismiss", on_click=_begin, args=(None,), type="tertiary")
         elif isinstance(upload := state.dataset().source, Upload):
             _settings(_Attempt(upload.name, upload.content, upload.overrides, upload.table))
 
@@ -106,10 +108,10 @@ def _settings(attempt: _Attempt) -> None:
     if table and table.format == "parquet":
         return
     with st.expander("Change how the file is read", expanded=bool(attempt.error)):
+        choice("Decimal mark", "decimal", _DECIMALS)
         if not table or table.format == "text":
             choice("Separator", "separator", dict(SEPARATORS))
             choice("Encoding", "encoding", dict(ENCODINGS))
-        choice("Decimal mark", "decimal", _DECIMALS)
         st.number_input(
             "Row of the column names (0 for none)",
             min_value=0,

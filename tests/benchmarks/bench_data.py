@@ -21,7 +21,6 @@ from mixviz.figures.marks import fit_figure
 from mixviz.scenes.options.data import MODEL
 from mixviz.scenes.runs import run_model
 from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
-from tests.browser.driver import Driver
 from tests.server import serve
 
 
@@ -51,7 +50,11 @@ def in_browser(contents):
         for content in contents:
             path = Path(home) / "table.csv"
             path.write_bytes(content)
-            page = Driver(browser.new_page(), server.url).open("data").page
+            # Not a Driver: its watch on requests would copy the whole upload.
+            page = browser.new_page()
+            page.set_default_timeout(120_000)
+            page.goto(f"{server.url}/data")
+            page.locator('[aria-busy="false"] [aria-label^="Round blobs"]').wait_for()
             began = time.perf_counter()
             page.locator(".st-key-upload input").set_input_files(path)
             page.locator('[aria-busy="false"] [aria-label^="table.csv"]').wait_for()

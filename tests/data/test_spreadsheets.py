@@ -14,7 +14,7 @@ from mixviz.data.spreadsheets import Column, columns_of, csv_bytes, xlsx_bytes
 TEXTS = ["007", "=1+1", "@SUM(A1)", "-2+3", " =A1", "-5%", '<b>"a" & é</b>', "키\nx", None]
 COLUMNS = [
     Column.of("=name", pd.Series(TEXTS, dtype="str")),
-    Column.of("value", np.r_[np.nan, -np.arange(8) / 3]),
+    Column.of("value", np.r_[-np.inf, -np.arange(8) / 3]),
     Column("mixed", pa.array([1.5, None] + [2.0] * 7), pa.array(["1,5", "n/a"] + ["2"] * 7)),
 ]
 

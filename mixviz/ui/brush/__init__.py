@@ -55,7 +55,7 @@ def drawing_buttons() -> bool:
         st.button(f"Start from {escape(dataset.name)}", on_click=_copy, args=(dataset,))
     if sheet.displaced and not isinstance(state.own(), Upload):
         label = f"Back to {escape(sheet.displaced.name)}"
-        st.button(label, on_click=state.use_own, args=(sheet.displaced,))
+        st.button(label, on_click=_restore, args=(sheet.displaced,))
     return in_use
 
 
@@ -104,3 +104,7 @@ def _use() -> None:
         if isinstance(own := state.own(), Upload):
             sheet.displaced = own
         state.use_own(drawing)
+
+
+def _restore(upload: Upload) -> None:
+    state.use_own(upload)
