@@ -22,8 +22,8 @@ def sweep(
     seed: int,
     rules: Rules,
     progress: Progress | None = None,
-) -> tuple[Ints, Floats]:
-    """The outcome and final objective (m,) with `centres[component]` at each of `places` (m, d)."""
+) -> Ints:
+    """The outcome (m,) with `centres[component]` at each of `places` (m, d)."""
     family, X = found.family, found.X
     catalogue = Catalogue(family, X, found.k, len(found.optima))
     for group in found.optima:
@@ -44,4 +44,4 @@ def sweep(
     if found.optima:
         better = shortfall(family, objectives, found.optima[0].objective, len(X)) < 0
         outcomes[better & (outcomes == UNSEEN)] = BETTER
-    return outcomes, objectives
+    return outcomes

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.events import Stop
@@ -14,7 +15,7 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import require_distinct
 from mixviz.engine.trace import Trace
 
-Status = Literal["converged", "collapsed", "unconverged"]
+Status = Literal["converged", "collapsed", "spurious", "unconverged"]
 
 # Numbers that a batch's traces may hold, were every run to reach its iteration limit.
 _MOST_RECORDED = 8_000_000
@@ -35,13 +36,16 @@ class End(NamedTuple):
         return float(self.curve[-1])
 
     @classmethod
-    def of(cls, seed: int, trace: Trace) -> Self:
+    def of(cls, seed: int, trace: Trace, judge: Judge) -> Self:
         status: Status = "converged" if trace.stop is Stop.CONVERGED else "unconverged"
         # Copies, since a view would keep the whole batch alive.
         params = {name: values[-1].copy() for name, values in trace.params.items()}
-        return cls(
-            seed, params, trace.objective.copy(), "collapsed" if trace.degenerate else status
-        )
+        # The judge lets a sizeable group rest on the floor of a coarsely rounded column.
+        if trace.stop is Stop.COLLAPSED or (
+            trace.degenerate and judge.verdict(params).collapsed.any()
+        ):
+            status = "collapsed"
+        return cls(seed, params, trace.objective.copy(), status)
 
 
 def shortfall(family: Family, objective: Floats | float, best: Floats | float, n: int) -> Floats:
@@ -101,7 +105,7 @@ def _ends(
     n, d = X.shape
     numbers = k * (1 + d if family.hard else 1 + d + d * d)
     size = min(_MOST_RECORDED // (numbers * (rules.max_iter + 1)), _MOST_WORK // (numbers * n))
-    size = max(size, 1)
+    size, judge = max(size, 1), Judge(family, X)
     ends: list[End] = []
     for first in range(0, len(seeds), size):
         runs = slice(first, min(first + size, len(seeds)))
@@ -109,5 +113,6 @@ def _ends(
         if stage:
             stage(0)
         rngs = [np.random.default_rng(seed) for seed in seeds[runs]]
-        ends += map(End.of, seeds[runs], run(family, X, begin(runs, rngs), rules, rngs, stage))
+        traces = run(family, X, begin(runs, rngs), rules, rngs, stage)
+        ends += [End.of(*pair, judge) for pair in zip(seeds[runs], traces, strict=True)]
     return ends

@@ -10,6 +10,7 @@ from mixviz.analysis.agreement import confusion
 from mixviz.analysis.catalogue import Catalogue
 from mixviz.analysis.ends import End, Status
 from mixviz.analysis.matching import match
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress
@@ -43,7 +44,7 @@ class Group:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`optima` are ranked, best first. Collapsed and unconverged runs are `aside`."""
+    """`optima` are ranked, best first. Runs that earned no rank are `aside`."""
 
     family: Family
     X: Floats
@@ -93,7 +94,7 @@ def survey(
     family: Family, X: Floats, ends: Sequence[End], progress: Progress | None = None
 ) -> Survey:
     """Take runs best first; each joins the first optimum whose best run it resembles."""
-    ranked = best_first(family, ends)
+    ranked = best_first(family, X, ends)
     catalogue = Catalogue(family, X, len(ends[0].params["weights"]), len(ends))
     members: dict[int, list[End]] = {}
     twins: dict[int, dict[int, list[End]]] = {}
@@ -113,9 +114,17 @@ def survey(
         for place, group in members.items()
     )
     apart = {status: Group(tuple(aside[status])) for status in sorted(aside)}
-    return Survey(family, X, tuple(ends), optima, apart)
+    return Survey(family, X, tuple(sorted(ranked, key=lambda end: end.seed)), optima, apart)
 
 
-def best_first(family: Family, ends: Sequence[End]) -> list[End]:
-    sign = 1 if family.minimise else -1
-    return sorted(ends, key=lambda end: (sign * end.objective, end.seed))
+def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
+    """Runs that beat every sound one by means of a spurious component are marked so."""
+    sign, judge = 1 if family.minimise else -1, Judge(family, X)
+    ranked = sorted(ends, key=lambda end: (sign * end.objective, end.seed))
+    for place, end in enumerate(ranked):
+        if end.status == "converged" and not judge.verdict(end.params).spurious.any():
+            for above, rival in enumerate(ranked[:place]):
+                if rival.status == "converged":
+                    ranked[above] = rival._replace(status="spurious")
+            break
+    return ranked

@@ -51,7 +51,7 @@ def compare_starts(
 ) -> tuple[End | None, dict[str, Record]]:
     """The best run of all, and each start's record. Success is converging to that optimum."""
     pool = [end for runs in ends.values() for end in runs]
-    best = next((end for end in best_first(family, pool) if end.status == "converged"), None)
+    best = next((end for end in best_first(family, X, pool) if end.status == "converged"), None)
     catalogue = Catalogue(family, X, len(pool[0].params["weights"]), 1)
     if best:
         catalogue.add(best)

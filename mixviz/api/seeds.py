@@ -13,6 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from mixviz.analysis.ends import End, ends_from_seeds
 from mixviz.analysis.optima import Survey, survey
+from mixviz.analysis.soundness import Judge
 from mixviz.api.base import Estimator, whole
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
@@ -69,7 +70,7 @@ class Exploration:
 
     @property
     def set_aside(self) -> pd.DataFrame:
-        """The collapsed and unconverged runs, which are not ranked."""
+        """The collapsed, spurious and unconverged runs, which are not ranked."""
         return self.runs[self.runs["status"] != "converged"].drop(columns=["optimum", "twin"])
 
     @property
@@ -119,8 +120,10 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
         ends = ends_from_seeds(family, points, k, start, chosen, rules)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            fits = (clone(estimator).set_params(random_state=seed).fit(points) for seed in chosen)
-            ends = [End.of(seed, fitted.trace_) for seed, fitted in zip(chosen, fits, strict=True)]
+            judge, ends = Judge(family, points), []
+            for seed in chosen:
+                fitted = clone(estimator).set_params(random_state=seed).fit(points)
+                ends.append(End.of(seed, fitted.trace_, judge))
     return Exploration(estimator, X, survey(family, points, ends))
 
 

@@ -1,0 +1,69 @@
+"""Components that are not clusters: collapsed, starved or duplicate."""
+
+import numpy as np
+
+from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, part
+from mixviz.analysis.soundness import Verdict
+from mixviz.arrays import Floats
+from mixviz.engine.events import Kind, Stop
+from mixviz.engine.trace import Trace
+
+# The Bhattacharyya coefficient above which two components describe the same points alike.
+_SAME = 0.98
+# A component is starved below this many points, if that is also a small part of an even share.
+_FEWEST, _PART_OF_SHARE = 1.5, 0.1
+
+
+def collapsed(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+    if trace.stop is Stop.COLLAPSED:
+        event = next(event for event in reversed(trace.events) if event.kind is Kind.COLLAPSE)
+        j, outcome = event.component or 0, "Its density grows without bound, so the run stopped."
+    elif verdict.collapsed.any():
+        j = int(verdict.collapsed.argmax())
+        outcome = "Only the covariance floor holds it open, so its likelihood is not earned."
+    else:
+        return None
+    return Finding(
+        Fault.COLLAPSED,
+        "A component has collapsed",
+        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}. {outcome}",
+        (Pointer((j,), "collapsed"),),
+    )
+
+
+def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+    weights, name = trace.weights[-1], part(trace.family)
+    few = (weights * n < _FEWEST) & (weights * len(weights) < _PART_OF_SHARE)
+    if not (thin := few | verdict.spurious).any():
+        return None
+    j = int(np.where(thin, weights, np.inf).argmin())
+    reason = "too few to call a cluster" if few[j] else "which could lie so close by chance"
+    return Finding(
+        Fault.STARVED,
+        f"A {name} is starved of points",
+        f"{name.capitalize()} {numbers(j)} holds {_points(trace, j, n)}, {reason}.",
+        (Pointer((j,), f"holds {_points(trace, j, n)}"),),
+    )
+
+
+def duplicate(trace: Trace, X: Floats) -> Finding | None:
+    if trace.family.hard:
+        return None
+    resp = trace.family.responsibilities(X, trace.final)
+    roots = np.sqrt(resp / np.maximum(resp.sum(axis=0), 1))
+    overlap = np.triu(roots.T @ roots, 1)
+    if overlap.max() < _SAME:
+        return None
+    pair = divmod(int(overlap.argmax()), len(overlap))
+    return Finding(
+        Fault.DUPLICATE,
+        "Two components are duplicates",
+        f"Components {numbers(*pair)} have nearly the same place and shape, "
+        "so together they say no more than one would.",
+        (Pointer(pair, "duplicates"),),
+    )
+
+
+def _points(trace: Trace, component: int, n: int) -> str:
+    count = round(float(trace.weights[-1, component]) * n)
+    return {0: "no points", 1: "1 point"}.get(count, f"{count:,} points")

@@ -1,0 +1,49 @@
+"""What a diagnosis reports."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from mixviz.arrays import Floats
+from mixviz.engine.family import Family
+
+
+class Fault(StrEnum):
+    COLLAPSED = "collapsed"
+    LIMIT = "limit"
+    PLATEAU = "plateau"
+    SHARED = "shared"  # Two centres share a cluster while one spans two.
+    STUCK = "stuck"  # Any other fit that moving one centre improves.
+    DUPLICATE = "duplicate"
+    STARVED = "starved"
+    NOT_ROUND = "not-round"
+
+
+class Pointer(NamedTuple):
+    """A few words for the plot, and the components that they point at."""
+
+    components: tuple[int, ...]
+    text: str
+
+
+class Move(NamedTuple):
+    """A new place for one centre, from which the run was seen to end better."""
+
+    component: int
+    position: Floats
+
+
+class Finding(NamedTuple):
+    fault: Fault
+    title: str
+    explanation: str
+    pointers: tuple[Pointer, ...]
+    move: Move | None = None
+
+
+def part(family: Family) -> str:
+    return "centre" if family.hard else "component"
+
+
+def numbers(*components: int) -> str:
+    """As people count them: "2 and 3"."""
+    return " and ".join(str(component + 1) for component in sorted(components))

@@ -1,0 +1,85 @@
+"""Round clusters assumed where they are not, proved by a mixture that may stretch."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
+from mixviz.analysis.diagnosis.halves import halves_of
+from mixviz.analysis.matching import match_labels
+from mixviz.analysis.soundness import Judge
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.loop import Rules, run
+from mixviz.engine.params import join
+from mixviz.engine.starts import start
+from mixviz.engine.trace import Trace
+
+# Length over width: worth a closer look, and plainly not round.
+_SUSPECT, _LONG = 1.4, 2.5
+# Stretching must move this share of the points, and gain this much log-likelihood for each.
+_MOVED, _GAIN = 0.08, 0.15
+_BRIEFLY, _FRESH_STARTS = Rules(3e-4, 30, leap_from=3), 3
+
+
+def not_round(trace: Trace, X: Floats) -> Finding | None:
+    family, means = trace.family, trace.means[-1]
+    k, d = means.shape
+    if min(k, d) == 1 or not (family.hard or getattr(family, "covariance", "") == "spherical"):
+        return None
+    labels = family.labels(X, trace.final)
+    if max(_elongation(X[labels == j]) for j in range(k)) < _SUSPECT:
+        return None
+
+    free = Gaussian.for_data(X)
+    round_one = replace(free, covariance="spherical")
+    baseline = run(round_one, X, round_one.start_from_cells(X, means[None]), _BRIEFLY)[0]
+    stretched = _best_stretched(free, X, means)
+    extra = free.n_parameters(k, d) - round_one.n_parameters(k, d)
+    gain = stretched.objective[-1] - baseline.objective[-1] - extra * np.log(len(X)) / 2
+    theirs = free.labels(X, stretched.final)
+    moved = match_labels(theirs, labels, k, k)[theirs] != labels
+    if stretched.degenerate or gain < _GAIN * len(X) or moved.mean() < _MOVED:
+        return None
+    # A component that lies along two round clusters is long too, but then K is what is wrong.
+    lengths = [_elongation(X[theirs == j]) if _is_one(X[theirs == j]) else 0 for j in range(k)]
+    if max(lengths) < _LONG:
+        return None
+    return Finding(
+        Fault.NOT_ROUND,
+        "The clusters are not round",
+        f"{'K-means' if family.hard else 'A spherical mixture'} assumes round clusters, but these "
+        f"are up to {max(lengths):.0f} times as long as wide. A mixture that may stretch fits far "
+        f"better, and puts {moved.mean():.0%} of the points elsewhere.",
+        (Pointer(_worst(labels, moved), "cuts across a long cluster"),),
+    )
+
+
+def _best_stretched(free: Gaussian, X: Floats, means: Floats) -> Trace:
+    """From the fit's own cells, from cuts across the data's thinnest way, and from random rows."""
+    k, centred = len(means), X - X.mean(axis=0)
+    thinnest = np.linalg.svd(centred, full_matrices=False)[2][-1]
+    slabs = np.array_split(np.argsort(centred @ thinnest), k)
+    across = np.array([[X[rows].mean(axis=0) for rows in slabs]])
+    rngs = [np.random.default_rng(0)] * _FRESH_STARTS
+    batch = [free.start_from_cells(X, centres) for centres in (means[None], across)]
+    traces = run(free, X, join([*batch, start(free, X, k, "random", rngs)]), _BRIEFLY)
+    return min(traces, key=Judge(free, X).rank)
+
+
+def _elongation(points: Floats) -> float:
+    """The longest axis over the median of the others; 1 for too few points to tell."""
+    n, d = points.shape
+    if n < 5 * d:
+        return 1.0
+    lengths = np.linalg.svd(points - points.mean(axis=0), compute_uv=False)
+    others = lengths[1:][lengths[1:] > 1e-6 * lengths[0]]
+    return float(lengths[0] / np.median(others)) if len(others) else 1.0
+
+
+def _is_one(points: Floats) -> bool:
+    return not any(cut.apart for cut in halves_of(points)[:1])
+
+
+def _worst(labels: Ints, moved: np.ndarray) -> tuple[int]:
+    return (int(np.bincount(labels[moved]).argmax()),)

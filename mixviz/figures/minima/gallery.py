@@ -1,0 +1,95 @@
+"""The gallery of optima and the strip of seeds, as HTML. None of it is users' text."""
+
+from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.ends import part_of
+from mixviz.analysis.optima import Survey
+from mixviz.engine.loop import Progress
+from mixviz.figures.film.wording import signed
+from mixviz.figures.minima import entries
+from mixviz.figures.minima.entries import Entry, counted, percent, value
+from mixviz.figures.minima.thumbnail import thumbnail
+from mixviz.scenes.surveys import Study
+
+_LISTED_SEEDS = 4
+_NUMBERED_SEEDS = 200
+
+
+def gallery(study: Study, twins: bool, cards: int, progress: Progress | None = None) -> str:
+    """`cards` pictures in all, among which those set aside always have a place."""
+    found = study.survey
+    ranked, apart = entries.ranked(found, twins), entries.aside(found)
+    shown = [*ranked[: shown_count(found, cards)], *apart]
+    parts = []
+    for done, entry in enumerate(shown):
+        if stage := part_of(progress, done / len(shown), 1):
+            stage(0)
+        parts.append(_card(study, entry))
+    return f'<div class="mv-cards">{"".join(parts)}</div>{_strip(found, [*ranked, *apart])}'
+
+
+def shown_count(found: Survey, cards: int) -> int:
+    return max(cards - len(found.aside), 1)
+
+
+def _card(study: Study, entry: Entry) -> str:
+    found, group = study.survey, entry.group
+    end, share = group.example, len(group.ends) / len(found.ends)
+    finding = diagnose(study.trace(end.seed), found.X)
+    ringed = [j for pointer in finding.pointers for j in pointer.components] if finding else []
+    ids = found.ids(end.params, study.reference)
+    if entry.rank is None:
+        badge, title, figures = "–", entry.name, "Set aside, not ranked"
+        verdict = entries.ASIDE_REASONS[end.status]
+    else:
+        badge, title, figures = entry.name, _standing(found, entry), _range(found, entry)
+        verdict = finding.title if finding else "" if entry.rank else "No fault found"
+    twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
+    seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
+    seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)
+    kind = "mv-aside" if entry.rank is None else "mv-faulty" if finding else ""
+    return f"""
+      <button class="mv-card {kind}" style="--colour:{entry.colour};--share:{share:.3f}"
+          data-seed="{end.seed}" data-name="{entry.name}" title="Replay seed {end.seed}">
+        <span class="mv-row"><b class="mv-letter">{badge}</b><b>{title}</b>
+          <b class="mv-end">{percent(share)}</b></span>
+        <span class="mv-share"></span>
+        {thumbnail(study.view, found.family, end.params, ids, ringed)}
+        <span class="mv-finding">{verdict}</span>
+        <span>{figures}</span>
+        <span class="mv-row mv-quiet"><span>Seed{"s" * (len(group.seeds) > 1)} {seeds}</span>
+          <span class="mv-end">{twins}</span></span>
+      </button>"""
+
+
+def _standing(found: Survey, entry: Entry) -> str:
+    gap = found.gap(entry.group.objective)
+    if entry.group.ends[0] is found.optima[0].ends[0]:
+        return "Best found"
+    size = f"{gap:.1f}" if 1 <= gap < 1e6 else signed(f"{gap:.2g}")
+    return f"Worse by {size}"
+
+
+def _range(found: Survey, entry: Entry) -> str:
+    best, worst = (value(found, end) for end in (entry.group.objective, entry.group.worst))
+    symbol = "J" if found.family.hard else "ℓ"
+    return f"{symbol} = {best}" + (f" to {worst}" if worst != best else "")
+
+
+def _strip(found: Survey, every: list[Entry]) -> str:
+    """A tile for each seed, in order. Cards and the seed box serve the keyboard."""
+    homes = {seed: entry for entry in every for seed in entry.group.seeds}
+    numbered, tiles = len(found.ends) <= _NUMBERED_SEEDS, []
+    for end in found.ends:
+        home = homes[end.seed]
+        kind = "mv-aside" if home.rank is None else "mv-stuck" if home.rank else "mv-best"
+        fate = home.name.lower() if home.rank is None else f"optimum {home.name}"
+        label = f"Seed {end.seed}: {fate}, {value(found, end.objective)}"
+        tiles.append(
+            f'<button class="{kind}" style="--colour:{home.colour}" data-seed="{end.seed}" '
+            f'data-name="{home.name}" title="{label}" aria-label="{label}" tabindex="-1">'
+            f"{end.seed if numbered else ''}</button>"
+        )
+    return (
+        f'<div class="mv-seeds {"" if numbered else "mv-many"}" role="group" '
+        f'aria-label="{counted(len(tiles), "seed")}">{"".join(tiles)}</div>'
+    )

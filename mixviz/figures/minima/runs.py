@@ -1,0 +1,128 @@
+"""Every run's curve, and the distribution of where they end. A mark's customdata is its seed."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.analysis.ends import End
+from mixviz.analysis.optima import Survey
+from mixviz.arrays import Floats
+from mixviz.figures import theme
+from mixviz.figures.minima.entries import Entry, counted, legend, value
+
+_VERTICES = 20_000
+_LONG = 40  # Iterations, past which the axis is logarithmic.
+_BINS = 50
+
+
+def curves_figure(found: Survey) -> go.Figure:
+    longest = max(len(end.curve) for end in found.ends) - 1
+    logarithmic, traces = longest > _LONG, []
+    vertices = int(np.clip(_VERTICES // len(found.ends), 20, 80))
+    for entry in legend(found):
+        ends = entry.group.ends
+        x, y = np.hstack([_course(end, vertices, logarithmic) for end in ends])
+        opacity = round(float(np.clip(2 / np.sqrt(len(ends)), 0.1, 0.8)), 2)
+        line = {"color": theme.translucent(entry.colour, opacity), "width": 1.3}
+        shared = {"legendgroup": entry.name, "name": entry.name}
+        traces.append(
+            go.Scatter(
+                x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False, **shared
+            )
+        )
+        traces.append(
+            go.Scatter(
+                x=[max(len(end.curve) - 1, logarithmic) for end in ends],
+                y=[end.objective for end in ends],
+                customdata=[end.seed for end in ends],
+                mode="markers",
+                marker=_marker(entry),
+                hovertemplate="Seed %{customdata} ends at %{y:.6~g}",
+                **shared,
+            )
+        )
+    # Lines lie under every dot.
+    x_axis = {"title": "iteration", "type": "log" if logarithmic else "linear"}
+    x_axis |= {"dtick": "D2"} if logarithmic else {"dtick": 1} if longest < 6 else {}
+    return theme.figure(*traces[::2], *traces[1::2], xaxis=x_axis, yaxis=_objective_axis(found))
+
+
+def finals_figure(found: Survey) -> go.Figure:
+    finals = np.array([end.objective for end in found.ends])
+    low, high = finals.min(), finals.max()
+    margin = max(0.5 * (high - low) / _BINS, 1e-4 * abs(high), 1e-300)
+    if high - low < margin:
+        margin *= _BINS
+    edges = np.linspace(low - margin, high + margin, _BINS + 1)
+    bars = []
+    for entry in legend(found):
+        ends = entry.group.ends
+        bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
+        filled, first, counts = np.unique(bins, return_index=True, return_counts=True)
+        bars.append(
+            go.Bar(
+                x=(edges[filled] + edges[filled + 1]) / 2,
+                y=counts,
+                width=edges[1] - edges[0],
+                customdata=[ends[at].seed for at in first],
+                hovertext=[
+                    f"{counted(count, 'seed')} near {value(found, ends[at].objective)}"
+                    for at, count in zip(first, counts, strict=True)
+                ],
+                hoverinfo="text+name",
+                name=entry.name,
+                marker={"color": entry.colour, "line": {"width": 0}},
+            )
+        )
+    x_axis = {"title": f"final {found.family.objective_name}", "range": edges[[0, -1]]}
+    return theme.figure(*bars, barmode="stack", xaxis=x_axis, yaxis_title="seeds", showlegend=True)
+
+
+def runs_sentence(found: Survey) -> str:
+    updates = [len(end.curve) - 1 for end in found.ends]
+    way = "lowers J" if found.family.minimise else "climbs"
+    span = f"{min(updates):,} to " * (min(updates) < max(updates)) + counted(max(updates), "update")
+    return f"Each run {way} until no small step helps, which takes {span}."
+
+
+def finals_sentence(found: Survey) -> str:
+    if len(found.optima) < 2:
+        return "There is one optimum here." if found.optima else "No run is ranked."
+    best, worst = found.optima[0].objective, found.optima[-1].objective
+    if not found.family.minimise:
+        return f"The worst optimum is {best - worst:,.1f} below the best. Higher is better."
+    if worst < 2 * best:
+        return f"The worst optimum's J is {worst / best - 1:.1%} above the best. Lower is better."
+    times = f"{worst / best:,.1f} times" if best > 1e-6 * worst else "far above"
+    return f"The worst optimum's J is {times} the best. Lower is better."
+
+
+def _course(end: End, vertices: int, logarithmic: bool) -> Floats:
+    """(2, m): iterations and objectives, thinned, and ending in a gap."""
+    last = len(end.curve) - 1
+    steps = np.arange(last + 1)
+    if last > vertices:
+        steps = np.unique(np.r_[0, np.geomspace(1, last, vertices).round().astype(int)])
+    steps = steps[int(logarithmic) :]
+    return np.array([np.append(steps, np.nan), np.append(end.curve[steps], np.nan)])
+
+
+def _marker(entry: Entry) -> dict[str, object]:
+    symbol = "x-thin" if entry.rank is None else theme.symbol(entry.rank)
+    line = {"color": entry.colour, "width": 2 if entry.rank is None else 0}
+    return {"color": entry.colour, "size": 8, "symbol": symbol, "line": line}
+
+
+def _objective_axis(found: Survey) -> dict[str, object]:
+    """Wild starts would flatten all that follows: J is on a log scale, and ℓ is cut off."""
+    finals = np.array([end.objective for end in found.ends])
+    axis: dict[str, object] = {"title": found.family.objective_name}
+    if found.family.minimise:
+        highest = max(end.curve[0] for end in found.ends)
+        if highest > 10 * finals.min() > 0:
+            wide = highest > 1_000 * finals.min()
+            axis |= {"type": "log", "dtick": 1 if wide else "D2", "minorloglabels": "complete"}
+        return axis
+    early = np.median([end.curve[min(1, len(end.curve) - 1)] for end in found.ends])
+    low, high = min(early, finals.min()), finals.max()
+    margin = 0.08 * max(high - low, 1.0)
+    return axis | {"range": [low - 2 * margin, high + margin]}

@@ -1,0 +1,97 @@
+"""A small picture of a fit as plain SVG: a page can hold a hundred. It holds no text."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.family import Family
+from mixviz.engine.params import Params
+from mixviz.figures import marks, theme
+
+WIDTH, HEIGHT = 480, 280
+_MARGIN, _BINS = 6, 48
+# Outlines about the point where the pen stands, in the order of `theme.SYMBOLS`.
+_SHAPES = (
+    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "m-3.5-3.5v7h7v-7z",
+    "m0-5l-5 5 5 5 5-5z",
+    "m0-5l-5 8h10z",
+    "m0 5l5-8h-10z",
+    "m-1.5-4.5v3h-3v3h3v3h3v-3h3v-3h-3v-3z",
+    "m0-2l-2-2-2 2 2 2-2 2 2 2 2-2 2 2 2-2-2-2 2-2-2-2z",
+)
+
+
+def thumbnail(
+    view: View, family: Family, params: Params, ids: Ints, ringed: Sequence[int] = ()
+) -> str:
+    """Component j has the colour of `ids[j]`. The centres of `ringed` components are marked."""
+    with np.errstate(all="ignore"):
+        draw = _on_a_line if view.dims == 1 else _on_a_plane
+        body, centres = draw(view, family, params, ids)
+    size = 9 if len(centres) <= 8 else 6
+    for j, (x, y) in enumerate(np.nan_to_num(centres).clip(-WIDTH, 2 * WIDTH).round().tolist()):
+        place = f'cx="{x:g}" cy="{y:g}"'
+        if j in ringed:
+            body.append(f'<circle class="mv-fault" {place} r="{2.6 * size:g}"/>')
+        body.append(f'<circle class="mv-centre" {place} r="{size}" fill="{theme.colour(ids[j])}"/>')
+    return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{"".join(body)}</svg>'
+
+
+def _on_a_plane(view: View, family: Family, params: Params, ids: Ints) -> tuple[list[str], Floats]:
+    scale = (np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.ptp(view.bounds, axis=1)
+    if view.aspect:
+        scale = min(scale[0], scale[1] / view.aspect) * np.array([1, view.aspect])
+
+    def pixels(xy: Floats) -> Floats:
+        return (xy - view.bounds.mean(axis=1)) * scale * [1, -1] + [WIDTH / 2, HEIGHT / 2]
+
+    rows = view.sample(marks.THUMBNAIL_POINTS)
+    numbers, places = ids[family.labels(view.space.X[rows], params)], pixels(view.points[rows])
+    body = []
+    for number in np.unique(numbers).tolist():
+        shape, members = _SHAPES[number % len(_SHAPES)], places[numbers == number]
+        path = "".join(f"M{x} {y}{shape}" for x, y in members.round().astype(int).tolist())
+        body.append(f'<path d="{path}" fill="{theme.colour(number)}" opacity=".8"/>')
+    if "covariances" in params:
+        outlines = view.ellipses(params["means"], params["covariances"], marks.MASS)[:, ::2]
+        body += [_line(pixels(outline), ids[j]) for j, outline in enumerate(outlines)]
+    return body, pixels(view.project(params["means"]))
+
+
+def _on_a_line(view: View, family: Family, params: Params, ids: Ints) -> tuple[list[str], Floats]:
+    """A histogram, stacked by cluster or under the components' curves."""
+    (low, high), floor = view.bounds[0], HEIGHT - 4 * _MARGIN
+    rows = view.sample(20 * marks.THUMBNAIL_POINTS)
+    bins = ((view.points[rows, 0] - low) / (high - low) * _BINS).astype(int)
+    labels = family.labels(view.space.X[rows], params) if family.hard else np.zeros_like(bins)
+    counts = np.zeros((labels.max() + 1, _BINS))
+    np.add.at(counts, (labels, bins), 1)
+    heights = counts / (len(rows) * (high - low) / _BINS)
+    rise, width = 0.85 * floor / heights.sum(axis=0).max(), WIDTH / _BINS
+
+    body = []
+    for j, (own, tops) in enumerate(zip(heights * rise, heights.cumsum(0) * rise, strict=True)):
+        path = "".join(
+            f"M{b * width:g} {floor - tops[b]:.0f}h{width - 1:g}v{own[b]:.0f}h{1 - width:g}z"
+            for b in np.flatnonzero(own).tolist()
+        )
+        paint = theme.colour(ids[j]) if family.hard else theme.translucent(theme.MUTED, 0.35)
+        body.append(f'<path d="{path}" fill="{paint}"/>')
+
+    def pixels(x: Floats, y: Floats) -> Floats:
+        return np.column_stack([(x - low) / (high - low) * WIDTH, floor - y * rise])
+
+    if not family.hard:
+        curves = marks.curves(view, family, params)[:-1]
+        body += [_line(pixels(curve.x, curve.y), ids[j]) for j, curve in enumerate(curves)]
+    means = view.project(params["means"])[:, 0]
+    return body, pixels(means, np.zeros(len(means)))
+
+
+def _line(pixels: Floats, number: int) -> str:
+    pixels = pixels[np.isfinite(pixels).all(axis=1)].clip(-10 * WIDTH, 10 * WIDTH)
+    points = " ".join(f"{x:.0f},{y:.0f}" for x, y in pixels.tolist())
+    return f'<polyline points="{points}" stroke="{theme.colour(number)}"/>'

@@ -1,0 +1,168 @@
+"""From the scene of `/minima` to its survey of seeds, its starts and its basins."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from mixviz.analysis.basins import UNSEEN, sweep
+from mixviz.analysis.ends import End, ends_from_seeds, part_of
+from mixviz.analysis.fit import fit
+from mixviz.analysis.optima import Survey, survey
+from mixviz.analysis.restarts import Record, compare_starts
+from mixviz.analysis.search import canonical_order
+from mixviz.arrays import Floats, Ints
+from mixviz.data.source import digest_of
+from mixviz.data.view import View
+from mixviz.engine import starts
+from mixviz.engine.loop import Progress
+from mixviz.engine.params import Params, take
+from mixviz.engine.trace import Trace
+from mixviz.scenes.model_spec import ModelSpec, starts_of
+from mixviz.scenes.options.minima import MAX_PLACES, MAX_ROWS, SeededStart
+from mixviz.scenes.runs import family_of, rules_of
+from mixviz.scenes.scene import Scene
+
+# Multiply-adds for one basin map, about a second's work, unless that leaves too few places.
+_BASIN_WORK, _FEWEST_PLACES = 4e9, 400
+_PLACES_ON_A_LINE = 300
+
+
+def seeded_starts(method: str) -> dict[str, str]:
+    titles = starts_of(method)
+    return {start: titles[start] for start in get_args(SeededStart) if start in titles}
+
+
+def surveyed_model(scene: Scene) -> ModelSpec:
+    """The scene's model without whatever belongs to one run."""
+    wishes = (scene.model.start, scene.options.start, "random")
+    start = next(start for start in wishes if start in seeded_starts(scene.model.method))
+    return scene.model.model_copy(update={"start": start, "seed": 0, "centres": (), "branches": ()})
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """A survey of `model` on some `rows` of a view. `reference` gives the clusters their colours."""
+
+    view: View
+    rows: Ints
+    model: ModelSpec
+    survey: Survey
+    reference: Params
+    digest: str
+
+    @property
+    def sampled(self) -> bool:
+        return len(self.rows) < len(self.view.space.X)
+
+    def trace(self, seed: int) -> Trace:
+        found, model = self.survey, self.model
+        return fit(found.family, found.X, model.k, model.start, seed, rules_of(model))
+
+    def starting_centres(self, seed: int) -> Floats:
+        found, rngs = self.survey, [np.random.default_rng(seed)]
+        return starts.start(found.family, found.X, found.k, self.model.start, rngs)["means"][0]
+
+    def replay(self, seed: int, centres: Floats | None = None) -> ModelSpec:
+        """The model of one run. A seed means other rows in a sample, so its centres are given."""
+        if centres is None and self.sampled:
+            centres = self.starting_centres(seed)
+        changes: dict[str, Any] = {"seed": seed}
+        if centres is not None:
+            changes |= {"start": "placed", "centres": tuple(map(tuple, centres.tolist()))}
+        return self.model.model_copy(update=changes)
+
+
+def study_seeds(
+    view: View, model: ModelSpec, seeds: int, progress: Progress | None = None
+) -> Study:
+    rows = view.sample(MAX_ROWS)
+    X = view.space.X[rows]
+    family, running = family_of(model, X), part_of(progress, 0, 0.9)
+    ends = ends_from_seeds(family, X, model.k, model.start, range(seeds), rules_of(model), running)
+    found = survey(family, X, ends, part_of(progress, 0.9, 1))
+    best = (found.optima[0].example if found.optima else ends[0]).params
+    reference = take(best, canonical_order(best["means"]))
+    digest = digest_of(
+        view.space.digest, view.axes, view.transformed, model.model_dump_json(), seeds
+    )
+    return Study(view, rows, model, found, reference, digest)
+
+
+def study_starts(
+    study: Study, progress: Progress | None = None
+) -> tuple[End | None, dict[str, Record]]:
+    """The same seeds from every kind of start."""
+    found, model = study.survey, study.model
+    names, seeds, rules = seeded_starts(model.method), range(len(found.ends)), rules_of(model)
+    ends: dict[str, Any] = {}
+    for done, start in enumerate(names):
+        stage = part_of(progress, done / len(names), (done + 1) / len(names))
+        if start == model.start:
+            ends[start] = found.ends
+        else:
+            ends[start] = ends_from_seeds(
+                found.family, found.X, model.k, start, seeds, rules, stage
+            )
+    return compare_starts(found.family, found.X, ends)
+
+
+class Basins(NamedTuple):
+    """Where runs end with centre `swept` of `centres` at each place of a grid, as drawn."""
+
+    centres: Floats
+    swept: int
+    axes: tuple[Floats, ...]  # The grid's x, and in a plane its y.
+    places: Floats  # (cells, d) in the space of the fit, x fastest; NaN where there is none.
+    outcomes: Ints  # (cells,): see `analysis.basins`.
+
+    @property
+    def valid(self) -> Any:
+        return np.isfinite(self.places).all(axis=1)
+
+    def nearest(self, xy: tuple[float, ...]) -> int:
+        column, *row = (int(np.abs(axis - at).argmin()) for axis, at in zip(self.axes, xy))  # noqa: B905
+        return column + sum(row) * len(self.axes[0])
+
+    def typical(self, outcome: int) -> int:
+        """The cell of an outcome that lies nearest the middle of all its cells."""
+        cells = np.flatnonzero(self.valid & (self.outcomes == outcome))
+        grid = np.column_stack(np.divmod(cells, len(self.axes[0])))
+        return int(cells[np.square(grid - np.median(grid, axis=0)).sum(axis=1).argmin()])
+
+    def start(self, cell: int) -> Floats:
+        centres = self.centres.copy()
+        centres[self.swept] = self.places[cell]
+        return centres
+
+
+def study_basins(study: Study, seed: int, swept: int, progress: Progress | None = None) -> Basins:
+    """Columns out of sight keep the values that the swept centre has for that seed."""
+    found, view, centres = study.survey, study.view, study.starting_centres(seed)
+    axes = _grid(study)
+    with np.errstate(all="ignore"):
+        xy = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, view.dims)
+        places = view.lift(xy, centres[swept])
+    basins = Basins(centres, swept, axes, places, np.full(len(places), UNSEEN))
+    valid, rules = basins.valid, rules_of(study.model)
+    basins.outcomes[valid] = sweep(found, centres, swept, places[valid], seed, rules, progress)
+    return basins
+
+
+def _grid(study: Study) -> tuple[Floats, ...]:
+    """The middles of cells that are about square, as many as the work allows."""
+    found, view = study.survey, study.view
+    n, d = found.X.shape
+    iterations = np.mean([len(end.curve) for end in found.ends])
+    each_point = found.k * (d + 2) * (1 if found.family.hard else d + 2)
+    cells = np.clip(_BASIN_WORK / (iterations * n * each_point), _FEWEST_PLACES, MAX_PLACES)
+    spans = np.ptp(view.bounds, axis=1)
+    if view.dims == 1:
+        counts = [_PLACES_ON_A_LINE]
+    else:
+        shape = np.clip(spans[0] / (spans[1] * view.aspect), 0.1, 10) if view.aspect else 1.5
+        counts = [int(np.sqrt(cells * shape)), int(np.sqrt(cells / shape))]
+    return tuple(
+        low + (np.arange(count) + 0.5) * span / count
+        for low, span, count in zip(view.bounds[:, 0], spans, counts, strict=True)
+    )

@@ -1,0 +1,68 @@
+"""The answer in a sentence, the gallery of optima and the strip of seeds."""
+
+import streamlit as st
+
+from mixviz.figures.minima import entries
+from mixviz.figures.minima.gallery import gallery, shown_count
+from mixviz.scenes.options.minima import MAX_CARDS
+from mixviz.scenes.surveys import Study
+from mixviz.ui import assets, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.minima.replay import REPLAYS, replay, replayed_seed
+
+_KEY = "gallery"
+_ROW, _MORE = 5, 10
+_TWINS_HELP = "Runs that differ only by some boundary points count as one optimum. This parts them."
+
+_mount = assets.component("gallery", "minima/gallery.js", css="minima/gallery.css")
+_gallery = cached(gallery, "Drawing the optima")
+
+
+def show_gallery(study: Study) -> None:
+    found, options = study.survey, state.scene().options
+
+    def picked() -> None:
+        seed = st.session_state[_KEY].get("pick")
+        if isinstance(seed, int) and 0 <= seed < len(found.ends):
+            replay(study, seed)
+
+    with st.container(key="survey"):
+        with st.container(horizontal=True, vertical_alignment="center", key="headline"):
+            st.markdown(entries.headline(found), width="stretch")
+            if options.twins or any(len(group.twins) > 1 for group in found.optima):
+                widgets.toggle("Part near twins", "options.twins", help=_TWINS_HELP)
+        data = {
+            "markup": _gallery(study, options.twins, options.cards),
+            "seed": replayed_seed(study),
+            "replays": st.session_state.get(REPLAYS, 0),
+        }
+        _mount(key=_KEY, data=data, on_pick_change=picked)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(_small_print(study), width="stretch")
+            _more_and_fewer(study)
+
+
+def _small_print(study: Study) -> str:
+    text = (
+        "One tile a seed, in the colour of where it ends. Press a tile or a picture to replay it."
+    )
+    if study.sampled:
+        n = len(study.view.space.X)
+        text += f" **Seeds are tried on a random {len(study.rows):,} of the {n:,} rows.**"
+    return text
+
+
+def _more_and_fewer(study: Study) -> None:
+    options, found = state.scene().options, study.survey
+    total = len(entries.ranked(found, options.twins))
+    hidden = total - shown_count(found, options.cards)
+
+    def button(label: str, key: str, cards: int) -> None:
+        changes = {"options.cards": cards}
+        st.button(label, key=key, type="tertiary", on_click=state.edit, args=(changes,))
+
+    if hidden > 0 and options.cards < MAX_CARDS:
+        more = min(options.cards + _MORE, MAX_CARDS)
+        button(f":primary[**Show more** ({hidden:,} left)]", "more-optima", more)
+    if options.cards > _ROW and total > _ROW:
+        button(":primary[Show fewer]", "fewer-optima", _ROW)

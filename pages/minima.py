@@ -1,0 +1,50 @@
+"""Where do different seeds end up?"""
+
+import streamlit as st
+
+from mixviz.scenes.surveys import seeded_starts, study_seeds, surveyed_model
+from mixviz.ui import controls, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.minima import sections
+from mixviz.ui.minima.gallery import show_gallery
+from mixviz.ui.minima.replay import replay_section
+
+SEEDS = (10, 20, 50, 100, 200, 500, 1_000)
+SECTIONS = {
+    "runs": ("All runs", sections.runs_section),
+    "replay": ("Replay", replay_section),
+    "starts": ("Starts compared", sections.starts_section),
+    "basins": ("Basin map", sections.basins_section),
+    "changes": ("Points that change", sections.changes_section),
+}
+
+scene = state.scene()
+model = surveyed_model(scene)
+
+controls.data_controls()
+controls.model_controls(without={"start", "seed"})
+with controls.main():
+    widgets.select(
+        "Start",
+        "options.start",
+        seeded_starts(model.method),
+        shown=model.start,
+        changes=lambda start: {"options.start": start, "model.start": start},
+        key="model-start",
+    )
+    widgets.notches("Seeds", "options.seeds", SEEDS)
+
+study = cached(study_seeds, "Trying seeds")(state.view(), model, scene.options.seeds)
+show_gallery(study)
+
+names = {title: name for name, (title, _) in SECTIONS.items()}
+title, show_section = SECTIONS[scene.options.section]
+tabs = widgets.bind(
+    lambda _, **keywords: st.tabs(list(names), **keywords),
+    "Section",
+    "options.section",
+    shown=title,
+    changes=lambda chosen: {"options.section": names[chosen]},
+)
+with tabs[list(names).index(title)]:
+    show_section(study)
