@@ -80,7 +80,7 @@ def _windows(halves: Floats, frames: Ints) -> Floats:
     for start, end in pairwise(edges.tolist()):
         values = halves[2 * start : 2 * end + 1]
         low, high = values.min(), values.max()
-        margin = 0.1 * max(high - low, 1e-11 * abs(high), 1e-11)
+        margin = 0.1 * max(high - low, 0.1)
         windows.append([start - 0.15, end + 0.15, low - margin, high + margin])
     return np.array(windows)[np.maximum(np.searchsorted(edges, frames // 2) - 1, 0)]
 

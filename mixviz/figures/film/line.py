@@ -9,6 +9,7 @@ from mixviz.figures.film.marks import INK, MUTED, Bars, Centres, Curves, Mark, P
 from mixviz.figures.film.parts import Plot
 from mixviz.figures.film.plane import CELL_REACH, CELL_STYLE, switched_rings
 from mixviz.figures.film.reel import Reel
+from mixviz.figures.one_column import bin_edges, weighted_densities
 
 _GRID = 320
 _MOST_WHOLE_BINS = 150
@@ -45,22 +46,9 @@ def line_plot(reel: Reel, row_numbers: Ints | None) -> Plot:
     return Plot(marks, bounds, (view.titles[0], "density"), flat=True)
 
 
-def _edges(values: Floats) -> Floats:
-    """Bins that each hold equally many of the possible values, where those are rounded."""
-    distinct = np.unique(values)
-    if len(distinct) == 1:
-        return distinct[0] + np.array([-0.5, 0.5])
-    span, gaps = distinct[-1] - distinct[0], np.diff(distinct)
-    width, step = span / np.clip(2 * np.sqrt(len(values)), 8, 64), gaps.min()
-    if span / step > 1e4 or not np.allclose(gaps / step, (gaps / step).round(), atol=0.01, rtol=0):
-        return np.linspace(distinct[0], distinct[-1], round(span / width) + 1)
-    width = step * max(round(width / step), 1)
-    return distinct[0] - step / 2 + width * np.arange(np.ceil((span + step) / width - 1e-6) + 1)
-
-
 def _bars(reel: Reel, values: Floats) -> Bars:
     """Each bar is divided among the clusters. State 0 is the start, all in grey."""
-    edges = _edges(values)
+    edges = bin_edges(values)
     bins = len(edges) - 1
     groups = np.clip(np.searchsorted(edges, values, "right") - 1, 0, bins - 1)
     counts = np.zeros((len(reel.assigned) + 1, reel.k + 1, bins))
@@ -80,10 +68,7 @@ def _curves(reel: Reel) -> tuple[Curves, Curves]:
     else:
         # With nodes at the last means, even a needle of a component is drawn.
         x = np.unique(np.r_[x, reel.centres[-1, :, 0].clip(low, high)])
-    Z = np.ascontiguousarray(view.lift(x[:, None]))
-    stretch = 0.0 if view.transformed else view.space.log_jacobian(x[:, None])
-    scores = [reel.family.log_joint(Z, trace.at(t)).T for t in reel.fitted.tolist()]
-    heights = np.nan_to_num(np.exp(np.stack(scores) + stretch))
+    heights = weighted_densities(view, reel.family, map(trace.at, reel.fitted.tolist()), x)
     curves = partial(Curves, x=x, at=reel.fitted_at)
     dots = discrete and len(x) <= _MOST_WHOLE_BINS
     return (

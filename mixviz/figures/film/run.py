@@ -125,6 +125,8 @@ def _notes(reel: Reel) -> list[str]:
     if not reel.view.exact:
         omitted = "cells" if reel.family.hard else "contours"
         notes.append(f"All {d} columns are fitted; {omitted} would mislead in this projection.")
+    if not reel.view.space.linear:
+        notes.append("The fit and its curve are in the transformed columns.")
     if d > MOST_COLUMNS:
         notes.append(f"The table shows the first {MOST_COLUMNS}.")
     if len(reel.assigned) < len(reel.trace):

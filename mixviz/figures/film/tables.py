@@ -11,6 +11,7 @@ from mixviz.figures.film.reel import Reel
 from mixviz.figures.film.wording import signed
 
 MOST_COLUMNS = 12
+_NEGLIGIBLE = -23_000  # The log of about 1e−9999.
 
 
 def parameter_table(reel: Reel) -> Table:
@@ -103,8 +104,8 @@ def _densities(scores: Floats, log_weights: Floats) -> tuple[list[Column], list,
 
 def _from_log(log_value: float) -> str:
     """Three digits of e to this power, even where a float would underflow."""
-    if not np.isfinite(log_value):
-        return "0"
+    if not log_value > _NEGLIGIBLE:
+        return "≈ 0"
     if -6.9 < log_value < 6.9:
         return f"{np.exp(log_value):#.3g}".rstrip(".")
     exponent = int(np.floor(log_value / np.log(10) + 2e-4))

@@ -108,7 +108,7 @@ export function Centres(pen, scene, mark, blend) {
     places.forEach(([x, y], j) => {
       if (!inView(scene, x, y)) return;
       const percent = 100 * now(mark.weights, j);
-      const text = `${percent.toFixed(percent < 1 ? 1 : 0)}%`;
+      const text = percent < 0.5 ? "<1%" : `${percent.toFixed(0)}%`;
       pen.globalAlpha = 0.9 * opacity(j);
       plate(pen, scene, text, room(pen, scene, text, x, y, radius + 12 * look.scale), look.paper, look.ink);
     });
