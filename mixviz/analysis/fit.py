@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from mixviz.analysis.search import search
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules, run
-from mixviz.engine.params import Params, batch_of
+from mixviz.engine.params import Params, batch_of, join
 from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.trace import Trace
 
@@ -26,19 +27,24 @@ def fit(
     seed: Seed,
     rules: Rules,
     progress: Progress | None = None,
+    restarts: int = 1,
 ) -> Trace:
-    """A textbook run from a named start, centres (k, d) or parameters; "best" searches instead."""
+    """A textbook run from centres (k, d), parameters or a named start; "best" searches instead.
+
+    From a named start, it is the best of `restarts` runs.
+    """
     require_distinct(X, k)
     rng = np.random.default_rng(seed)
     if isinstance(start, str):
         if start == "best":
             return search(family, X, k, rng, rules, progress)
-        params = starts.start(family, X, k, start, [rng])
+        params = join([starts.start(family, X, k, start, [rng]) for _ in range(restarts)])
     elif isinstance(start, dict):
         params = batch_of(start)
     else:
         params = family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
-    return run(family, X, params, rules, [rng], progress)[0]
+    traces = run(family, X, params, rules, [rng] * len(params["weights"]), progress)
+    return min(traces, key=Judge(family, X).rank) if len(traces) > 1 else traces[0]
 
 
 def resume(

@@ -19,7 +19,7 @@ from mixviz.engine.trace import Trace
 
 # A component is small below this many points for each dimension, and thin if in some direction
 # its variance is below this share of the components' average.
-_SMALL, _THIN = 10, 0.05
+_SMALL, _THIN = 10, 0.1
 
 
 class Verdict(NamedTuple):
@@ -90,7 +90,8 @@ class Judge:
         gains = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0) + n * np.log1p(-weights[suspect])
         # Any `dimensions` points lie on a plane, so their part of the gain is no evidence.
         gains *= 1 - dimensions / np.maximum(n * weights[suspect], dimensions)
-        cost = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
+        # BIC's price for a component, twice: once more for the freedom to pick its points.
+        cost = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(max(n, 100))
         suspect[suspect] = gains < cost
         return suspect
 

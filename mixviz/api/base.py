@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
@@ -50,6 +50,8 @@ def one_of(name: str, value: Any, choices: Any) -> str:
 class Estimator(BaseEstimator):
     """A subclass makes a `Plan` of its settings, and copies a trace into fitted attributes."""
 
+    comparable_across_k: ClassVar[bool] = True
+
     tol: float
     max_iter: int
     n_init: Any
@@ -74,20 +76,25 @@ class Estimator(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Any:
         X = self.read(X)
         family, k, start, rules = self.plan(X)
-        one_is_enough = self.n_init == "auto" or not isinstance(start, str) or start == "best"
-        runs = 1 if one_is_enough else whole("n_init", self.n_init, 1)
-        rng = self._rng()
-        sign = 1 if family.minimise else -1
-        traces = (fit(family, X, k, start, rng, rules) for _ in range(runs))
-        trace = next(traces)
-        if runs > 1:
-            trace = min([trace, *traces], key=lambda t: (t.degenerate, sign * t.objective[-1]))
-        self.trace_, self.n_iter_ = trace, trace.n_iter
-        self.converged_ = trace.stop is Stop.CONVERGED
-        self._publish(X, trace)
+        trace = fit(family, X, k, start, self._rng(), rules, restarts=self.restarts())
+        self.adopt(X, trace)
         if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and rules.tol > 0):
             warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
         return self
+
+    def adopt(self, X: Floats, trace: Trace) -> None:
+        """Take a run on points from `read` as this estimator's fit."""
+        self.trace_, self.n_iter_ = trace, trace.n_iter
+        self.converged_ = trace.stop is Stop.CONVERGED
+        self._publish(X, trace)
+
+    def restarts(self) -> int:
+        return 1 if self.n_init == "auto" else whole("n_init", self.n_init, 1)
+
+    def seed(self) -> int:
+        """`random_state` as a number, for work that starts afresh from it many times."""
+        rng = self._rng()
+        return self.random_state if isinstance(self.random_state, Integral) else rng.integers(2**32)
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row."""

@@ -1,6 +1,7 @@
 """The search for the best fit. It repeats by seed, and returns the trace of the winning run."""
 
 from dataclasses import replace
+from itertools import count
 
 import numpy as np
 
@@ -32,11 +33,14 @@ def search(
 ) -> Trace:
     """The best fit found. On large data the search uses a sample, and the run every row."""
     find = best_centres if family.hard else best_mixtures
-    whole = Contest(family, X, rng, progress)
+    # How long a search takes is not known, so its progress creeps towards 1, step by step.
+    steps = count()
+    report = progress and (lambda _: progress(1 - 0.99 ** next(steps)))
+    whole = Contest(family, X, rng, report)
     size = search_rows(family, X, k)
     part = whole if size == len(X) else replace(whole, X=_sample(X, k, size, rng))
     finalists = find(part, k, None)
-    if part is not whole and len(strays := _strays(family, X, part.X, finalists[0])):
+    if part is not whole and len(strays := stray_rows(family, X, part.X, finalists[0])):
         enriched = replace(whole, X=np.concatenate([part.X, strays]))
         finalists += find(enriched, k, finalists[0].final)
     winner = _finish(whole, part, finalists, rules)
@@ -88,9 +92,12 @@ def _sample(X: Floats, k: int, size: int, rng: np.random.Generator) -> Floats:
     return sample
 
 
-def _strays(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
+def stray_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
     """Rows fitted far worse than any in the sample: perhaps a small cluster that it missed."""
     seen, scores = family.log_density(sample, fit.final), family.log_density(X, fit.final)
     worst, typical = np.quantile(seen, [0.005, 0.5])
     rows = np.flatnonzero(scores < worst - 3 * (typical - worst))
     return X[rows[np.argsort(scores[rows])[:_STRAYS]]]
+
+
+_strays = stray_rows

@@ -44,7 +44,7 @@ def survivors(contest: Contest, k: int) -> list[Trace]:
 
     A run on its way to collapse gains fast, so in a race it pushes the sound ones out.
     """
-    return contest.race(openings(contest, k, _how_many(contest, k)), [(150, 3)])
+    return contest.race(openings(contest, k, min(_how_many(contest, k), 30)), [(100, 3)])
 
 
 def _how_many(contest: Contest, k: int) -> int:

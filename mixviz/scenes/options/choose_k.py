@@ -1,12 +1,33 @@
 """The scene of `/choose-k`."""
 
+from typing import Literal
+
+from pydantic import Field
+
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K, Covariance, ModelSpec
 from mixviz.scenes.options import PageOptions
 
 DATA = DataSpec(source="faithful")
 MODEL = ModelSpec(method="gmm", k=2, start="best")
+FOLDS = 5
 
 
 class Options(PageOptions):
-    pass
+    """The model's own K, covariance and start play no part: every fit is the best found."""
+
+    selections = ("k", "covariance")
+
+    largest: int = Field(9, ge=2, le=MAX_K)
+    scores: Literal["main", "more"] = "main"
+    # The fit that is shown; None is the recommended one.
+    k: int | None = Field(None, ge=1, le=MAX_K)
+    covariance: Covariance | None = None
+
+    def work(self, model: ModelSpec, n: int, d: int) -> float:
+        typical = ModelSpec(method=model.method, k=self.largest // 2, start="best", max_iter=100)
+        sweeps = 1 if model.method == "kmeans" else len(COVARIANCES)
+        folds = FOLDS if self.scores == "more" else 0
+        return (
+            sweeps * self.largest * (typical.work(n, d) + folds * typical.work(min(n, 10_000), d))
+        )

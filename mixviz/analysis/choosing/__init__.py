@@ -1,0 +1,1 @@
+"""How many clusters: a fit at each K, its scores, and what they advise."""

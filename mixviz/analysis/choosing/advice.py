@@ -1,0 +1,122 @@
+"""Which K to take, and how firmly."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from mixviz.analysis.choosing.scores import TITLES
+from mixviz.analysis.choosing.sweep import Sweep
+
+# Kass and Raftery's (1995) words for a lead in BIC, and Kaufman and Rousseeuw's for a silhouette.
+_EVIDENCE = ((10, "very strong"), (6, "strong"), (2, "moderate"), (-np.inf, "weak"))
+_STRUCTURE = ((0.7, "strong"), (0.5, "reasonable"), (0.25, "weak"), (-np.inf, "no real"))
+# At a knee, J falls at least this many times faster before than after, on logarithmic axes.
+_SHARP = 2.0
+_SPELT = {"diag": "diagonal"}
+
+
+class Advice(NamedTuple):
+    k: int
+    model: str  # The key of the winning sweep.
+    headline: str
+    reasons: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.headline} {self.reasons}"
+
+
+def advise(sweeps: Mapping[str, Sweep]) -> Advice:
+    """From one sweep of K-means, or from sweeps of mixtures keyed by covariance type, or ""."""
+    model, swept = next(iter(sweeps.items()))
+    if swept.family.hard:
+        k, reasons = _for_kmeans(swept)
+        headline = f"Take K = {k}."
+    else:
+        model, k = best_of(sweeps, "bic") or (model, swept.ks[0])
+        reasons = _for_mixtures(sweeps, model, k)
+        headline = (
+            f"Take K = {k}" + f" with {_SPELT.get(model, model)} covariance" * bool(model) + "."
+        )
+    if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
+        reasons.append("It lies at the edge of the range tried, so look beyond it.")
+    return Advice(k, model, headline, " ".join(reasons))
+
+
+def best_of(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
+    """The sweep and K that a score prefers over all."""
+    model = min(sweeps, key=lambda model: sweeps[model].losses(score).min())
+    k = sweeps[model].best(score)
+    return None if k is None else (model, k)
+
+
+def knee(swept: Sweep) -> int | None:
+    """The K at which J stops falling steeply, if there is one."""
+    ks, inertia = np.array(swept.ks), swept.columns["inertia"]
+    if len(ks) < 3 or inertia[0] <= 0:
+        return None
+    falls = -np.diff(np.log(inertia + 1e-12 * inertia[0])) / np.diff(np.log(ks))
+    # The small term keeps one flat step, far out, from passing for a knee.
+    bends = falls[:-1] / (falls[1:] + 0.05 * falls.max())
+    return int(ks[1 + bends.argmax()]) if bends.max() > _SHARP else None
+
+
+def _for_mixtures(sweeps: Mapping[str, Sweep], model: str, k: int) -> list[str]:
+    swept = sweeps[model]
+    if not swept.value("sound", k):
+        return ["Trust it little: every fit has a collapsed or spurious component."]
+    losses = np.min([other.losses("bic") for other in sweeps.values()], axis=0)
+    losses[swept.ks.index(k)] = np.inf
+    if np.isinf(losses).all():
+        return ["No other K gave a sound fit to compare it with."]
+    lead = losses.min() - swept.value("bic", k)
+    choices = {
+        TITLES[score].replace("Held", "held"): best[1]
+        for score in ("icl", "aic", "held_out")
+        if score in swept.columns and (best := best_of(sweeps, score))
+    }
+    return [
+        f"Its BIC is {lead:,.1f} lower than the next best, at K = {swept.ks[losses.argmin()]}: "
+        f"{_word(_EVIDENCE, lead)} evidence.",
+        _agreement(k, choices),
+    ]
+
+
+def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
+    bend, widest = knee(swept), swept.best("silhouette")
+    if widest is None:
+        return swept.ks[0], ["No K in this range can be scored against another."]
+    choices = {"the knee": bend, "the silhouette": widest}
+    choices |= {TITLES[s]: swept.best(s) for s in ("calinski_harabasz", "davies_bouldin", "dunn")}
+    if bend is None and swept.best("bic") == 1:
+        return 1, [
+            "J has no knee, and no split earns its parameters by BIC. "
+            f"The silhouette, which cannot score one cluster, is highest at K = {widest}."
+        ]
+    # The silhouette likes to merge close neighbours, so the other two together overrule it.
+    k = bend if bend and bend == swept.best("calinski_harabasz") else widest
+    width = swept.value("silhouette", k)
+    reason = f"Its mean silhouette of {width:.2f} shows {_word(_STRUCTURE, width)} structure"
+    losses = swept.losses("silhouette")
+    losses[swept.ks.index(k)] = np.inf
+    if np.isfinite(losses).any():
+        reason += f", against {-losses.min():.2f} at K = {swept.ks[losses.argmin()]}"
+    return k, [f"{reason}.", _agreement(k, {name: c for name, c in choices.items() if c})]
+
+
+def _agreement(k: int, choices: Mapping[str, int]) -> str:
+    """Such as "ICL agrees; AIC prefers K = 5."."""
+    clauses = []
+    for choice in sorted(set(choices.values()), key=lambda choice: (choice != k, choice)):
+        *most, last = [name for name in choices if choices[name] == choice]
+        names, ending = (f"{', '.join(most)} and {last}", "") if most else (last, "s")
+        clauses.append(
+            f"{names} agree{ending}" if choice == k else f"{names} prefer{ending} K = {choice}"
+        )
+    sentence = "; ".join(clauses)
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _word(scale: tuple[tuple[float, str], ...], value: float) -> str:
+    return next(word for least, word in scale if value > least)

@@ -1,0 +1,227 @@
+"""Scores against K, and what they are made of."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.analysis.choosing.advice import best_of, knee
+from mixviz.analysis.choosing.scores import LOWER_IS_BETTER, TITLES
+from mixviz.analysis.choosing.sweep import Sweep
+from mixviz.analysis.indices import Silhouette
+from mixviz.arrays import Floats
+from mixviz.figures import theme
+
+# Not the clusters' colours: these lines are models.
+_STYLES = {
+    "": (theme.ACCENT, "circle", "solid"),
+    "full": (theme.ACCENT, "circle", "solid"),
+    "tied": (theme.INK, "square", "solid"),
+    "diag": (theme.BAD, "diamond", "dot"),
+    "spherical": (theme.MUTED, "triangle-up", "dash"),
+}
+# Likelihood scores span thousands but are decided by a few, so their axes stretch near the best.
+_STRETCHED = {"bic": 4.0, "aic": 4.0, "icl": 4.0, "held_out": 0.01}
+_BARS_A_PLOT = 400
+
+
+def scores_figure(
+    sweeps: Mapping[str, Sweep],
+    scores: Sequence[str],
+    shown: tuple[str, int],
+    names: Mapping[str, str],
+) -> go.Figure:
+    """A panel for each score and a line for each sweep. Each point carries [sweep, K]."""
+    ks = next(iter(sweeps.values())).ks
+    last = len(scores)
+    layout: dict[str, Any] = {
+        "xaxis": {"title": "K", "anchor": f"y{last}" if last > 1 else "y", **_k_axis(ks)},
+        "showlegend": len(sweeps) > 1,
+        "legend": {"x": 1, "xanchor": "right", "y": 1.05, "itemclick": False},
+        "margin": {"t": 44 if len(sweeps) > 1 else 24},
+    }
+    traces, notes = [], []
+    for panel, score in enumerate(scores):
+        axis, top = f"y{panel + 1 if panel else ''}", 1 - panel * 1.1 / last
+        heights, ticks = _heights(sweeps, score)
+        layout[f"yaxis{axis[1:]}"] = {
+            "domain": [max(top - 1.1 / last + 0.1, 0), top],
+            "fixedrange": True,
+            **ticks,
+        }
+        notes.append(
+            _note(
+                _panel_title(score),
+                x=0,
+                y=top,
+                xref="paper",
+                yref="paper",
+                xanchor="left",
+                yanchor="bottom",
+            )
+        )
+        for model, swept in sweeps.items():
+            line = _line(model, swept, score, heights[model])
+            traces.append(
+                line | {"yaxis": axis, "name": names.get(model, ""), "showlegend": not panel}
+            )
+        if best := _winner(sweeps, score):
+            y = heights[best[0]][ks.index(best[1])]
+            label = (
+                "knee"
+                if score == "inertia"
+                else f"best: {names.get(best[0], '').lower()} K = {best[1]}"
+            )
+            traces.append(_ring(best[1], y, axis))
+            leftwards = best[1] > ks[0] + 0.7 * (ks[-1] - ks[0])
+            place = (
+                {"xanchor": "right", "xshift": -13}
+                if leftwards
+                else {"xanchor": "left", "xshift": 13}
+            )
+            notes.append(_note(label, x=best[1], y=y, yref=axis, bgcolor=theme.PAPER, **place))
+    band = {
+        "type": "rect",
+        "x0": shown[1] - 0.25,
+        "x1": shown[1] + 0.25,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+    }
+    band |= {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}
+    return theme.figure(*traces, annotations=notes, shapes=[band], **layout)
+
+
+def makeup_figure(swept: Sweep, n: int) -> go.Figure:
+    """BIC as misfit plus penalty, each measured from its lowest so that both can be seen."""
+    misfit, parameters = -2 * swept.columns["log_likelihood"], swept.columns["parameters"]
+    sound = swept.columns["sound"] | ~swept.columns["sound"].any()
+    ks, misfit, parameters = np.array(swept.ks)[sound], misfit[sound], parameters[sound]
+    penalty = go.Bar(
+        x=ks,
+        y=parameters * np.log(n),
+        name="Penalty: p ln n",
+        marker_color=theme.ACCENT,
+        customdata=parameters,
+        hovertemplate="%{customdata} parameters cost %{y:,.1f}<extra></extra>",
+    )
+    rest = go.Bar(
+        x=ks,
+        y=misfit - misfit.min(),
+        name=f"Misfit: −2ℓ above {misfit.min():,.0f}",
+        marker_color=theme.translucent(theme.MUTED, 0.5),
+        customdata=misfit,
+        hovertemplate="−2ℓ = %{customdata:,.1f}<extra></extra>",
+    )
+    ticks = {
+        "tickvals": ks,
+        "ticktext": [f"{k}<br>p = {p}" for k, p in zip(ks, parameters, strict=True)],
+    }
+    xaxis = {"title": "K, and its number of parameters", **(ticks if len(ks) < 13 else {})}
+    yaxis = {"title": "Part of BIC (lower is better)"}
+    return theme.figure(
+        penalty, rest, barmode="stack", xaxis=xaxis, yaxis=yaxis, legend={"traceorder": "normal"}
+    )
+
+
+def silhouette_figure(silhouette: Silhouette) -> go.Figure:
+    """Every point's silhouette, sorted within its cluster. Widths follow the clusters' sizes."""
+    traces, left = [], 0.0
+    for cluster in np.unique(silhouette.labels).tolist():
+        members = silhouette.labels == cluster
+        values = np.sort(silhouette.values[members])[::-1]
+        width = silhouette.weights[members].sum()
+        picks = np.linspace(0, len(values) - 1, min(len(values), _BARS_A_PLOT)).round().astype(int)
+        colour = theme.colour(cluster)
+        traces.append(
+            go.Scatter(
+                x=left + np.linspace(0, width, len(picks) + 1),
+                y=np.append(values[picks], values[-1]),
+                line={"color": colour, "width": 1, "shape": "hv"},
+                mode="lines",
+                fill="tozeroy",
+                fillcolor=theme.translucent(colour, 0.65),
+                hovertemplate=f"Cluster {cluster + 1}: %{{y:.2f}}<extra></extra>",
+            )
+        )
+        left += width + 0.01 * silhouette.n
+    mean = silhouette.mean
+    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": mean, "y1": mean}
+    return theme.figure(
+        *traces,
+        showlegend=False,
+        xaxis={"title": "Points, by cluster", "showticklabels": False, "showgrid": False},
+        yaxis={"title": "Silhouette", "range": [min(silhouette.values.min(), 0) - 0.03, 1]},
+        shapes=[rule | {"line": {"color": theme.INK, "dash": "dash", "width": 1}}],
+        annotations=[_note(f"mean {mean:.2f}", x=1, xref="paper", y=mean, yanchor="bottom")],
+    )
+
+
+def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats], dict[str, Any]]:
+    """Where each sweep's values are drawn, and the ticks that give their true values."""
+    values = {model: swept.columns[score] for model, swept in sweeps.items()}
+    known = np.concatenate(list(values.values()))
+    known = known[np.isfinite(known)]
+    if score not in _STRETCHED or not len(known):
+        return values, {"nticks": 5}
+    unit, sign = _STRETCHED[score], 1 if score in LOWER_IS_BETTER else -1
+    best = sign * (sign * known).min()
+    decimals = 0 if unit > 1 else 2
+    ticks = np.round(best + sign * unit * np.array([0, *2.5 * 10.0 ** np.arange(12)]), decimals)
+    axis = {
+        "tickvals": np.arcsinh((ticks - best) / unit),
+        "ticktext": [f"{tick:,.{decimals}f}".replace("-", "−") for tick in ticks],
+    }
+    return {model: np.arcsinh((column - best) / unit) for model, column in values.items()}, axis
+
+
+def _winner(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
+    if score != "inertia":
+        return best_of(sweeps, score)
+    k = knee(sweeps[""])
+    return None if k is None else ("", k)
+
+
+def _line(model: str, swept: Sweep, score: str, heights: Floats) -> dict[str, Any]:
+    colour, symbol, dash = _STYLES[model]
+    return {
+        "type": "scatter",
+        "x": swept.ks,
+        "y": heights,
+        "mode": "lines+markers",
+        "line": {"color": colour, "width": 2, "dash": dash},
+        "marker": {"symbol": symbol, "size": 8 if len(heights) < 25 else 5},
+        "customdata": [[model, k] for k in swept.ks],
+        "text": [f"{value:,.6g}" for value in swept.columns[score]],
+        "hovertemplate": f"K = %{{x}}: {TITLES[score]} %{{text}}",
+    }
+
+
+def _ring(k: int, y: float, axis: str) -> go.Scatter:
+    marker = {"symbol": "circle-open", "size": 20, "color": theme.GOOD, "line": {"width": 2.5}}
+    return go.Scatter(
+        x=[k], y=[y], yaxis=axis, mode="markers", marker=marker, hoverinfo="skip", showlegend=False
+    )
+
+
+def _panel_title(score: str) -> str:
+    if score == "inertia":
+        return "<b>J</b> · look for the knee"
+    direction = "lower" if score in LOWER_IS_BETTER else "higher"
+    stretch = " · stretched near the best" * (score in _STRETCHED)
+    return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"
+
+
+def _note(text: str, **place: Any) -> dict[str, Any]:
+    return {"text": text, "showarrow": False, **place}
+
+
+def _k_axis(ks: Sequence[int]) -> dict[str, Any]:
+    step = 1 if len(ks) <= 16 else 5 if len(ks) <= 50 else 10
+    return {
+        "dtick": step,
+        "range": [ks[0] - 0.4, ks[-1] + 0.4],
+        "showgrid": False,
+        "fixedrange": True,
+    }

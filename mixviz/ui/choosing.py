@@ -1,0 +1,107 @@
+"""The sweeps behind `/choose-k`, and the panels that explain one fit's score."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from mixviz.analysis.choosing.held_out import with_held_out
+from mixviz.analysis.choosing.scores import TITLES
+from mixviz.analysis.choosing.sweep import Recipe, Sweep, part_of, sweep
+from mixviz.analysis.indices import NOT_DEFINED, silhouette
+from mixviz.data.space import Space
+from mixviz.engine.covariances import count_parameters
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.loop import Progress
+from mixviz.figures.choosing import makeup_figure, silhouette_figure
+from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
+from mixviz.scenes.options.choose_k import FOLDS
+from mixviz.scenes.runs import family_of, rules_of
+from mixviz.ui.cache import cached
+from mixviz.ui.chart import chart
+
+_COLUMNS = {"k": "K", "log_likelihood": "Log-likelihood", "parameters": "Parameters", **TITLES}
+
+
+def sweeps_of(space: Space, model: ModelSpec, largest: int, held_out: bool) -> dict[str, Sweep]:
+    """K-means' one sweep under "", or a sweep for each covariance type."""
+    model = best_found(model, "full", 1)
+    sweeps = cached(_sweeps, "Fitting each K")(space, model, largest)
+    if held_out and model.method == "gmm":
+        return cached(_held_out, "Scoring unseen points")(space, model, tuple(sweeps.items()))
+    return sweeps
+
+
+def best_found(model: ModelSpec, covariance: str, k: int) -> ModelSpec:
+    changes = {
+        "covariance": covariance or "full",
+        "k": k,
+        "start": "best",
+        "centres": (),
+        "branches": (),
+    }
+    return model.model_copy(update=changes)
+
+
+def explain_mixture(swept: Sweep, k: int, n: int) -> None:
+    family = swept.family
+    assert isinstance(family, Gaussian)
+    d, p = int(family.scales.used.sum()), int(swept.value("parameters", k))
+    misfit = -2 * swept.value("log_likelihood", k)
+    st.markdown(
+        f"**How the score is made.** At K = {k} there are p = {p} free parameters: {k - 1} in the "
+        f"weights, {k * d} in the means and {count_parameters(family.covariance, k, d)} in the "
+        f"covariances. BIC = −2ℓ + p ln n = {misfit:,.1f} + {p} × {np.log(n):.2f} = "
+        f"**{misfit + p * np.log(n):,.1f}**. AIC charges 2 for each instead: **{misfit + 2 * p:,.1f}**."
+    )
+    chart(makeup_figure(swept, n), key="makeup", alt="BIC as misfit plus penalty", height=300)
+
+
+def explain_partition(swept: Sweep, k: int, space: Space) -> None:
+    found = cached(silhouette)(space.X, swept.family.labels(space.X, swept.traces[k].final))
+    if found is None:
+        st.markdown(f"**Point by point.** The silhouette is {NOT_DEFINED} at K = {k}.")
+        return
+    misplaced = found.weights[found.values < 0].sum() / found.n
+    st.markdown(
+        f"**Point by point.** At K = {k} the mean silhouette is {found.mean:.2f}, and "
+        f"{misplaced:.1%} of the points lie nearer to another cluster than to their own."
+    )
+    chart(silhouette_figure(found), key="silhouette", alt="Each point's silhouette", height=300)
+
+
+def scores_table(sweeps: dict[str, Sweep]) -> None:
+    tables = {COVARIANCES.get(name): pd.DataFrame(swept.columns) for name, swept in sweeps.items()}
+    table = pd.concat(tables.values(), ignore_index=True)
+    shown = table[[name for name in _COLUMNS if name in table]].rename(columns=_COLUMNS)
+    if "sound" in table:
+        shown.insert(0, "Covariance", [name for name, rows in tables.items() for _ in rows.index])
+        remarks = np.where(table["converged"], "", "stopped early")
+        shown["Remark"] = np.where(table["sound"], remarks, "collapsed or spurious")
+    st.dataframe(shown, hide_index=True, placeholder=NOT_DEFINED)
+
+
+def _recipe(space: Space, model: ModelSpec, covariance: str) -> Recipe:
+    model = best_found(model, covariance, 1)
+    return Recipe(family_of(model, space.X), rules_of(model), seed=model.seed)
+
+
+def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) -> dict[str, Sweep]:
+    names = list(COVARIANCES) if model.method == "gmm" else [""]
+    if len(names) > 1 and space.X.shape[1] == 1:
+        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
+    ks = range(1, largest + 1)
+    return {
+        name: sweep(_recipe(space, model, name), space.X, ks, part_of(progress, done, len(names)))
+        for done, name in enumerate(names)
+    }
+
+
+def _held_out(
+    space: Space, model: ModelSpec, sweeps: tuple[tuple[str, Sweep], ...], progress: Progress
+) -> dict[str, Sweep]:
+    return {
+        name: with_held_out(
+            swept, _recipe(space, model, name), space.X, FOLDS, part_of(progress, done, len(sweeps))
+        )
+        for done, (name, swept) in enumerate(sweeps)
+    }

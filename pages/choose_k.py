@@ -1,0 +1,109 @@
+"""How many clusters?"""
+
+import streamlit as st
+
+from mixviz.analysis.choosing.advice import advise
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.figures import marks
+from mixviz.figures.choosing import scores_figure
+from mixviz.scenes.model_spec import COVARIANCES
+from mixviz.scenes.options.choose_k import Options
+from mixviz.ui import choosing, controls, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.chart import Click, chart
+from mixviz.ui.text import escape
+
+SCORES = {
+    "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},
+    "kmeans": {
+        "main": ("inertia", "silhouette"),
+        "more": ("calinski_harabasz", "davies_bouldin", "dunn"),
+    },
+}
+SCORE_TITLES = {
+    "gmm": {"main": "BIC and AIC", "more": "ICL and held-out"},
+    "kmeans": {"main": "Elbow and silhouette", "more": "Three more indices"},
+}
+
+
+def show(click: Click) -> None:
+    if click.custom:
+        state.edit({"options.covariance": click.custom[0] or None, "options.k": click.custom[1]})
+
+
+controls.data_controls()
+controls.model_controls(without={"k", "covariance", "start", "max_iter"})
+with controls.main():
+    widgets.number("Largest K", "options.largest")
+
+scene, view = state.scene(), state.view()
+options: Options = scene.options
+method = scene.model.method
+sweeps = choosing.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
+advice = advise(sweeps)
+name = options.covariance if options.covariance in sweeps else advice.model
+swept = sweeps[name]
+k = options.k if options.k in swept.traces else advice.k
+trace = swept.traces[k]
+
+st.container(key="advice").markdown(f"**{advice.headline}** {advice.reasons}")
+curves, picture = st.columns([11, 9], gap="medium")
+with curves:
+    widgets.segments(
+        "Scores",
+        "options.scores",
+        SCORE_TITLES[method],
+        label_visibility="collapsed",
+        width="content",
+    )
+    figure = scores_figure(sweeps, SCORES[method][options.scores], (name, k), COVARIANCES)
+    chart(
+        figure,
+        key="scores",
+        alt="Scores against K. Click a point to see its fit.",
+        height=480,
+        on_click=show,
+    )
+with picture:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        ks = {value: f"K = {value}" for value in swept.ks}
+        widgets.select("K shown", "options.k", ks, shown=k, label_visibility="collapsed", width=100)
+        if name:
+            types = {value: COVARIANCES[value] for value in sweeps}
+            widgets.select(
+                "Covariance shown",
+                "options.covariance",
+                types,
+                shown=name,
+                label_visibility="collapsed",
+                width=130,
+            )
+        replayed = choosing.best_found(scene.model, name, k)
+        st.button(
+            "Open in player",
+            key="replay",
+            icon=":material/play_arrow:",
+            on_click=state.open_in_player,
+            args=(replayed,),
+        )
+    figure = cached(marks.fit_figure)(view, trace.family, trace.final)
+    chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
+
+notes = [*state.dataset().notes, *swept.notes]
+if isinstance(trace.family, Gaussian):
+    notes += trace.family.scales.notes(view.space.names)
+    if not all(other.columns["sound"].all() for other in sweeps.values()):
+        notes.append(
+            "A gap in a line is a fit with a collapsed or spurious component, which cannot win."
+        )
+if notes:
+    st.caption(escape(" ".join(notes)))
+
+if name:
+    choosing.explain_mixture(swept, k, len(view.space.X))
+else:
+    choosing.explain_partition(swept, k, view.space)
+table = st.expander("All the scores", key="table", on_change="rerun")
+if table.open:
+    with table:
+        choosing.scores_table(sweeps)
