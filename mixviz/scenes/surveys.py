@@ -1,11 +1,13 @@
 """From the scene of `/minima` to its survey of seeds, its starts and its basins."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
 from mixviz.analysis.basins import UNSEEN, sweep
+from mixviz.analysis.catalogue import sample_of
 from mixviz.analysis.ends import End, ends_from_seeds, part_of
 from mixviz.analysis.fit import fit
 from mixviz.analysis.optima import Survey, survey
@@ -25,7 +27,7 @@ from mixviz.scenes.scene import Scene
 
 # Multiply-adds for one basin map, about a second's work, unless that leaves too few places.
 _BASIN_WORK, _FEWEST_PLACES = 4e9, 400
-_PLACES_ON_A_LINE = 300
+_PLACES_ON_A_LINE, _PROBES = 300, 16
 
 
 def seeded_starts(method: str) -> dict[str, str]:
@@ -42,7 +44,7 @@ def surveyed_model(scene: Scene) -> ModelSpec:
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A survey of `model` on some `rows` of a view. `reference` gives the clusters their colours."""
+    """A survey of `model` on some `rows` of a view. Clusters are coloured as in `reference`."""
 
     view: View
     rows: Ints
@@ -147,6 +149,20 @@ def study_basins(study: Study, seed: int, swept: int, progress: Progress | None 
     valid, rules = basins.valid, rules_of(study.model)
     basins.outcomes[valid] = sweep(found, centres, swept, places[valid], seed, rules, progress)
     return basins
+
+
+def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, int]:
+    """Of a few seeds and centres, the pair whose outcome depends most on where the centre is."""
+    found, rules = study.survey, rules_of(study.model)
+    seeds = [group.example.seed for group in reversed(found.optima[:3])] or [0]
+    pairs = list(product(seeds, range(min(found.k, 3))))
+    places, variety = sample_of(found.X, _PROBES), []
+    for done, (seed, swept) in enumerate(pairs):
+        stage = part_of(progress, done / len(pairs), (done + 1) / len(pairs))
+        outcomes = sweep(found, study.starting_centres(seed), swept, places, seed, rules, stage)
+        success = (outcomes == 0).mean()
+        variety.append((min(success, 1 - success, 0.2), len(np.unique(outcomes))))
+    return pairs[variety.index(max(variety))]
 
 
 def _grid(study: Study) -> tuple[Floats, ...]:

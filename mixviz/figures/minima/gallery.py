@@ -1,7 +1,6 @@
 """The gallery of optima and the strip of seeds, as HTML. None of it is users' text."""
 
 from mixviz.analysis.diagnosis import diagnose
-from mixviz.analysis.ends import part_of
 from mixviz.analysis.optima import Survey
 from mixviz.engine.loop import Progress
 from mixviz.figures.film.wording import signed
@@ -21,8 +20,8 @@ def gallery(study: Study, twins: bool, cards: int, progress: Progress | None = N
     shown = [*ranked[: shown_count(found, cards)], *apart]
     parts = []
     for done, entry in enumerate(shown):
-        if stage := part_of(progress, done / len(shown), 1):
-            stage(0)
+        if progress:
+            progress(done / len(shown))
         parts.append(_card(study, entry))
     return f'<div class="mv-cards">{"".join(parts)}</div>{_strip(found, [*ranked, *apart])}'
 
@@ -35,7 +34,7 @@ def _card(study: Study, entry: Entry) -> str:
     found, group = study.survey, entry.group
     end, share = group.example, len(group.ends) / len(found.ends)
     finding = diagnose(study.trace(end.seed), found.X)
-    ringed = [j for pointer in finding.pointers for j in pointer.components] if finding else []
+    ringed = [pointer.components for pointer in finding.pointers] if finding else []
     ids = found.ids(end.params, study.reference)
     if entry.rank is None:
         badge, title, figures = "–", entry.name, "Set aside, not ranked"

@@ -40,10 +40,16 @@ def curves_figure(found: Survey) -> go.Figure:
                 **shared,
             )
         )
-    # Lines lie under every dot.
-    x_axis = {"title": "iteration", "type": "log" if logarithmic else "linear"}
-    x_axis |= {"dtick": "D2"} if logarithmic else {"dtick": 1} if longest < 6 else {}
-    return theme.figure(*traces[::2], *traces[1::2], xaxis=x_axis, yaxis=_objective_axis(found))
+    x_axis: dict[str, object] = {"title": "iteration"}
+    x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
+    corner = {"x": 1, "xanchor": "right", "y": 1 if found.family.minimise else 0}
+    return theme.figure(
+        *traces[::2],  # Lines lie under every dot.
+        *traces[1::2],
+        xaxis=x_axis,
+        yaxis=_objective_axis(found),
+        legend=corner | {"yanchor": "top" if found.family.minimise else "bottom"},
+    )
 
 
 def finals_figure(found: Survey) -> go.Figure:
@@ -74,7 +80,8 @@ def finals_figure(found: Survey) -> go.Figure:
             )
         )
     x_axis = {"title": f"final {found.family.objective_name}", "range": edges[[0, -1]]}
-    return theme.figure(*bars, barmode="stack", xaxis=x_axis, yaxis_title="seeds", showlegend=True)
+    x_axis |= {"tickmode": "auto", "nticks": 6}
+    return theme.figure(*bars, barmode="stack", xaxis=x_axis, yaxis_title="seeds", showlegend=False)
 
 
 def runs_sentence(found: Survey) -> str:
@@ -94,6 +101,14 @@ def finals_sentence(found: Survey) -> str:
         return f"The worst optimum's J is {worst / best - 1:.1%} above the best. Lower is better."
     times = f"{worst / best:,.1f} times" if best > 1e-6 * worst else "far above"
     return f"The worst optimum's J is {times} the best. Lower is better."
+
+
+def log_ticks(low: float, high: float) -> dict[str, object]:
+    """A logarithmic axis with a few round ticks, all written alike."""
+    decades = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    steps = (1, 2, 5) if high < 30 * low else (1, 3) if high < 1_000 * low else (1,)
+    ticks = np.outer(10.0 ** decades[:: 1 + len(decades) // 8], steps).ravel()
+    return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:,g}" for tick in ticks]}
 
 
 def _course(end: End, vertices: int, logarithmic: bool) -> Floats:
@@ -119,8 +134,7 @@ def _objective_axis(found: Survey) -> dict[str, object]:
     if found.family.minimise:
         highest = max(end.curve[0] for end in found.ends)
         if highest > 10 * finals.min() > 0:
-            wide = highest > 1_000 * finals.min()
-            axis |= {"type": "log", "dtick": 1 if wide else "D2", "minorloglabels": "complete"}
+            axis |= log_ticks(finals.min(), highest)
         return axis
     early = np.median([end.curve[min(1, len(end.curve) - 1)] for end in found.ends])
     low, high = min(early, finals.min()), finals.max()

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from mixviz.analysis.restarts import Record, chance, restarts_needed
 from mixviz.figures import theme
 from mixviz.figures.minima.entries import counted, percent
+from mixviz.figures.minima.runs import log_ticks
 from mixviz.scenes.model_spec import STARTS
 
 Records = Mapping[str, Record]
@@ -77,12 +78,12 @@ def restarts_figure(records: Records) -> go.Figure:
                 hovertemplate="%{y:.1%}",
             )
         )
-    scale = {"type": "log", "dtick": "D2", "minorloglabels": "complete"} if most > 40 else {}
+    scale = log_ticks(1, most) if most > 40 else {}
     return theme.figure(
         *bands,
         *lines,
         xaxis={"title": "runs, keeping the best", **scale},
-        yaxis={"title": "chance of the best optimum", "range": [-0.02, 1.03], "tickformat": ".0%"},
+        yaxis={"title": "chance of the best", "range": [-0.02, 1.03], "tickformat": ".0%"},
         hovermode="x unified",
     )
 
@@ -94,13 +95,17 @@ def rates_sentence(records: Records) -> str:
     if bottom.interval[1] >= top.interval[0]:
         return f"With {counted(top.runs, 'seed')}, no start is clearly better than another here."
     return (
-        f"**{STARTS[best]}** succeeds for {percent(top.rate)} of the seeds, "
-        f"against {percent(bottom.rate)} for {STARTS[worst].lower()}."
+        f"**{percent(top.rate)}** succeed from {_name(best)}, "
+        f"against {percent(bottom.rate)} from {_name(worst)}."
     )
 
 
 def restarts_sentence(records: Records, start: str) -> str:
-    needed, name = restarts_needed(records[start].rate), STARTS[start].lower()
+    needed, name = restarts_needed(records[start].rate), _name(start)
     if needed is None:
         return f"No seed reached it from {name}, so restarts alone may never do."
     return f"From {name}, it takes **{counted(needed, 'run')}** for a 99% chance of the best."
+
+
+def _name(start: str) -> str:
+    return "the K-means result" if start == "kmeans" else STARTS[start].lower()

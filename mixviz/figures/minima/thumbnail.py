@@ -25,19 +25,26 @@ _SHAPES = (
 
 
 def thumbnail(
-    view: View, family: Family, params: Params, ids: Ints, ringed: Sequence[int] = ()
+    view: View, family: Family, params: Params, ids: Ints, ringed: Sequence[Sequence[int]] = ()
 ) -> str:
-    """Component j has the colour of `ids[j]`. The centres of `ringed` components are marked."""
+    """Component j has the colour of `ids[j]`. A ring goes round each set of `ringed` centres."""
     with np.errstate(all="ignore"):
         draw = _on_a_line if view.dims == 1 else _on_a_plane
         body, centres = draw(view, family, params, ids)
-    size = 9 if len(centres) <= 8 else 6
-    for j, (x, y) in enumerate(np.nan_to_num(centres).clip(-WIDTH, 2 * WIDTH).round().tolist()):
-        place = f'cx="{x:g}" cy="{y:g}"'
-        if j in ringed:
-            body.append(f'<circle class="mv-fault" {place} r="{2.6 * size:g}"/>')
-        body.append(f'<circle class="mv-centre" {place} r="{size}" fill="{theme.colour(ids[j])}"/>')
+    centres = np.nan_to_num(centres).clip(-WIDTH, 2 * WIDTH)
+    size = 8 if len(centres) <= 8 else 5
+    for components in ringed:
+        own = centres[list(components)]
+        reach = np.linalg.norm(own - own.mean(axis=0), axis=1).max()
+        radius = reach + size * (2.6 if len(own) == 1 else 5)
+        body.append(_circle("mv-fault", own.mean(axis=0), radius, "none"))
+    body += [_circle("mv-centre", xy, size, theme.colour(ids[j])) for j, xy in enumerate(centres)]
     return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true">{"".join(body)}</svg>'
+
+
+def _circle(kind: str, xy: Floats, radius: float, fill: str) -> str:
+    place = f'cx="{xy[0]:.0f}" cy="{xy[1]:.0f}" r="{radius:.0f}"'
+    return f'<circle class="{kind}" {place} fill="{fill}"/>'
 
 
 def _on_a_plane(view: View, family: Family, params: Params, ids: Ints) -> tuple[list[str], Floats]:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import MAX_K, ModelSpec
 from mixviz.scenes.options import steps
 
@@ -21,6 +22,13 @@ SeededStart = Literal["random", "farthest", "k-means++", "kmeans"]
 Section = Literal["runs", "replay", "starts", "basins", "changes"]
 
 
+class Sweep(Frozen):
+    """The basin map holds the starting centres of one seed, and sweeps one of them."""
+
+    seed: int = Field(0, ge=0, le=MAX_SEEDS)
+    centre: int = Field(0, ge=0, lt=MAX_K)
+
+
 class Options(steps.Options):
     seeds: int = Field(100, ge=1, le=MAX_SEEDS)
     # The survey's start, while the model's own is not one that a seed decides.
@@ -28,12 +36,10 @@ class Options(steps.Options):
     section: Section = "runs"
     twins: bool = False
     cards: int = Field(5, ge=1, le=MAX_CARDS)
-    # The basin map holds the starting centres of one seed, and sweeps one of them.
-    held: int = Field(0, ge=0, le=MAX_SEEDS)
-    swept: int = Field(0, ge=0, lt=MAX_K)
+    sweep: Sweep | None = None
     # The two places in the gallery whose points are compared. −1 stands for all runs.
     base: int = Field(0, ge=0, le=MAX_SEEDS)
-    other: int = Field(-1, ge=-1, le=MAX_SEEDS)
+    other: int = Field(1, ge=-1, le=MAX_SEEDS)
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         extra = {"starts": 3 * self.seeds, "basins": MAX_PLACES}.get(self.section, 0)

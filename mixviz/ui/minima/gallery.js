@@ -17,8 +17,8 @@ export default function gallery({ data, parentElement, setTriggerValue }) {
   root.onpointerover = ({ target }) => light(root, target.closest("button")?.dataset.name);
   root.onpointerleave = () => light(root);
 
-  if (root.replays !== undefined && root.replays !== data.replays) bringIntoView(".st-key-replay");
-  root.replays = data.replays;
+  if (data.cue && data.cue !== root.cue) requestAnimationFrame(() => showSection());
+  root.cue = data.cue;
 }
 
 function mount(parent) {
@@ -35,11 +35,13 @@ function light(root, name) {
   }
 }
 
-// The player arrives a moment after the gallery, and the page is too short to scroll until then.
-function bringIntoView(selector, framesLeft = 600) {
-  const target = document.querySelector(selector);
-  if (target?.querySelector("[data-frame]")) {
+// A section arrives a moment after the gallery, and the page is too short to scroll until then.
+function showSection(framesLeft = 600) {
+  const section = document.querySelector(".st-key-options-section");
+  const drawn = section?.querySelectorAll("[data-frame], .js-plotly-plot") ?? [];
+  const done = document.querySelector('[data-test-script-state="notRunning"]');
+  if (done && [...drawn].some((figure) => figure.offsetHeight > innerHeight / 3)) {
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
-    target.scrollIntoView({ behavior: calm ? "auto" : "smooth" });
-  } else if (framesLeft) requestAnimationFrame(() => bringIntoView(selector, framesLeft - 1));
+    section.scrollIntoView({ behavior: calm ? "auto" : "smooth" });
+  } else if (framesLeft) requestAnimationFrame(() => showSection(framesLeft - 1));
 }

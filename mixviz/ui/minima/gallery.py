@@ -11,8 +11,9 @@ from mixviz.ui.cache import cached
 from mixviz.ui.minima.replay import REPLAYS, replay, replayed_seed
 
 _KEY = "gallery"
+_TALL = ("replay", "basins", "changes")
 _ROW, _MORE = 5, 10
-_TWINS_HELP = "Runs that differ only by some boundary points count as one optimum. This parts them."
+_TWINS_HELP = "Runs that differ only by some boundary points count as one optimum."
 
 _mount = assets.component("gallery", "minima/gallery.js", css="minima/gallery.css")
 _gallery = cached(gallery, "Drawing the optima")
@@ -30,11 +31,13 @@ def show_gallery(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key="headline"):
             st.markdown(entries.headline(found), width="stretch")
             if options.twins or any(len(group.twins) > 1 for group in found.optima):
-                widgets.toggle("Part near twins", "options.twins", help=_TWINS_HELP)
+                widgets.toggle("Separate near twins", "options.twins", help=_TWINS_HELP)
         data = {
             "markup": _gallery(study, options.twins, options.cards),
             "seed": replayed_seed(study),
-            "replays": st.session_state.get(REPLAYS, 0),
+            # When this changes, the page scrolls to a section that is too tall to show as it is.
+            "cue": options.section in _TALL
+            and f"{options.section} {st.session_state.get(REPLAYS)}",
         }
         _mount(key=_KEY, data=data, on_pick_change=picked)
         with st.container(horizontal=True, vertical_alignment="center"):

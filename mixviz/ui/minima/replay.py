@@ -72,4 +72,4 @@ def _fate(study: Study) -> str:
         healthy = " No fault found." * (scene_finding() is None)
         return f"**reaches A, the best fit found**, {name} = {reached}.{healthy}"
     best = entries.value(found, found.optima[0].objective)
-    return f"**gets stuck in {entries.letter(rank)}**, at {name} = {reached} against {best}."
+    return f"**gets stuck in {entries.letter(rank)}**, at {name} = {reached} against {best} for A."

@@ -8,18 +8,20 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mixviz.figures.minima import basins, changes, entries, runs, starts
-from mixviz.scenes.surveys import Basins, Study, study_basins, study_starts
+from mixviz.scenes.options.minima import MAX_SEEDS
+from mixviz.scenes.surveys import Basins, Study, study_basins, study_starts, telling_sweep
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.minima.replay import replay
 
-_LOW, _TALL = 225, 430
+_LOW, _TALL = 205, 470
 _MOST_CHOICES = 200
 _ALL_RUNS = -1
 
 _starts = cached(study_starts, "Trying each kind of start")
 _basins = cached(study_basins, "Sweeping the centre")
+_telling = cached(telling_sweep, "Choosing a centre to sweep")
 _basin_figure = cached(basins.basin_figure)
 
 
@@ -48,13 +50,9 @@ def starts_section(study: Study) -> None:
 
 
 def basins_section(study: Study) -> None:
-    options, found = state.scene().options, study.survey
     plot, side = st.columns([3, 1])
     with side:
-        seed = widgets.number("Hold the starting centres of seed", "options.held")
-        centres = {j: f"Centre {j + 1}" for j in range(found.k)}
-        swept = min(options.swept, found.k - 1)
-        widgets.select("but sweep", "options.swept", centres, shown=swept)
+        seed, swept = _sweep_controls(study)
     field = basins.merged(_basins(study, seed, swept))
 
     def clicked(click: Click) -> None:
@@ -109,6 +107,35 @@ def _answered(
     chart(figure, key=key, alt=sentence.replace("*", ""), height=height, **keywords)
 
 
+def _sweep_controls(study: Study) -> tuple[int, int]:
+    """Until the user chooses, a seed and a centre for which the place matters."""
+    chosen, k = state.scene().options.sweep, study.survey.k
+    seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _telling(study)
+
+    def choose(seed: int, centre: int) -> dict[str, Any]:
+        return {"options.sweep": {"seed": seed, "centre": centre}}
+
+    widgets.bind(
+        st.number_input,
+        "Hold the starting centres of seed",
+        "options.sweep.seed",
+        shown=seed,
+        changes=lambda new: choose(new, swept),
+        min_value=0,
+        max_value=MAX_SEEDS,
+    )
+    widgets.bind(
+        st.selectbox,
+        "but sweep",
+        "options.sweep.centre",
+        shown=swept,
+        changes=lambda new: choose(seed, new),
+        options=range(k),
+        format_func=lambda centre: f"Centre {centre + 1}",
+    )
+    return seed, swept
+
+
 def _region_buttons(study: Study, seed: int, field: Basins) -> None:
     """The map's legend, which is also the keyboard's way to a replay."""
     with st.container(gap=None):
@@ -131,7 +158,7 @@ def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None
     else:
         table["To"] = moves.after[moved] + 1
     shares = {"Runs": st.column_config.NumberColumn(format="percent")}
-    st.dataframe(pd.DataFrame(table), hide_index=True, height=290, column_config=shares)
+    st.dataframe(pd.DataFrame(table), hide_index=True, height=340, column_config=shares)
 
 
 @cached
