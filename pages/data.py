@@ -8,7 +8,9 @@ from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.figures.data import data_figure, data_sentence, fit_sentence
 from mixviz.figures.marks import fit_figure
+from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import METHODS
+from mixviz.scenes.scene import example
 from mixviz.ui import brush, columns, controls, results, shell, state, upload, widgets
 from mixviz.ui.chart import chart
 from mixviz.ui.text import escape
@@ -22,6 +24,12 @@ def onward_button() -> None:
 
     arrow = ":material/arrow_forward:"
     st.button("Find clusters", on_click=go_on, type="primary", icon=arrow, icon_position="right")
+
+
+def ask_for_k() -> None:
+    current = state.scene()
+    changes = {"data": current.data, "model.method": current.model.method}
+    state.open_scene(edit(example("choose_k"), changes, state.dataset), follow=False)
 
 
 def choose() -> None:
@@ -39,9 +47,9 @@ def choose() -> None:
             st.markdown(escape(sentence), width="stretch")
             onward_button()
         name = state.scene().data.source
-        if example := GENERATORS.get(name) or SAMPLES.get(name):
+        if entry := GENERATORS.get(name) or SAMPLES.get(name):
             credit = f" Data: {dataset.source.credit}" if dataset.source.credit else ""
-            st.caption(escape(example.blurb + credit))
+            st.caption(escape(entry.blurb + credit))
         columns.data_notes(dataset)
     with choices:
         upload.upload_controls()
@@ -70,7 +78,9 @@ def clusters() -> None:
         st.markdown(escape(sentence))
     with profiles:
         results.profile_chart(dataset, labels)
-        st.button("Step through this fit", on_click=state.open_in_player, args=(model,))
+        with st.container(horizontal=True):
+            st.button("Step through this fit", on_click=state.open_in_player, args=(model,))
+            st.button("Help me choose K", on_click=ask_for_k)
     results.model_downloads()
     notes = list(dataset.notes)
     if isinstance(trace.family, Gaussian):

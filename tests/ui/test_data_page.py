@@ -120,3 +120,23 @@ def test_extreme_tables_give_a_picture_or_a_message(open_page, content):
         page.segmented_control("model-method").set_value(method).run()
         assert page.error or "with K" in text(page.markdown)
         assert "nan" not in text([*page.markdown, *page.caption]).lower()
+
+
+def test_a_drawing_can_start_from_an_upload_and_give_way_to_it_again(open_page):
+    def press(label):
+        next(button for button in page.button if button.label.startswith(label)).click().run()
+
+    page = show(upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n"), "draw")
+    press("Start from")
+    assert own(page).frame[["x", "y"]].to_numpy().tolist() == [[1.5, 2], [2.5, 1], [7.5, 8]]
+    press("Back to")
+    assert own(page).name == "table.csv"
+    press("Use this drawing")
+    assert own(page).name == "Drawing"
+
+
+def test_the_results_lead_on_to_choosing_k_for_the_same_data(open_page):
+    page = open_page("data", {"data.n": 50, "model.method": "kmeans", "options.tab": "clusters"})
+    data = page.scene.data
+    next(button for button in page.button if button.label == "Help me choose K").click().run()
+    assert (page.scene.page, page.scene.data) == ("choose_k", data)
