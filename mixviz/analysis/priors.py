@@ -10,22 +10,12 @@ from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import Progress, Rules
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import Scales
 
-_PILOT_ROWS = 2_000
 _PILOT_RULES = Rules(tol=1e-3, max_iter=40)
-# The prior on a mean is worth this share of a point, at most.
-_MEAN_PRECISION = 0.01
-
-
-def some_rows(X: Floats, most: int) -> Floats:
-    """At most `most` rows, the same at every call."""
-    if len(X) <= most:
-        return X
-    return X[np.sort(np.random.default_rng(0).choice(len(X), most, replace=False))]
 
 
 def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
@@ -35,24 +25,24 @@ def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
     return NormalWishart(X.mean(axis=0), 1.0, scatter, max(int(scales.used.sum()), 1), scales.used)
 
 
-def pilot_fit(X: Floats, scales: Scales, k: int) -> Params:
+def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
     """A rough mixture of at most k components of one shape, which shows how wide clusters are."""
-    rows, d = some_rows(X, _PILOT_ROWS), int(scales.used.sum())
+    d = int(scales.used.sum())
     # Each component needs several points, and all together enough for a covariance.
-    k = max(min(k, count_distinct(rows, 3 * k) // 3, len(rows) - 2 * d), 1)
-    family = Gaussian(scales, "tied" if len(rows) > 2 * d else "diag")
-    return fit(family, rows, k, "best", 0, _PILOT_RULES).final
+    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
+    family = Gaussian(scales, "tied" if len(X) > 2 * d else "diag")
+    return fit(family, X, k, "best", 0, _PILOT_RULES, progress).final
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:
-    """A component is expected to be about as wide as the pilot's, and to lie anywhere."""
+    """A component is expected to be about as wide as the pilot's, and to lie among them."""
     broad, used = data_prior(X, scales, kind), scales.used
     within = _shaped(pilot["covariances"][0], scales, kind)
     offsets, block = (pilot["means"] - broad.mean)[:, used], within[np.ix_(used, used)]
     farthest = np.square(np.linalg.solve(np.linalg.cholesky(block), offsets.T)).sum(axis=0).max()
     freedom = broad.d + 2.0
     # A mean far from m₀ widens its component; this keeps that to one point's worth.
-    precision = 1 / max(1 / _MEAN_PRECISION, farthest)
+    precision = 1 / max(farthest, 1.0)
     return replace(broad, mean_precision=precision, scatter=freedom * within, freedom=freedom)
 
 

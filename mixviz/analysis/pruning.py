@@ -9,17 +9,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.priors import some_rows
-from mixviz.arrays import Floats, Ints
+from mixviz.analysis.search import canonical_order, search_rows, stray_rows
+from mixviz.analysis.soundness import Judge
+from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.family import Rngs
 from mixviz.engine.kernels.quadratic import NOBODY
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import Progress, Rules, run
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.trace import Trace
 
-SEARCH_ROWS = 10_000
 # In multiply-adds: a few seconds' work, after which the best so far is kept.
 _BUDGET = 4e10
 _TRIED_TOGETHER = 8
@@ -28,26 +27,54 @@ _BRIEFLY = Rules(tol=0.01, max_iter=12, leap_from=3)
 _PATIENTLY = Rules(tol=0.002, max_iter=60, leap_from=0)
 
 
-def best_start(family: Variational, X: Floats, k: int, pilot: Params, rngs: Rngs) -> Params:
+def best_start(
+    family: Variational,
+    X: Floats,
+    k: int,
+    pilot: Params,
+    rng: np.random.Generator,
+    progress: Progress | None = None,
+) -> Params:
     """Parameters near the best fit found, with the largest components first."""
-    X = some_rows(X, max(SEARCH_ROWS, 100 * k))
-    search = _Search(replace(family, n=len(X)), X)
-    first = [search.padded(pilot, k), take(starts.start(search.family, X, k, "kmeans", rngs), 0)]
-    best = search.race(first, finalists=2)
-    while better := search.improve(best):
-        best = better
-    return largest_first(search.family, best.final)
+    size = search_rows(family, X, k)
+    sample = X if size == len(X) else X[rng.choice(len(X), size, replace=False)]
+    search = _Search(family, sample, progress)
+    cells = take(starts.start(search.family, sample, k, "kmeans", [rng]), 0)
+    best = search.climb([search.padded(pilot, k), cells, search.padded(take(pilot, [0]), k)])
+    if len(sample) < len(X) and len(strays := stray_rows(search.family, X, sample, best)):
+        search = _Search(family, np.concatenate([sample, strays]), progress)
+        best = search.climb([best.final, search.seeded(best.final, strays[0])])
+    return largest_first(family, best.final)
+
+
+def with_leaps(rules: Rules) -> Rules:
+    """The rules of the run that finishes a search."""
+    return replace(rules, leap_from=3)
 
 
 def largest_first(family: Variational, params: Params) -> Params:
     """The order that stick-breaking favours. Components of one size go by their means."""
-    order: Ints = np.lexsort((*params["means"].T[::-1], -np.rint(family.counts(params))))
-    return take(params, order)
+    params = take(params, canonical_order(params["means"]))
+    return take(params, np.argsort(-np.rint(family.counts(params)), kind="stable"))
 
 
 class _Search:
-    def __init__(self, family: Variational, X: Floats) -> None:
-        self.family, self.X, self.spent = family, X, 0.0
+    def __init__(self, family: Variational, X: Floats, progress: Progress | None) -> None:
+        self.family, self.X, self.progress = replace(family, n=len(X)), X, progress
+        self.spent = 0.0
+
+    def climb(self, entrants: list[Params]) -> Trace:
+        best = self._race(entrants, finalists=len(entrants))
+        while better := self._improve(best):
+            best = better
+        return best
+
+    def seeded(self, params: Params, point: Floats) -> Params:
+        """With the smallest component moved to a point that none of them explains."""
+        spare, new = params["weights"].argmin(), take(batch_of(params), 0)
+        new["weights"][spare], new["means"][spare] = 10 / len(self.X), point
+        new["weights"] /= new["weights"].sum()
+        return new
 
     def padded(self, pilot: Params, k: int) -> Params:
         """The pilot's components, in the family's shape, and faded ones to make up k."""
@@ -57,16 +84,16 @@ class _Search:
         resp = replace(self.family, covariance="full").responsibilities(self.X, params)
         return take(self.family.start_from_responsibilities(self.X, resp), 0)
 
-    def improve(self, best: Trace) -> Trace | None:
+    def _improve(self, best: Trace) -> Trace | None:
         for moves in self._moves(best.final):
             if self.spent > _BUDGET:
                 break
-            rival = self.race(moves)
-            if rival.objective[-1] > best.objective[-1] + _WORTHWHILE:
+            rival = self._race(moves)
+            if self._earned(rival) > self._earned(best) + _WORTHWHILE:
                 return rival
         return None
 
-    def race(self, entrants: list[Params], finalists: int = 1) -> Trace:
+    def _race(self, entrants: list[Params], finalists: int = 1) -> Trace:
         leaders = self._ranked(entrants, _BRIEFLY)[:finalists]
         return self._ranked([trace.final for trace in leaders], _PATIENTLY)[0]
 
@@ -75,7 +102,15 @@ class _Search:
         traces = run(self.family, self.X, batch, rules)
         k, d = batch["means"].shape[1:]
         self.spent += sum(map(len, traces)) * (len(self.X) + 20 * d) * k * (24 + d * (d + 4))
-        return sorted(traces, key=lambda trace: -trace.objective[-1])
+        if self.progress:
+            self.progress(min(self.spent / _BUDGET, 1.0))
+        return sorted(traces, key=self._earned, reverse=True)
+
+    def _earned(self, trace: Trace) -> float:
+        """The ELBO, less what narrow components gain by sitting on rounded values."""
+        if not self.family.scales.coarse.any():
+            return trace.objective[-1]
+        return trace.objective[-1] - Judge(self.family, self.X).verdict(trace.final).rounding_gain
 
     def _moves(self, params: Params) -> Iterator[list[Params]]:
         """Batches of changes: drops, the smallest first, and then splits, the largest first."""

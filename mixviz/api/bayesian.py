@@ -1,13 +1,12 @@
 """Variational Gaussian mixtures with scikit-learn's interface."""
 
-from dataclasses import replace
 from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 
 from mixviz.analysis.priors import cluster_prior, data_prior, pilot_fit
-from mixviz.analysis.pruning import best_start
+from mixviz.analysis.pruning import best_start, with_leaps
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, publish_gaussians
 from mixviz.api.shapes import compact
@@ -20,10 +19,8 @@ from mixviz.engine.params import Params, take
 from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import Dirichlet, DirichletProcess
+from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet
 from mixviz.errors import InputError
-
-WEIGHT_PRIORS = {"dirichlet_process": DirichletProcess, "dirichlet_distribution": Dirichlet}
 
 
 class BayesianGaussianMixture(MixtureEstimator):
@@ -33,6 +30,9 @@ class BayesianGaussianMixture(MixtureEstimator):
     the clusters. Any other value, or starting responsibilities `resp_init` (n, k), is one textbook
     run with scikit-learn's priors. `lower_bound_` is the whole ELBO, with all its constants.
     """
+
+    # It chooses how many components to use by itself, and its scores are not likelihoods.
+    comparable_across_k = False
 
     def __init__(
         self,
@@ -94,8 +94,8 @@ class BayesianGaussianMixture(MixtureEstimator):
         if self.resp_init is not None:
             return Plan(family, k, self._from_responsibilities(family, X, k), rules)
         if pilot:
-            start = best_start(family, X, k, pilot, [self._rng()])
-            return Plan(family, k, start, replace(rules, leap_from=3))
+            start = best_start(family, X, k, pilot, self._rng())
+            return Plan(family, k, start, with_leaps(rules))
         return Plan(family, k, method, rules)
 
     def _weight_prior(self, k: int) -> Dirichlet:

@@ -37,7 +37,7 @@ class DirichletProcess(Dirichlet):
     """Each component in turn takes vⱼ ~ Beta(1, α) of what is left, so their order matters."""
 
     def posterior(self, counts: Floats) -> Floats:
-        sticks = np.full((*counts.shape, 2), self.concentration)
+        sticks = np.full((*counts.shape, 2), self.concentration, float)
         sticks[..., 0] = 1 + counts
         sticks[..., :-1, 1] += counts[..., :0:-1].cumsum(axis=-1)[..., ::-1]
         return sticks
@@ -47,6 +47,9 @@ class DirichletProcess(Dirichlet):
 
     def expected_log(self, counts: Floats) -> Floats:
         return _broken(_log_shares(self.posterior(counts)))
+
+
+WEIGHT_PRIORS = {"dirichlet_process": DirichletProcess, "dirichlet_distribution": Dirichlet}
 
 
 def _broken(logs: Floats) -> Floats:

@@ -1,0 +1,110 @@
+"""Gibbs chains, and undoing the label switching in them."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from mixviz.analysis.fit import Seed, fit
+from mixviz.analysis.matching import match
+from mixviz.analysis.priors import cluster_prior, pilot_fit
+from mixviz.analysis.search import canonical_order
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gibbs import Gibbs
+from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.points import require_distinct
+from mixviz.engine.scales import scales_of
+from mixviz.engine.trace import Trace
+
+_BURN_IN = 0.1
+_MATCHED_ROWS = 400
+_MOST_PASSES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Chain:
+    """In draw t, the sampler's component j is number `ids[t, j]` once it is relabelled."""
+
+    trace: Trace
+    ids: Ints
+
+    @property
+    def burn_in(self) -> int:
+        """The first draw that counts."""
+        return _burn_in(self.trace)
+
+    @property
+    def switches(self) -> Ints:
+        """The draws after the burn-in that are numbered otherwise than the one before."""
+        changes = 1 + np.flatnonzero((self.ids[1:] != self.ids[:-1]).any(axis=1))
+        return changes[changes > self.burn_in]
+
+    def relabelled(self) -> Trace:
+        draws, order = np.arange(len(self.ids))[:, None], self.ids.argsort(axis=1)
+        params = {name: values[draws, order] for name, values in self.trace.params.items()}
+        return replace(self.trace, params=params)
+
+
+def sample_chain(
+    X: Floats,
+    k: int,
+    start: Any,
+    seed: Seed,
+    sweeps: int,
+    swaps: float = 0.0,
+    progress: Progress | None = None,
+) -> Chain:
+    """A chain under the prior that is scaled to the clusters. "best" starts at its pilot fit."""
+    require_distinct(X, k)
+    scales = scales_of(X)
+    pilot = pilot_fit(X, scales, k, progress)
+    family = Gibbs(scales, prior=cluster_prior(X, scales, pilot), swaps=swaps)
+    if isinstance(start, str) and start == "best":
+        start = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
+    trace = fit(family, X, k, start, seed, Rules(max_iter=sweeps), progress)
+    return Chain(trace, relabel(trace, X, progress))
+
+
+def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
+    """Stephens's method: number each draw so that its responsibilities are nearest their average.
+
+    Nearness is Kullback–Leibler divergence. The first draw after the burn-in keeps its numbers.
+    """
+    rows = np.random.default_rng(0).choice(len(X), min(len(X), _MATCHED_ROWS), replace=False)
+    X, first = X[rows], _burn_in(trace)
+    average = trace.family.responsibilities(X, trace.at(first + trace.objective[first:].argmax()))
+    ids = np.full(trace.weights.shape, -1)
+    for done in range(_MOST_PASSES):
+        before, log_average, average = ids.copy(), np.log(average + 1e-12), np.zeros_like(average)
+        for t in range(len(trace)):
+            resp = trace.family.responsibilities(X, trace.at(t))
+            ids[t] = match(-resp.T @ log_average)
+            if t >= first:
+                average[:, ids[t]] += resp / (len(trace) - first)
+        if (ids == before).all():
+            break
+        if progress:
+            progress((done + 1) / _MOST_PASSES)
+    return ids[first].argsort()[ids]
+
+
+def running_moments(means: Floats, first: int) -> tuple[Floats, Floats]:
+    """The average (T, k, d) and covariance of the draws from `first` to each t; NaN before that."""
+    offsets = means[first:] - means[first]
+    counts = np.arange(1, len(offsets) + 1).reshape(-1, 1, 1)
+    averages = offsets.cumsum(axis=0) / counts
+    squares = (offsets[..., None] * offsets[..., None, :]).cumsum(axis=0) / counts[..., None]
+    moments = averages + means[first], squares - averages[..., None] * averages[..., None, :]
+    average, covariance = (np.r_[np.full((first, *m.shape[1:]), np.nan), m] for m in moments)
+    return average, covariance
+
+
+def palette_places(means: Floats, alive: Any = True) -> list[int]:
+    """Colours in the order that other pages number clusters, with any faded components last."""
+    order = canonical_order(means)
+    faded = ~np.broadcast_to(alive, len(means))[order]
+    return order[faded.argsort(kind="stable")].argsort().tolist()
+
+
+def _burn_in(trace: Trace) -> int:
+    return max(round(_BURN_IN * (len(trace) - 1)), 1)

@@ -1,0 +1,190 @@
+"""The film of a Gibbs chain: its draws, what they add up to, and the traces of its means."""
+
+from dataclasses import replace
+from statistics import NormalDist
+from typing import Any, cast
+
+import numpy as np
+
+from mixviz.analysis.chains import Chain, palette_places, running_moments
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.families.gibbs import Gibbs
+from mixviz.engine.trace import Trace
+from mixviz.figures import theme
+from mixviz.figures.film.formulas import COVARIANCE, MEAN, SIZE, WEIGHT, X, equations, upright
+from mixviz.figures.film.frames import assignment_states, parameter_states
+from mixviz.figures.film.marks import HIDDEN, Curves, Paths, Points
+from mixviz.figures.film.parts import Caption, Chart, Column, Layer, Panel, Table
+from mixviz.figures.film.plane import MASS
+from mixviz.figures.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.figures.film.wording import Facts, Wording
+
+_MOST_SWEEPS = 201
+# Past draws are drawn in at most this many instalments, and this many outlines at once.
+_INSTALMENTS, _OUTLINES = 20, 60
+# An ellipse of fewer draws would say more about them than about the posterior.
+_FEWEST_DRAWS = 5
+_REACH = NormalDist().inv_cdf((1 + MASS) / 2)
+_LAYERS = (
+    Layer("draws", "Past draws", hint="Components drawn since the burn-in"),
+    Layer(
+        "credible", "Posterior of means", hint=f"A {MASS:.0%} region fitted to each mean’s draws"
+    ),
+)
+_LABEL = f"P(z<sub>i</sub> = j) ∝ {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
+_PARAMETERS = (
+    f"π ~ {upright('Dirichlet(1')} + {SIZE}{upright(')')}",
+    f"{MEAN}, {COVARIANCE} ~ p(· | {X} : z<sub>i</sub> = j)",
+)
+
+
+class GibbsWording(Wording):
+    badges = ("z", "θ")
+    names = ("Draw the labels", "Draw the parameters")
+
+    def formulas(self) -> tuple[str, str, str]:
+        target = "p(θ, z | X) ∝ p(X, z | θ) p(θ)"
+        return equations(target), equations(_LABEL), equations(*_PARAMETERS)
+
+    def expect(self, facts: Facts) -> str:
+        return "Each point draws one component, with odds of weight × density."
+
+    def maximise(self, facts: Facts) -> str:
+        return "Weights, means and covariances are drawn from their posterior, given the labels."
+
+
+def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) -> Panel:
+    trace, first = chain.relabelled() if relabel else chain.trace, chain.burn_in
+    colours = palette_places(chain.relabelled().means[first:].mean(axis=0))
+    panel = panel_of(
+        trace,
+        view,
+        wording=GibbsWording(trace),
+        colours=colours,
+        most_iterations=_MOST_SWEEPS,
+        budget=BUDGET // 2,
+        **direction,
+    )
+    assert panel.plot and panel.table
+    frames, along = panel.frames, view.project(trace.means)
+    averages, covariances = running_moments(along, first)
+    marks = [
+        _drawn(mark, chain, view, frames, relabel) if isinstance(mark, Points) else mark
+        for mark in panel.plot.marks
+    ]
+    marks.insert(0, _past_draws(trace, view, panel, first))
+    marks.append(_credible(trace, view, panel, first))
+    captions = [
+        _sweep(caption, frame, chain, relabel)
+        for caption, frame in zip(panel.captions, frames.tolist(), strict=True)
+    ]
+    captions[-1] = captions[-1]._replace(sentence=switching(chain, relabel))
+    kept = [layer for layer in panel.layers if layer.id in ("ellipses", "truth")]
+    return replace(
+        panel,
+        plot=replace(panel.plot, marks=marks),
+        captions=captions,
+        chart=_traces(along[..., 0], view.titles[0], colours, first, frames),
+        table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
+        layers=[*kept[:1], *_LAYERS, *kept[1:]],
+        # One name for both numberings, so that relabelling leaves the player on its frame.
+        run=f"{chain.trace.objective.sum()!r}",
+    )
+
+
+def _drawn(points: Points, chain: Chain, view: View, frames: Ints, relabel: bool) -> Points:
+    """The labels that were drawn, in place of their probabilities."""
+    family, rows, states = cast(Gibbs, chain.trace.family), drawn_rows(view), []
+    for t in assignment_states(frames)[0].tolist():
+        labels = family.drawn_labels(view.space.X, chain.trace.at(t))[rows]
+        states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
+    return Points.hard(points.xy, np.array(states), rows=points.rows, at=points.at)
+
+
+def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
+    """Some of the draws since the burn-in, which gather as the chain goes on."""
+    assert panel.plot
+    shown, k = parameter_states(panel.frames)[0], trace.weights.shape[1]
+    count = min(max(_OUTLINES // k, 2), _INSTALMENTS)
+    states = np.unique(np.searchsorted(shown, np.linspace(first, shown[-1], count)))
+    draws = shown[states]
+    if view.dims == 2:
+        outlines = view.ellipses(trace.means[draws], trace.covariances[draws], MASS)[:, :, ::2]
+    else:
+        curves = next(m for m in panel.plot.marks if isinstance(m, Curves) and not m.dashed)
+        outlines = np.stack(np.broadcast_arrays(curves.x, curves.heights[states]), -1)[:, :, ::2]
+    paths = [(j, outline) for draw in outlines for j, outline in enumerate(draw)]
+    gathered = [paths[: k * (state + 1)] for state in range(len(draws))]
+    at = np.searchsorted(draws, panel.frames // 2, side="right") - 1
+    return Paths.ragged(gathered, at=at, layer="draws", width=1, stroke=0.3, under=view.dims == 2)
+
+
+def _credible(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
+    """Each mean's posterior so far, as a Gaussian: an ellipse, or on one column an interval."""
+    assert panel.plot
+    shown, at = parameter_states(panel.frames)
+    at = np.where(panel.frames // 2 >= first + _FEWEST_DRAWS, at, HIDDEN)
+    moments = running_moments(trace.means, first)
+    averages, covariances = (moment[np.maximum(shown, first)] for moment in moments)
+    if view.dims == 1:
+        ends = averages + _REACH * np.sqrt(np.maximum(covariances[..., 0], 0)) * [-1, 1]
+        levels = panel.plot.bounds[1, 1] * np.linspace(0.97, 0.88, ends.shape[1])[:, None]
+        bars = np.stack(np.broadcast_arrays(view.project(ends[..., None])[..., 0], levels), -1)
+        return Paths.regular(bars, at=at, layer="credible", width=5)
+    outlines = view.ellipses(averages, covariances, MASS)[:, :, : -1 : 3 if view.linear else 1]
+    style: dict[str, Any] = {"closed": True, "smooth": view.linear, "dashed": True, "fill": 0.04}
+    return Paths.regular(outlines, at=at, layer="credible", **style)
+
+
+def _sweep(caption: Caption, frame: int, chain: Chain, relabel: bool) -> Caption:
+    t, title = frame // 2, caption.title.replace("Iteration", "Sweep").replace("update", "sweep")
+    alert = ""
+    if frame % 2 == 0 and t in chain.switches and not relabel:
+        alert = "The labels have switched: the same mixture, numbered otherwise."
+    readout = "burn-in" if t < chain.burn_in else f"{t - chain.burn_in + 1:,} kept"
+    return caption._replace(title=title, alert=alert, readout=readout)
+
+
+def _traces(values: Floats, axis: str, colours: list[int], first: int, frames: Ints) -> Chart:
+    lines = [
+        {
+            "y": column.tolist(),
+            "mode": "lines",
+            "line": {"color": theme.colour(place), "width": 1.6},
+        }
+        for column, place in zip(values.T, colours, strict=True)
+    ]
+    burn_in = {"type": "rect", "x0": 0, "x1": first, "yref": "paper", "y0": 0, "y1": 1}
+    layout = {
+        "xaxis": {"title": {"text": "sweep"}},
+        "yaxis": {"nticks": 5},
+        "shapes": [burn_in | {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}],
+        "showlegend": False,
+    }
+    figure = {"data": lines, "layout": layout}
+    return Chart(figure, f"Traces of the means along {axis}", (frames // 2).astype(float))
+
+
+def _summary(table: Table, averages: Floats, covariances: Floats, view: View) -> Table:
+    """The weight drawn, and the posterior of each mean so far along the axes that are drawn."""
+    columns, cells = [table.columns[0]], [np.asarray(table.cells)[..., 0]]
+    for axis, title in enumerate(view.titles):
+        decimals = max(int(np.ceil(2.5 - np.log10(np.ptp(view.bounds[axis])))), 0)
+        name = title.split(" (")[0] if view.principal else title
+        columns += [Column(f"average\n{name}", decimals), Column("± sd", decimals)]
+        cells += [averages[..., axis], np.sqrt(np.maximum(covariances[..., axis, axis], 0))]
+    return replace(table, columns=columns, cells=np.stack(cells, axis=2))
+
+
+def switching(chain: Chain, relabel: bool) -> str:
+    """How often the labels switched, and what that does to the averages."""
+    count = len(chain.switches)
+    if not count:
+        return (
+            "The labels never switched: the chain stayed in one of the equally probable numberings."
+        )
+    times = "The labels switched " + {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+    if relabel:
+        return f"{times}. Relabelled, each trace follows one cluster."
+    return f"{times}, so each average blends several clusters. Undo it to tell them apart."

@@ -1,0 +1,51 @@
+"""From a scene of `/bayesian` to its runs."""
+
+import numpy as np
+
+from mixviz.analysis.chains import Chain, sample_chain
+from mixviz.analysis.fit import fit
+from mixviz.analysis.priors import cluster_prior, data_prior, pilot_fit
+from mixviz.analysis.pruning import best_start, with_leaps
+from mixviz.data.space import Space
+from mixviz.engine.families.variational import Variational
+from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.points import count_distinct, require_distinct
+from mixviz.engine.scales import scales_of
+from mixviz.engine.trace import Trace
+from mixviz.engine.weight_priors import WEIGHT_PRIORS
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.runs import start_of
+
+# Rare enough that each numbering lasts long enough to be seen.
+SWAPS = 0.05
+
+
+def variational_run(
+    space: Space,
+    model: ModelSpec,
+    components: int,
+    weight_prior: str,
+    concentration: float,
+    progress: Progress | None = None,
+) -> Trace:
+    """What `BayesianGaussianMixture` fits. Small data get only the spares they have points for."""
+    X, kind = space.X, model.covariance
+    require_distinct(X, model.k)
+    k, scales = count_distinct(X, components), scales_of(X)
+    rules = Rules(model.tol * len(X), model.max_iter)
+    pilot = pilot_fit(X, scales, k, progress) if model.start == "best" else None
+    prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
+    weights = WEIGHT_PRIORS[weight_prior](concentration)
+    family = Variational(scales, kind, prior=prior, weight_prior=weights, n=len(X))
+    if pilot:
+        found = best_start(family, X, k, pilot, np.random.default_rng(model.seed), progress)
+        return fit(family, X, k, found, model.seed, with_leaps(rules), progress)
+    start = start_of(model.model_copy(update={"k": k}), X)
+    return fit(family, X, k, start, model.seed, rules, progress)
+
+
+def gibbs_run(
+    space: Space, model: ModelSpec, sweeps: int, swaps: bool, progress: Progress | None = None
+) -> Chain:
+    start = start_of(model, space.X)
+    return sample_chain(space.X, model.k, start, model.seed, sweeps, SWAPS * swaps, progress)

@@ -1,0 +1,1 @@
+"""The four topics of `/bayesian`, each with its controls and its pictures."""

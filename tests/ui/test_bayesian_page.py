@@ -1,0 +1,79 @@
+import numpy as np
+import pytest
+
+import mixviz
+from mixviz.data.dataset import prepare
+from mixviz.data.source import points_source
+from mixviz.data.view import View
+from mixviz.figures.bayesian.fading import fading_panel
+from mixviz.figures.bayesian.sampling import sampling_panel
+from mixviz.figures.film.marks import Centres, Points
+from mixviz.scenes.bayesian import gibbs_run, variational_run
+from mixviz.scenes.edits import load_dataset
+from mixviz.scenes.options.bayesian import DATA, MODEL
+
+VIEW = View(load_dataset(DATA).space(distance_based=False))
+TOPICS = ["variational", "small-sample", "gibbs", "surface"]
+
+
+def mark(panel, kind):
+    return next(mark for mark in panel.plot.marks if isinstance(mark, kind))
+
+
+@pytest.mark.parametrize(("start", "name"), [("random", "random_from_data"), ("best", "auto")])
+def test_the_page_fits_what_the_estimator_does(start, name):
+    model = MODEL.model_copy(update={"start": start})
+    trace = variational_run(VIEW.space, model, 6, "dirichlet_process", 0.1)
+    settings = {"weight_concentration_prior": 0.1, "tol": model.tol * DATA.n, "random_state": 0}
+    estimator = mixviz.BayesianGaussianMixture(6, init_params=name, **settings).fit(VIEW.space.X)
+    np.testing.assert_array_equal(trace.means, estimator.trace_.means)
+
+
+def test_spare_components_fade_from_the_picture():
+    panel = fading_panel(variational_run(VIEW.space, MODEL, 6, "dirichlet_process", 0.1), VIEW)
+    opacity = mark(panel, Centres).opacity
+    assert (opacity[0] == 1).all()
+    assert sorted(opacity[-1]) == [0, 0, 0, 1, 1, 1]
+    assert sorted(np.array(panel.colours)[opacity[-1] == 1]) == [0, 1, 2]
+    assert panel.table.cells[-1, :, 1].sum() == pytest.approx(DATA.n)
+
+
+def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
+    chain = gibbs_run(VIEW.space, MODEL, 200, swaps=True)
+    raw, undone = (sampling_panel(chain, VIEW, relabel) for relabel in (False, True))
+    assert sum(bool(caption.alert) for caption in raw.captions) == len(chain.switches) > 1
+    assert raw.run == undone.run
+    t = chain.switches[0]
+    drawn = chain.trace.family.drawn_labels(VIEW.space.X, chain.trace.at(t))
+    np.testing.assert_array_equal(mark(raw, Points).labels[t, 0], drawn)
+    labels = mark(undone, Points).labels[:, 0]
+    assert (labels[t] == labels[t - 1]).mean() > 0.9 > (drawn == labels[t]).mean()
+    np.testing.assert_array_equal(
+        mark(undone, Centres).xy[t][labels[t]], mark(raw, Centres).xy[t][drawn]
+    )
+
+
+def test_two_points_get_as_many_components_as_they_can_hold():
+    space = prepare(points_source("Two", np.array([[0.0, 1], [2, 5]]), None)).space(False)
+    model = MODEL.model_copy(update={"k": 2})
+    assert variational_run(space, model, 6, "dirichlet_process", 0.1).weights.shape[1] == 2
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"data.source": "three-peaks"},
+        {"data.source": "wine", "model.start": "best"},
+        {"data.source": "faithful", "data.transform": "log", "model.k": 1, "options.spare": 0},
+        {"data.n": 10, "model.k": 7, "model.method": "kmeans"},
+    ],
+    ids=["one column", "many columns", "one component", "few points"],
+)
+def test_every_topic_takes_any_data(open_page, topic, changes):
+    options = {"options.topic": topic, "options.chosen_data": True, "options.sweeps": 20}
+    page = open_page("bayesian", changes | options)
+    assert not page.error
+    words = " ".join(part.value for part in [*page.markdown, *page.caption, *page.metric])
+    assert words
+    assert not {"nan", "inf", "−inf"} & set(words.split())
