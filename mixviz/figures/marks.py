@@ -14,6 +14,7 @@ from mixviz.data.view import View
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
 from mixviz.figures import theme
+from mixviz.figures.one_column import bin_edges, weighted_densities
 
 # SVG stays quick up to here. WebGL would go further, but a page can hold only eight such charts.
 MOST_POINTS = 3_000
@@ -100,7 +101,7 @@ def ellipses(
 def histogram(view: View, labels: Ints | None = None, ids: Ids = None) -> list[go.Bar]:
     """All points of a 1-D view as a density, stacked by their `labels` (n,) if given."""
     values = view.points[:, 0]
-    edges = np.histogram_bin_edges(values, int(np.clip(1.5 * np.sqrt(len(values)), 8, 80)))
+    edges = bin_edges(values)
     width = edges[1] - edges[0]
     return [
         go.Bar(
@@ -118,18 +119,15 @@ def histogram(view: View, labels: Ints | None = None, ids: Ids = None) -> list[g
 
 def curves(view: View, family: Family, params: Params, ids: Ids = None) -> list[go.Scatter]:
     """Each component's weight × density over a 1-D view, and their sum."""
-    low, high = view.bounds[0] if view.linear else (view.points.min(), view.points.max())
+    low, high = view.bounds[0]
     # The means are among the places, so that a narrow peak is never stepped over.
     x = np.union1d(np.linspace(low, high, 400), view.project(params["means"]).clip(low, high))
-    log_joint = family.log_joint(view.lift(x[:, None]), params)
-    if not view.transformed:
-        log_joint = log_joint + view.space.log_jacobian(x[:, None])[:, None]
-    heights = np.exp(log_joint)
+    heights = weighted_densities(view, family, [params], x)[0]
     parts = [
         _line(x, height, theme.colour(_id(ids, j)), fill="tozeroy")
-        for j, height in enumerate(heights.T)
+        for j, height in enumerate(heights)
     ]
-    return [*parts, _line(x, heights.sum(axis=1), theme.INK, dash="dot")]
+    return [*parts, _line(x, heights.sum(axis=0), theme.INK, dash="dot")]
 
 
 def fit_figure(

@@ -11,7 +11,9 @@ from mixviz.errors import InputError
 class Frozen(BaseModel):
     """Immutable, hashable, finite, and with no field that it does not know."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())

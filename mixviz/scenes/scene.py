@@ -23,7 +23,7 @@ class Scene(Frozen):
     data: DataSpec
     model: ModelSpec
     frame: int = Field(0, ge=LAST_FRAME, le=1_000_000)
-    options: Any = Field(default_factory=dict, validate_default=True)
+    options: Any = Field(default_factory=dict)
 
     def get(self, path: str) -> Any:
         """The value at a dotted path, such as "model.k" or "data.knobs.spread"."""
@@ -60,7 +60,7 @@ class Scene(Frozen):
 def example(page: str) -> Scene:
     """The scene that a page opens on."""
     module = options_module(page)
-    return Scene(page=page, data=module.DATA, model=module.MODEL)
+    return Scene(page=page, data=module.DATA, model=module.MODEL, frame=getattr(module, "FRAME", 0))
 
 
 def _step(value: Any, name: str) -> Any:

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 import pandas as pd
@@ -60,6 +60,7 @@ def size_of(value: Any, seen: set[int]) -> int:
         return int(value.nbytes)
     if hasattr(value, "to_plotly_json"):
         return len(value.to_json())
+    parts: Iterable[Any]
     if isinstance(value, dict):
         parts = value.values()
     elif isinstance(value, tuple | list | set | frozenset):

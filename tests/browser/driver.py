@@ -6,12 +6,29 @@ from mixviz.scenes import edits, links
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import example
 
-# Counts finished reruns, so that waiting for one cannot end before it has begun.
+# Counts finished reruns, so that waiting for one cannot end before it has begun. A very quick one
+# never shows as running, so a server that has answered and fallen silent counts too.
 _COUNT_RUNS = """
 window.finishedRuns = 0;
-new MutationObserver((changes) => {
-  if (changes.some(({ target }) => target.dataset.testScriptState === "notRunning")) finishedRuns++;
-}).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+(() => {
+  let silence;
+  const count = () => {
+    if (!document.querySelector('[data-test-script-state="notRunning"]')) return;
+    clearTimeout(silence);
+    finishedRuns++;
+  };
+  new MutationObserver(count)
+    .observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+  window.WebSocket = class extends WebSocket {
+    constructor(...given) {
+      super(...given);
+      this.addEventListener("message", () => {
+        clearTimeout(silence);
+        silence = setTimeout(count, 500);
+      });
+    }
+  };
+})();
 """
 _IDLE = """(runs) => window.finishedRuns > runs
   && document.querySelector('[data-test-script-state="notRunning"] .st-key-heading')

@@ -1,4 +1,4 @@
-"""One module a page, holding its `Options` and the `DATA` and `MODEL` that it opens on."""
+"""One module a page, holding its `Options` and the `DATA`, `MODEL` and any `FRAME` it opens on."""
 
 from typing import ClassVar
 
