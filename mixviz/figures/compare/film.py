@@ -21,7 +21,7 @@ _ITERATIONS = 50
 _DISPUTED = Layer("disputed", "Disputed", hint="Ring the points that the sides cluster differently")
 _BOUNDARIES = (
     Layer("boundaries", "Boundaries", hint="Where the most likely cluster changes"),
-    Layer("overlay", "Other side’s", False, "The other side's boundaries, dashed", costly=True),
+    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, dashed", costly=True),
 )
 _KEPT_LAYERS = ("cells", "ellipses", "trails", "uncertainty", "truth")
 
@@ -74,7 +74,7 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
     # Rings mean a dispute here and nothing else, and half the width holds only so much.
     lines = [line for line in panel.chart.figure["data"] if "meta" not in line]
     if whole:
-        lines[0] |= {"name": "left to run", "showlegend": False}
+        lines[0] |= {"showlegend": False}
     chart = replace(panel.chart, figure={**panel.chart.figure, "data": lines}, close_up=None)
     marks = [
         replace(mark, weights=None) if isinstance(mark, Centres) else mark

@@ -36,7 +36,7 @@ def elongation_figure(
             traces.append(go.Scatter(x=[now], y=[scores[side]], marker=ring, **quiet))
     return theme.figure(
         *traces,
-        xaxis={"title": "elongation (a cluster's length over its width)"},
+        xaxis={"title": "elongation (a cluster’s length over its width)"},
         yaxis={"title": "ARI against the truth", "range": [min(sweep.scores.min(), 0) - 0.05, 1.1]},
         **_marked(now, now),
     )
@@ -50,8 +50,9 @@ def elongation_sentence(sweep: ElongationSweep) -> str:
         if not len(sound):
             parts.append(f"{name} is below {BROKEN} at every elongation")
         elif sound[-1] < len(x) - 1:
-            low, high = x[sound[-1] : sound[-1] + 2]
-            parts.append(f"{name} falls below {BROKEN} between elongations {low:g} and {high:g}")
+            across = [sound[-1] + 1, sound[-1]]
+            crossing = np.interp(BROKEN, medians[across], x[across])
+            parts.append(f"{name} falls below {BROKEN} near **elongation {crossing:.0f}**")
         else:
             parts.append(f"{name} never falls below {ari(medians.min())}")
     return f"By median ARI, {parts[0]}; {parts[1]}."
@@ -62,11 +63,10 @@ def epsilon_figure(sweep: EpsilonSweep, now: float) -> go.Figure:
     hover = "%{y:.1%} at ε = %{x}"
     return theme.figure(
         _line(x, sweep.agreement, "points in the same cluster as in K-means", 0, hover),
-        _line(x, sweep.certainty, "a point's largest responsibility, on average", 1, hover),
+        _line(x, sweep.certainty, "a point’s largest responsibility, on average", 1, hover),
         xaxis={
-            "title": "ε, falling to the right",
+            "title": "ε",
             "type": "log",
-            "autorange": "reversed",
             "tickvals": x,
             "ticktext": [epsilon_text(value) for value in x],
         },
@@ -84,7 +84,7 @@ def epsilon_sentence(sweep: EpsilonSweep) -> str:
             "in K-means. EM shares a point that lies halfway between two centres; K-means cannot."
         )
     return (
-        f"From ε = {epsilon_text(sweep.epsilons[same - 1])} down, EM puts every point where "
+        f"From **ε = {epsilon_text(sweep.epsilons[same - 1])}** down, EM puts every point where "
         "K-means does from the same start."
     )
 

@@ -90,7 +90,7 @@ def _figure(counts: Ints, down: str, rows: Sequence[str], across: str) -> go.Fig
     )
     return theme.figure(
         cells,
-        xaxis=_axis(f"{across}: cluster", _markers(counts.shape[1])) | {"side": "top"},
+        xaxis=_axis(across, _markers(counts.shape[1])) | {"side": "top"},
         yaxis=_axis(down, rows) | {"autorange": "reversed"},
     )
 
@@ -98,5 +98,11 @@ def _figure(counts: Ints, down: str, rows: Sequence[str], across: str) -> go.Fig
 def _axis(title: str, names: Sequence[str]) -> dict[str, Any]:
     step = -(-len(names) // _MOST_WRITTEN)
     ticks = {"tickvals": list(range(0, len(names), step)), "ticktext": list(names[::step])}
-    plain = {"showgrid": False, "fixedrange": True, "tickfont": {"color": theme.INK, "size": 13}}
+    plain = {
+        "showgrid": False,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+        "fixedrange": True,
+        "tickfont": {"color": theme.INK, "size": 13},
+    }
     return {"title": title, **ticks, **plain}

@@ -10,13 +10,10 @@ from mixviz.analysis.matching import match_labels
 from mixviz.arrays import Bools, Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.space import Space
-from mixviz.engine.events import Stop
 from mixviz.scenes.compare.sides import Fit, Pair, Side, fit_side
-from mixviz.scenes.model_spec import ModelSpec
 
 Fitter = Callable[[Space, Side], Fit]
 
-_PATIENT = ModelSpec()
 # Centres that start together keep one colour, unless that parts this many more of the rows.
 _WORTH_SWAPPING = 0.1
 
@@ -89,6 +86,16 @@ def score(dataset: Dataset, labels: Ints) -> float | None:
     return adjusted_rand(dataset.truth[known], labels[known])
 
 
+def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
+    """The J of the true clusters, where they are a rival answer to the fit's own."""
+    truth, X = dataset.truth, fit.space.X
+    if truth is None or len(dataset.truth_names) != fit.k or not labelled(dataset).all():
+        return None
+    return float(
+        sum(X[truth == j].var(axis=0).sum() * size for j, size in enumerate(np.bincount(truth)))
+    )
+
+
 def _partners(fit: Fit, reference: Fit, same_start: bool) -> Ints:
     ids = match_labels(fit.labels, reference.labels, fit.k, reference.k)
     gain = np.mean(ids[fit.labels] == reference.labels) - np.mean(fit.labels == reference.labels)
@@ -97,11 +104,7 @@ def _partners(fit: Fit, reference: Fit, same_start: bool) -> Ints:
 
 def _unhurried(side: Side, fit: Fit, fitter: Fitter) -> Fit | None:
     """The same run under the default stopping rule, if stopping sooner changed the clusters."""
-    model = side.model
-    loose = side.kind != "kmeans" and model.tol > _PATIENT.tol
-    cut = fit.trace.stop is Stop.MAX_ITER and model.max_iter < _PATIENT.max_iter
-    if not (loose or cut) or model.branches:
+    if not side.hurried or side.model.branches:
         return None
-    tol, max_iter = min(model.tol, _PATIENT.tol), max(model.max_iter, _PATIENT.max_iter)
-    whole = fitter(fit.space, side.changed(tol=tol, max_iter=max_iter))
+    whole = fitter(fit.space, side.unhurried())
     return whole if adjusted_rand(whole.labels, fit.labels) < 1 else None

@@ -7,7 +7,7 @@ from mixviz.scenes.compare.sides import Pair
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.scene import Scene
 
-OPENING_SOFTNESS = 0.3
+OPENING_SOFTNESS = 0.4
 
 
 @dataclass(frozen=True)

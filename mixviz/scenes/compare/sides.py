@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from mixviz.analysis.fit import fit
 from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Ints
@@ -21,6 +23,7 @@ KINDS = {
     **{kind: f"GMM, {title.lower()}" for kind, title in COVARIANCES.items()},
     SOFT: "EM with Σ = εI",
 }
+_DEFAULT = ModelSpec()
 
 
 class Side(Frozen):
@@ -35,6 +38,16 @@ class Side(Frozen):
         if self.model.method == "gmm":
             return self.model.covariance
         return "kmeans" if self.softness is None else SOFT
+
+    @property
+    def hurried(self) -> bool:
+        """Whether its stopping rule is looser than the default. K-means has no tolerance."""
+        loose = self.kind != "kmeans" and self.model.tol > _DEFAULT.tol
+        return loose or self.model.max_iter < _DEFAULT.max_iter
+
+    def unhurried(self) -> Self:
+        tol, max_iter = self.model.tol, self.model.max_iter
+        return self.changed(tol=min(tol, _DEFAULT.tol), max_iter=max(max_iter, _DEFAULT.max_iter))
 
     def changed(self, **fields: object) -> Self:
         return self.model_copy(update={"model": self.model.model_copy(update=fields)})
@@ -77,6 +90,11 @@ class Fit:
     def k(self) -> int:
         return self.trace.weights.shape[1]
 
+    def certainty(self) -> float:
+        """Each point's largest responsibility at the end, on average."""
+        resp = self.trace.family.responsibilities(self.space.X, self.trace.final)
+        return float(np.take_along_axis(resp, self.labels[:, None], axis=1).mean())
+
     def renumbered(self, ids: Ints) -> Self:
         """With cluster j called `ids[j]`."""
         return replace(self, trace=self.trace.renumbered(ids.argsort()), labels=ids[self.labels])
@@ -114,7 +132,8 @@ def _soft_run(space: Space, side: Side, progress: Progress | None) -> Trace:
 
 
 def _name(side: Side, other: Side) -> str:
-    name = "GMM" if side.kind == "full" and other.model.method != "gmm" else KINDS[side.kind]
-    if side.model.method == "gmm" and name != "GMM":
-        name = f"{COVARIANCES[side.kind]} GMM"
+    name = KINDS[side.kind]
+    if side.model.method == "gmm":
+        plain = side.kind == "full" and (other.model.method != "gmm" or other.kind == "full")
+        name = "GMM" if plain else f"{COVARIANCES[side.kind]} GMM"
     return name if side.model.k == other.model.k else f"{name} at K = {side.model.k}"

@@ -24,7 +24,7 @@ KNOB = "elongation"
 class ElongationSweep:
     elongations: Floats
     scores: Floats  # (2, elongations, seeds): each side's ARI against the true labels.
-    names: tuple[str, str]
+    names: list[str]
     n: int
 
 
@@ -71,7 +71,11 @@ def sweep_elongation(
         left, right = (side.changed(seed=_later(side.model.seed, repeat)) for side in pair.sides)
         _, fits = fit_pair(dataset, pair.model_copy(update={"left": left, "right": right}), fitter)
         scores[:, column, repeat] = [score(dataset, fit.labels) for fit in fits]
-    return ElongationSweep(elongations, scores, pair.names, data.n or 0)
+    names = [
+        name + " with an early stop" * side.hurried
+        for name, side in zip(pair.names, pair.sides, strict=True)
+    ]
+    return ElongationSweep(elongations, scores, names, data.n or 0)
 
 
 def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = None) -> EpsilonSweep:
@@ -81,9 +85,9 @@ def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = No
     for notch, softness in enumerate(SOFTNESS):
         fitter = _reporting(progress, notch / len(SOFTNESS))
         soft = fitter(space, Side(model=model, softness=softness))
-        resp = soft.trace.family.responsibilities(space.X, soft.trace.final)
-        certainty = np.take_along_axis(resp, soft.labels[:, None], axis=1).mean()
-        rows.append((epsilon_of(softness, variance), certainty, np.mean(soft.labels == hard)))
+        rows.append(
+            (epsilon_of(softness, variance), soft.certainty(), np.mean(soft.labels == hard))
+        )
     return EpsilonSweep(*np.array(rows).T)
 
 

@@ -13,7 +13,7 @@ MODEL = ModelSpec(method="kmeans", k=3, start="best")
 FRAME = -1
 
 # The notches of the ε dial, as shares of the columns' mean variance.
-SOFTNESS = (1e-6, 1e-4, 1e-3, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0, 3.0)
+SOFTNESS = (1e-5, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.5, 3.0)
 ELONGATIONS = 10
 SWEEP_ROWS = 1_000
 

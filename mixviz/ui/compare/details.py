@@ -1,8 +1,12 @@
 """The figures under the film. Only the chosen one is computed."""
 
+from typing import Any
+
 import streamlit as st
 
+from mixviz.analysis.labelled import labelled_rows
 from mixviz.data.generators import GENERATORS
+from mixviz.data.spreadsheets import csv_bytes
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.figures.compare import sweeps as figures
 from mixviz.figures.compare.tables import Confusion, confusion_tables
@@ -16,6 +20,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.compare.results import comparison
+from mixviz.ui.results import download
 
 _TITLES = {
     "tables": "Confusion tables",
@@ -45,7 +50,22 @@ def _tables() -> None:
             alt = f"{table.title}. {table.sentence}"
             chart(table.figure, key=f"confusion-{number}", alt=alt, height=height)
             st.caption(table.sentence)
-    st.caption("ARI, the adjusted Rand index, is 1 for the same clusters and near 0 for chance.")
+    found = comparison()
+    left, right = (fit.labels for fit in found.fits)
+
+    def rows() -> bytes:
+        extra: dict[str, Any] = {
+            "cluster_right": right + 1,
+            "disputed": (left != right).astype(int),
+        }
+        return csv_bytes(labelled_rows(found.dataset, left, extra))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(
+            "ARI, the adjusted Rand index, is 1 for the same clusters and near 0 for chance."
+        )
+        tip = "Every row, with its cluster on the left, that on the right, and whether they differ."
+        download("Both clusterings (CSV)", found.dataset, "compared.csv", rows, tip)
 
 
 def _elongation() -> None:
@@ -63,7 +83,14 @@ def _elongation() -> None:
     st.markdown(sentence)
     figure = figures.elongation_figure(sweep, now, comparison().scores)
     on_click = None if now is None else go_to
-    chart(figure, key="elongation", alt=sentence, height=340, on_click=on_click, clicks="anywhere")
+    chart(
+        figure,
+        key="elongation",
+        alt=sentence.replace("**", ""),
+        height=340,
+        on_click=on_click,
+        clicks="anywhere",
+    )
     note, control = st.columns([3, 1], vertical_alignment="center")
     note.caption(
         f"A dot is one seed: {sweep.n:,} new points and new starts. Lines join the medians, and "
@@ -101,7 +128,7 @@ def _epsilon() -> None:
     sentence = figures.epsilon_sentence(sweep)
     st.markdown(sentence)
     figure = figures.epsilon_figure(sweep, fit.trace.family.epsilon)
-    chart(figure, key="epsilon", alt=sentence, height=320, on_click=go_to)
+    chart(figure, key="epsilon", alt=sentence.replace("**", ""), height=320, on_click=go_to)
     st.caption("Every run starts from the same places. Click a point to show that ε above.")
 
 

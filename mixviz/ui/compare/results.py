@@ -1,9 +1,9 @@
-"""The scene's comparison, its film, and the figures under the film."""
+"""The scene's comparison: its verdict and its film."""
 
 import streamlit as st
 
 from mixviz.figures.compare.film import comparison_film
-from mixviz.figures.compare.verdict import headline, remark
+from mixviz.figures.compare.verdict import verdict_of
 from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.figures.film.run import drawn_rows
@@ -14,8 +14,13 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.scene_run import _ORIGINS as ORIGINS
-from mixviz.ui.player.scene_run import _lifted as lifted
+from mixviz.ui.player.scene_run import ORIGINS, lifted
+
+_STYLE = """<style>
+.st-key-verdict p { margin: 0 0 0.1rem; font-size: 0.92rem; }
+.st-key-verdict p:first-child { font-size: 1.15rem; line-height: 1.35; }
+.st-key-verdict [data-testid="stMarkdownContainer"] { margin-bottom: -0.4rem; }
+</style>"""
 
 _fit = cached(fit_side, "Fitting")
 
@@ -28,9 +33,8 @@ def comparison() -> Comparison:
 def verdict() -> None:
     scene = state.scene()
     first, second = _verdict(scene.data, Pair.of(scene))
-    with st.container(key="verdict", gap=None):
-        st.markdown(first)
-        st.caption(second)
+    st.html(_STYLE)
+    st.container(key="verdict").markdown(f"{first}\n\n{second}")
 
 
 def play_comparison(key: str = "player") -> None:
@@ -61,8 +65,7 @@ def _comparison(data: DataSpec, pair: Pair) -> Comparison:
 
 @cached
 def _verdict(data: DataSpec, pair: Pair) -> tuple[str, str]:
-    found = _comparison(data, pair)
-    return headline(found), remark(found)
+    return verdict_of(_comparison(data, pair))
 
 
 @cached

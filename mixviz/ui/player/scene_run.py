@@ -19,7 +19,7 @@ from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
 
-_ORIGINS = {
+ORIGINS = {
     "random": "at random points of the data",
     "k-means++": "at points that k-means++ spreads out",
     "farthest": "at points far from each other",
@@ -40,7 +40,7 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
         run.trace,
         state.view(model.distance_based),
         dataset=state.dataset(),
-        origin=_ORIGINS[model.start],
+        origin=ORIGINS[model.start],
         costly=costly,
         earlier=run.earlier,
         moved=moved,
@@ -123,7 +123,7 @@ class _History:
 
 def _place(gesture: Gesture) -> bool:
     view = state.view()
-    centres = [_lifted(view, place) for place in gesture.places]
+    centres = [lifted(view, place) for place in gesture.places]
     changes = {"start": "placed", "centres": centres, "k": len(centres), "branches": ()}
     return state.edit({f"model.{name}": value for name, value in changes.items()} | {"frame": 0})
 
@@ -135,12 +135,12 @@ def _move(gesture: Gesture) -> bool:
     if gesture.cluster >= model.k or len(gesture.places) != 1:
         return False
     iteration = min(gesture.frame // 2, len(trace) - 1)
-    position = _lifted(state.view(), gesture.places[0], trace.means[iteration, gesture.cluster])
+    position = lifted(state.view(), gesture.places[0], trace.means[iteration, gesture.cluster])
     branch = Branch(iteration=iteration, component=gesture.cluster, position=position)
     return state.edit({"model.branches": [*model.branches, branch], "frame": 2 * iteration})
 
 
-def _lifted(
+def lifted(
     view: View, place: tuple[float, float], through: Floats | None = None
 ) -> tuple[float, ...]:
     """A place on the plot in the space of the fit.

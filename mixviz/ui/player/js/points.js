@@ -6,6 +6,7 @@ import { channels } from "./look.js";
 import { stateAt, stateOf } from "./unpack.js";
 
 const RING = "M1 0A1 1 0 0 1-1 0A1 1 0 0 1 1 0zM.8 0A.8 .8 0 0 0-.8 0A.8 .8 0 0 0 .8 0z";
+const BOLD_RINGS = 80;
 const DOUBT_SIZES = 8;
 const stamps = new Map();
 
@@ -88,7 +89,10 @@ export function eachDot({ look, shown }, marks, slot, dot) {
     const state = slot < 0 ? -1 : stateAt(rings, slot);
     if (state < 0) continue;
     const chosen = stateOf(rings.chosen, state);
-    for (let i = 0; i < n; i++) if (chosen[i]) dot(i, RING, 1.8, red, green, blue, 0.7);
+    // The more rings there are, the fainter each, so that they never bury the colours.
+    const count = chosen.reduce((sum, one) => sum + one, 0);
+    const alpha = 0.7 * Math.min(1, (BOLD_RINGS / count) ** 0.5);
+    for (let i = 0; i < n; i++) if (chosen[i]) dot(i, RING, 1.8, red, green, blue, alpha);
   }
 
   colourPoints(look, points, slot < 0 ? -1 : stateAt(points, slot), shown, dot);
