@@ -6,6 +6,7 @@ import streamlit as st
 
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.ui import controls, shell, state
+from mixviz.ui.diagnosis import diagnosed_film, diagnosis_popover
 from mixviz.ui.player.scene_run import play_scene
 from mixviz.ui.results import results_panel
 from mixviz.ui.text import escape
@@ -27,11 +28,11 @@ def data_notes() -> None:
 
 controls.data_controls()
 controls.model_controls()
-if LESSONS.exists():
-    with shell.tools():
+play_scene(film=diagnosed_film())
+with shell.tools():
+    diagnosis_popover()
+    if LESSONS.exists():
         st.page_link(LESSONS, label="New here? Take a lesson", icon=":material/school:")
-
-play_scene()
 data_notes()
 
 results = st.expander("Results and downloads", key="results", on_change="rerun")

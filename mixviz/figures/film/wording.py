@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.family import Family
 from mixviz.engine.trace import Trace
 from mixviz.figures.film import formulas
 from mixviz.figures.film.parts import Caption
@@ -13,6 +14,13 @@ from mixviz.figures.film.reel import Reel
 
 def signed(text: str) -> str:
     return text.replace("-", "−").replace("e+0", "e").replace("e+", "e").replace("e−0", "e−")
+
+
+def objective_text(family: Family, value: float) -> str:
+    """J has the data's units, so its digits follow its size. A log-likelihood has none."""
+    if family.hard:
+        return signed(f"{value:.1f}" if 100 <= value < 1e9 else f"{value:.4g}")
+    return signed(f"{value:.2f}" if abs(value) < 1e10 else f"{value:.4e}")
 
 
 class Facts(NamedTuple):
@@ -43,7 +51,7 @@ class Wording:
         return formulas.likelihood(density), formulas.responsibility(density), formulas.ANY_UPDATE
 
     def value(self, objective: float) -> str:
-        return signed(f"{objective:.2f}" if abs(objective) < 1e10 else f"{objective:.4e}")
+        return objective_text(self.family, objective)
 
     def change(self, amount: float) -> str:
         size = abs(amount)
@@ -92,9 +100,6 @@ class KMeansWording(Wording):
 
     def formulas(self) -> tuple[str, str, str]:
         return formulas.INERTIA, formulas.ASSIGN, formulas.AVERAGE
-
-    def value(self, objective: float) -> str:
-        return signed(f"{objective:.1f}" if 100 <= objective < 1e9 else f"{objective:.4g}")
 
     def expect(self, facts: Facts) -> str:
         sentence = "Each point joins its nearest centre."

@@ -21,3 +21,4 @@ class Options(PageOptions):
     uncertainty: bool = False
     bound: bool = False
     truth: bool = False
+    diagnosis: bool = True

@@ -5,7 +5,7 @@ from mixviz.scenes.options.steps import Options
 
 
 def test_a_link_can_hold_every_layer_and_agrees_on_its_default():
-    assert Options().model_dump() == {layer.id: layer.on for layer in LAYERS}
+    assert Options().model_dump().items() >= {(layer.id, layer.on) for layer in LAYERS}
 
 
 @pytest.mark.parametrize("method", ["kmeans", "gmm"])
