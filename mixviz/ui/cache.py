@@ -38,7 +38,7 @@ def cached(function: Callable[..., Result], label: str = "Working") -> Callable[
     def remembered(*args: Any, **kwargs: Any) -> Result:
         visitor = session()
         from_file = any(isinstance(value, bytes) for value in (*args, *kwargs.values()))
-        store = visitor.results if visitor.own or from_file else _shared
+        store = visitor.results if visitor.own or visitor.shelf or from_file else _shared
         key = name, _fingerprint((args, kwargs))
         try:
             return store[key]

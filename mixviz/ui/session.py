@@ -1,6 +1,7 @@
 """All that the shell remembers about one visitor. It goes when they do."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,6 +19,8 @@ class Session:
     page: str = "steps"
     scenes: dict[str, Scene] = field(default_factory=dict)
     own: Source | None = None
+    # The visitor's files that only one page can use, such as an image.
+    shelf: dict[str, Any] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
     visit: int = 0
