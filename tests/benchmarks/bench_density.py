@@ -3,10 +3,19 @@
 from functools import partial
 
 import numpy as np
+from scipy.cluster.hierarchy import linkage
+from scipy.stats import gaussian_kde
 from sklearn import metrics
+from sklearn.neighbors import KernelDensity as PeerDensity
 
 from mixviz.analysis import indices
-from tests.benchmarks.harness import race, ratio_row, time_row
+from mixviz.analysis.density import validation
+from mixviz.analysis.density.estimators import KernelDensity
+from mixviz.analysis.hierarchy.distances import Measured
+from mixviz.analysis.hierarchy.tree import grow
+from mixviz.engine.kernels.pairs import Metric
+from mixviz.figures.density.estimates import frame_of, heights
+from tests.benchmarks.harness import Row, race, ratio_row, time_row
 
 
 def clusters(n, d, k):
@@ -39,5 +48,48 @@ def index_rows():
             yield time_row(f"{name}: {n:,}, {d}, {k}", *race(partial(ours, *data), seconds=0), 1)
 
 
+def kernel_row(n, d):
+    """Against the quicker of two peers. scikit-learn is allowed an error of one in a thousand."""
+    points, places = clusters(n, d, 3)[0], clusters(n, d, 3)[0][:300] + 0.1
+    ours, *theirs = race(
+        lambda: KernelDensity(points, np.full(d, 0.3), "gaussian").density(places),
+        lambda: PeerDensity(bandwidth=0.3, rtol=1e-3).fit(points).score_samples(places),
+        lambda: gaussian_kde(points.T)(places.T),
+        seconds=0.3,
+        least=1,
+    )
+    return ratio_row(f"Kernel density at 300 places: {n:,}, {d}", ours, min(theirs), 2)
+
+
+def four_estimators(points):
+    """All that the density page computes: every setting cross-validated, and four pictures."""
+    trial = validation.Trial.of(points)
+    for estimate in (
+        trial.histogram(validation.histogram_scores(trial).best),
+        trial.smoothed("gaussian", validation.kernel_scores(trial, "gaussian").best),
+        trial.mixture("full", 1),
+        trial.mixture("full", validation.mixture_scores(trial, "full", range(1, 9)).best),
+    ):
+        heights(estimate, frame_of(trial))
+
+
+def tree_row(n, d, method):
+    """SciPy does the merging in both, so there is no target."""
+    X = clusters(n, d, 4)[0]
+    grown = partial(grow, Measured(X, Metric.EUCLIDEAN), method)
+    ours, theirs = race(grown, partial(linkage, X, method), seconds=0.3)
+    return Row(*ratio_row(f"Tree, {method} linkage: {n:,}, {d}", ours, theirs, 1)[:2])
+
+
 def rows():
     yield from index_rows()
+    for size in [(300, 2), (200_000, 1), (200_000, 2)]:
+        yield kernel_row(*size)
+    for n, d in [(300, 2), (200_000, 1), (200_000, 2)]:
+        seconds = race(partial(four_estimators, clusters(n, d, 3)[0]), seconds=0, least=2)[0]
+        yield time_row(f"Four estimators, cross-validated: {n:,}, {d}", seconds, 2)
+    for size in [(3_000, 2, "single"), (3_000, 2, "ward"), (3_000, 40, "average")]:
+        yield tree_row(*size)
+    data = Measured(clusters(200_000, 2, 4)[0], Metric.EUCLIDEAN)
+    seconds = race(partial(grow, data, "ward"), seconds=0)[0]
+    yield time_row("Tree of a sample, with every row assigned: 200,000, 2", seconds, 2)

@@ -1,12 +1,63 @@
-"""The scene of `/hierarchy`."""
+"""The scene of `/hierarchy`. Its model gives K, and the seed of any sample."""
 
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from mixviz.analysis.hierarchy.distances import Distance
+from mixviz.analysis.hierarchy.tree import EUCLIDEAN_ONLY, MOST_LEAVES, Linkage
+from mixviz.data.tables import MAX_COLUMNS
+from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.model_spec import MAX_K, Method, ModelSpec
 from mixviz.scenes.options import PageOptions
 
 DATA = DataSpec(source="moons")
 MODEL = ModelSpec(k=2, start="best")
 
+LINKAGES = {
+    "single": "Single",
+    "complete": "Complete",
+    "average": "Average",
+    "centroid": "Centroid",
+    "ward": "Ward",
+}
+DISTANCES = {
+    "euclidean": "Euclidean",
+    "manhattan": "Manhattan",
+    "cosine": "Cosine",
+    "gower": "Gower",
+}
+
+ColumnPlace = Annotated[int, Field(ge=0, lt=MAX_COLUMNS)]
+
 
 class Options(PageOptions):
-    pass
+    selections = ("height",)
+
+    linkage: Linkage = "single"
+    distance: Distance = "euclidean"
+    cut: Literal["k", "height"] = "k"
+    height: float | None = Field(None, ge=0, le=1e200)  # None is the height that gives K.
+    # Gower's categorical columns, by their place in the table that has this digest. Names would
+    # carry an upload's headers into the link of the next data set.
+    categories: tuple[ColumnPlace, ...] = Field((), max_length=MAX_COLUMNS)
+    categories_of: str = Field("", max_length=64)
+    joining: bool = True
+    link: bool = True
+
+    def work(self, model: ModelSpec, n: int, d: int) -> float:
+        k = MAX_K if self.cut == "height" and self.height is not None else model.k
+        fits = sum(rival(method, k).work(n, d) for method in ("kmeans", "gmm"))
+        return fits + float(n) * min(n, MOST_LEAVES) * d
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.linkage in EUCLIDEAN_ONLY and self.distance != "euclidean":
+            raise InputError(f"{LINKAGES[self.linkage]} linkage needs Euclidean distance.")
+        return self
+
+
+def rival(method: Method, k: int) -> ModelSpec:
+    """The fit that a cut into k clusters is compared with."""
+    return ModelSpec(method=method, k=k, start="best")

@@ -1,0 +1,125 @@
+"""Four ways to estimate a density from points on a line or in the plane.
+
+Widths are in spreads: each axis has its own unit, so that one width suits both.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, Protocol
+
+import numpy as np
+
+from mixviz.analysis.fit import fit, resume
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.kernels.smoothing import kernel_sums
+from mixviz.engine.loop import Rules
+from mixviz.engine.params import Params
+
+Kernel = Literal["gaussian", "box"]
+
+# A mixture of more points is searched for on a sample, and then refined on them all.
+_SEARCHED = 2_000
+_SEARCH, _REFINEMENT = Rules(1e-5, 300), Rules(1e-4, 20)
+_FARTHEST_BIN = 2**30
+
+
+class Estimate(Protocol):
+    @property
+    def stored(self) -> int:
+        """How many numbers the model must keep."""
+
+    def density(self, places: Floats) -> Floats: ...
+
+
+def spreads_of(points: Floats) -> Floats:
+    """Each axis's standard deviation, or less where its quartiles say that outliers inflate it."""
+    low, high = np.quantile(points[:: -(-len(points) // 20_000)], [0.25, 0.75], axis=0)
+    deviations, robust = points.std(axis=0), (high - low) / 1.349
+    spreads = np.where(robust > 0, np.minimum(deviations, robust), deviations)
+    return np.where(spreads > 0, spreads, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Histogram:
+    """Bins of size `widths` from the corner `origin`; `shape` of them cover the data."""
+
+    points: Floats
+    origin: Floats
+    widths: Floats
+    shape: tuple[int, ...]
+
+    @classmethod
+    def over(cls, points: Floats, extent: Floats, widths: Floats) -> "Histogram":
+        """Bins centred on an `extent` of shape (dims, 2), so that no point lies on the far edge."""
+        counts = np.floor(np.ptp(extent, axis=1) / widths + 1e-6) + 1
+        # Bins count from the middle if they are too many to count from a corner.
+        origin = extent.mean(axis=1) - counts * widths / 2
+        if counts.max() > _FARTHEST_BIN:
+            origin = np.median(points, axis=0)
+        return cls(points, origin, widths, tuple(map(int, counts)))
+
+    @property
+    def stored(self) -> int:
+        return math.prod(self.shape)
+
+    def density(self, places: Floats) -> Floats:
+        bins, counts = self._occupied
+        wanted = self._bins(places)
+        found = np.minimum(np.searchsorted(bins, wanted), len(bins) - 1)
+        held = np.where(bins[found] == wanted, counts[found], 0)
+        return held / (len(self.points) * self.widths.prod())
+
+    @cached_property
+    def _occupied(self) -> tuple[Ints, Ints]:
+        return np.unique(self._bins(self.points), return_counts=True)
+
+    def _bins(self, places: Floats) -> Ints:
+        keys = np.zeros(len(places), np.int64)
+        for axis, origin, width in zip(places.T, self.origin, self.widths, strict=True):
+            steps = np.floor((axis - origin) / width).clip(-_FARTHEST_BIN, _FARTHEST_BIN)
+            keys = (keys << 32) + steps.astype(np.int64)
+        return keys
+
+
+@dataclass(frozen=True, eq=False)
+class KernelDensity:
+    """`widths` are a Gaussian kernel's standard deviations, or half of a box's sides."""
+
+    points: Floats
+    widths: Floats
+    kernel: Kernel
+
+    @property
+    def stored(self) -> int:
+        return self.points.size
+
+    def density(self, places: Floats) -> Floats:
+        box = self.kernel == "box"
+        units = 2 * self.widths if box else self.widths
+        middle = np.median(self.points[:: -(-len(self.points) // 101)], axis=0)
+        sums = kernel_sums((self.points - middle) / units, (places - middle) / units, box)
+        volume = units.prod() * (1.0 if box else (2 * np.pi) ** (len(units) / 2))
+        return sums / (len(self.points) * volume)
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureDensity:
+    family: Gaussian
+    params: Params
+
+    @classmethod
+    def fitted(cls, family: Gaussian, points: Floats, k: int) -> "MixtureDensity":
+        """The best fit found to shuffled points."""
+        params = fit(family, points[:_SEARCHED], k, "best", 0, _SEARCH).final
+        if len(points) > _SEARCHED:
+            params = resume(family, points, params, _REFINEMENT).final
+        return cls(family, params)
+
+    @property
+    def stored(self) -> int:
+        return self.family.n_parameters(*self.params["means"].shape)
+
+    def density(self, places: Floats) -> Floats:
+        return np.exp(self.family.log_density(np.ascontiguousarray(places), self.params))

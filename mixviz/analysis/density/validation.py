@@ -1,0 +1,165 @@
+"""Held-out log-likelihood, on the same folds for every estimator."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from mixviz.analysis.density.estimators import (
+    Estimate,
+    Histogram,
+    Kernel,
+    KernelDensity,
+    MixtureDensity,
+    spreads_of,
+)
+from mixviz.arrays import Floats, Ints
+from mixviz.data.source import digest_of
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.loop import Progress
+from mixviz.engine.points import count_distinct
+from mixviz.engine.scales import Scales, scales_of
+from mixviz.errors import InputError
+
+# In spreads, each √2 times the last.
+WIDTHS = tuple(float(f"{2 ** (step / 2):.2g}") for step in range(-16, 5))
+FOLDS = 5
+# Folds are held out in turn until this many points have been scored; large data get more folds.
+_ENOUGH_SCORED, _MOST_IN_FOLD = 1_000, 10_000
+_TRAINING_SCORED = 1_000
+# In rounding steps: the width at which a kernel's peak is that of a flat density over one step.
+_NARROWEST = {"gaussian": (2 * np.pi) ** -0.5, "box": 0.5}
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Mean log density of a point, for each setting of an estimator."""
+
+    settings: tuple[float, ...]
+    training: Floats
+    held_out: Floats
+
+    @property
+    def best(self) -> float:
+        """The last on a tie, as among widths that rounding makes the same."""
+        return self.settings[-1 - int(self.held_out[::-1].argmax())]
+
+    def at(self, setting: float) -> float:
+        return float(self.held_out[self.settings.index(setting)])
+
+    def joined(self, later: "Scores") -> "Scores":
+        training, held_out = np.hstack([(s.training, s.held_out) for s in (self, later)])
+        return Scores((*self.settings, *later.settings), training, held_out)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """Shuffled points, ready to be fitted and scored. `folds` holds the rows of those in use.
+
+    Two things would otherwise reward a spike on every value. Rounded values are spread evenly
+    across their `steps`, which no bin or kernel is narrower than. Rows that are still identical
+    share a fold.
+    """
+
+    points: Floats
+    steps: Floats
+    spreads: Floats
+    extent: Floats
+    folds: tuple[Ints, ...]
+
+    @classmethod
+    def of(cls, points: Floats) -> "Trial":
+        rng = np.random.default_rng(0)
+        points = points[rng.permutation(len(points))]
+        steps = scales_of(points).steps
+        points += steps * rng.uniform(-0.5, 0.5, points.shape)
+        extent = np.array([(axis.min(), axis.max()) for axis in points.T])
+        return cls(points, steps, spreads_of(points), extent, _folds(points))
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.points)
+
+    @property
+    def scored(self) -> int:
+        return sum(map(len, self.folds))
+
+    @cached_property
+    def most_components(self) -> int:
+        """The largest K, up to 100, that every training set has enough distinct points for."""
+        return min(count_distinct(kept, 100) for kept in map(self.without, self.folds))
+
+    def without(self, fold: Ints) -> Floats:
+        return np.delete(self.points, fold, axis=0)
+
+    def histogram(self, width: float, points: Floats | None = None) -> Histogram:
+        widths = np.maximum(width * self.spreads, self.steps)
+        return Histogram.over(self._or_all(points), self.extent, widths)
+
+    def smoothed(self, kernel: Kernel, width: float, points: Floats | None = None) -> KernelDensity:
+        widths = np.maximum(width * self.spreads, _NARROWEST[kernel] * self.steps)
+        return KernelDensity(self._or_all(points), widths, kernel)
+
+    def mixture(self, covariance: str, k: float, points: Floats | None = None) -> MixtureDensity:
+        family = Gaussian(self._scales, covariance)
+        return MixtureDensity.fitted(family, self._or_all(points), int(k))
+
+    @cached_property
+    def _scales(self) -> Scales:
+        """Leaving out a collinear axis would give a density on a line, not on the plane."""
+        scales = scales_of(self.points)
+        return replace(scales, used=np.ones_like(scales.used))
+
+    def _or_all(self, points: Floats | None) -> Floats:
+        return self.points if points is None else points
+
+
+def histogram_scores(trial: Trial, progress: Progress | None = None) -> Scores:
+    return cross_validate(trial, trial.histogram, WIDTHS, progress)
+
+
+def kernel_scores(trial: Trial, kernel: Kernel, progress: Progress | None = None) -> Scores:
+    return cross_validate(trial, partial(trial.smoothed, kernel), WIDTHS, progress)
+
+
+def mixture_scores(
+    trial: Trial, covariance: str, ks: Sequence[int], progress: Progress | None = None
+) -> Scores:
+    return cross_validate(trial, partial(trial.mixture, covariance), ks, progress)
+
+
+def cross_validate(
+    trial: Trial,
+    estimator: Callable[[float, Floats], Estimate],
+    settings: Sequence[float],
+    progress: Progress | None = None,
+) -> Scores:
+    """One empty bin would score −∞, so each model lends one point's mass to a flat density."""
+    flat = 1 / (np.ptp(trial.extent, axis=1) + trial.spreads).prod()
+    training, held_out = np.zeros((2, len(settings)))
+    for turn, fold in enumerate(trial.folds):
+        kept = trial.without(fold)
+        places = np.concatenate([trial.points[fold], kept[-_TRAINING_SCORED:]])
+        for i, setting in enumerate(settings):
+            density = estimator(setting, kept).density(places)
+            scores = np.log((len(kept) * density + flat) / (len(kept) + 1))
+            held_out[i] += scores[: len(fold)].sum() / trial.scored
+            training[i] += scores[len(fold) :].mean() / len(trial.folds)
+            if progress:
+                progress((turn + (i + 1) / len(settings)) / len(trial.folds))
+    return Scores(tuple(settings), training, held_out)
+
+
+def _folds(points: Floats) -> tuple[Ints, ...]:
+    ranks = [np.unique(axis, return_inverse=True)[1] for axis in points.T]
+    groups = np.unique(ranks[0] * len(points) + ranks[-1], return_inverse=True)[1]
+    distinct = int(groups.max()) + 1
+    if distinct < FOLDS:
+        raise InputError(f"Holding points out needs {FOLDS} distinct ones, not {distinct}.")
+    count = min(distinct, max(FOLDS, len(points) // _MOST_IN_FOLD))
+    dealt = (np.random.default_rng(0).permutation(distinct) % count)[groups]
+    folds: list[Ints] = []
+    while len(folds) < count and sum(map(len, folds)) < _ENOUGH_SCORED:
+        folds.append(np.flatnonzero(dealt == len(folds)))
+    return tuple(folds)

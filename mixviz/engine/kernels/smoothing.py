@@ -1,0 +1,103 @@
+"""Sums of box or Gaussian kernels of width 1, on a line or in the plane.
+
+Points are sorted into upright strips one kernel's reach wide, so that a sum visits three short runs
+of them. Many points are first merged into the centroids of cells much narrower than the kernel.
+Only occupied cells exist, so no outlier or heavy tail can coarsen them, as it would an FFT's grid.
+"""
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.kernels.lanes import WIDTH, exp, filled, inlined, kernel, load, total, where_less
+from mixviz.engine.kernels.pool import share_out
+
+EXACT_UP_TO = 2_500
+# Beyond six standard deviations a Gaussian is below 2e-8 of its peak.
+_GAUSSIAN_REACH, _BOX_REACH = 6.0, 0.5
+# Cells to one reach: on a line, and in the plane.
+_CELLS = (256, 32)
+# A cell's key holds its strip, then its row, then its column within the strip.
+_ROW_BITS, _COLUMN_BITS = 30, 8
+_FARTHEST_CELL = 2.0**27
+
+
+def kernel_sums(points: Floats, places: Floats, box: bool) -> Floats:
+    """Σᵢ exp(−‖p − xᵢ‖² / 2), or the count of xᵢ in the unit box about p, for each place p."""
+    cells = _CELLS[points.shape[1] - 1]
+    per_unit = cells / (_BOX_REACH if box else _GAUSSIAN_REACH)
+    keys = _keys(points, per_unit, cells)
+    sources, keys = _merged(points, keys, np.argsort(keys), len(points) > EXACT_UP_TO)
+    own = _keys(places, per_unit, cells) >> _COLUMN_BITS
+    strips = (np.array([-1, 0, 1]) << _ROW_BITS)[:, None]
+    # Sorted look-ups stay in cache.
+    order = np.argsort(own)
+    firsts, lasts = (
+        np.searchsorted(keys, (own[order] + strips + rows) << _COLUMN_BITS)
+        for rows in (-cells, cells + 1)
+    )
+    sums, work = np.empty(len(places)), 10 * int((lasts - firsts).sum())
+    share_out(_sums, len(places), work, sources, places, order, firsts, lasts, box, sums)
+    return sums
+
+
+@inlined
+def _cell(value: float, per_unit: float) -> int:
+    return int(min(max(np.floor(value * per_unit), -_FARTHEST_CELL), _FARTHEST_CELL) + 2.0**28)
+
+
+@kernel
+def _keys(points: Floats, per_unit: float, cells: int) -> Ints:
+    """A line counts as one upright strip."""
+    keys = np.empty(len(points), np.int64)
+    for i in range(len(points)):
+        column = _cell(points[i, 0], per_unit) if points.shape[1] == 2 else cells
+        row = _cell(points[i, -1], per_unit)
+        keys[i] = ((column // cells << _ROW_BITS) + row << _COLUMN_BITS) + column % cells
+    return keys
+
+
+@kernel
+def _merged(points: Floats, keys: Ints, order: Ints, merge: bool) -> tuple[Floats, Ints]:
+    """Rows x, y, count and place in the order, with room for a last load; and each one's key."""
+    sources, kept, m = np.zeros((4, len(points) + WIDTH)), np.empty(len(points), np.int64), -1
+    for i in order:
+        if m < 0 or not merge or keys[i] != kept[m]:
+            m += 1
+            kept[m] = keys[i]
+        sources[0, m] += points[i, 0] if points.shape[1] == 2 else 0.0
+        sources[1, m] += points[i, -1]
+        sources[2, m] += 1.0
+    for j in range(m + 1):
+        sources[0, j] /= sources[2, j]
+        sources[1, j] /= sources[2, j]
+        sources[3, j] = j
+    return sources, kept[: m + 1]
+
+
+@kernel
+def _sums(
+    begin: int,
+    end: int,
+    sources: Floats,
+    places: Floats,
+    order: Ints,
+    firsts: Ints,
+    lasts: Ints,
+    box: bool,
+    sums: Floats,
+) -> None:
+    for task in range(begin, end):
+        i = order[task]
+        x, y = places[i, 0] if places.shape[1] == 2 else 0.0, places[i, -1]
+        summed = filled(0.0)
+        for strip in range(3):
+            last = lasts[strip, task]
+            for j in range(firsts[strip, task], last, WIDTH):
+                across, up = load(sources, 0, j) - x, load(sources, 1, j) - y
+                count = where_less(load(sources, 3, j), float(last), load(sources, 2, j), 0.0)
+                if box:
+                    count = where_less(0.25, across * across, 0.0, count)
+                    summed += where_less(0.25, up * up, 0.0, count)
+                else:
+                    summed += count * exp((across * across + up * up) * -0.5)
+        sums[i] = total(summed)

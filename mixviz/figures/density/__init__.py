@@ -1,0 +1,1 @@
+"""The figures of `/density`, one module a topic."""

@@ -1,0 +1,47 @@
+"""Small pictures of rival clusterings, and how they compare."""
+
+from typing import NamedTuple
+
+import plotly.graph_objects as go
+
+from mixviz.analysis.indices import Silhouette
+from mixviz.arrays import Ints
+from mixviz.data.view import View
+from mixviz.figures import marks
+
+
+class Partition(NamedTuple):
+    name: str
+    labels: Ints
+    silhouette: Silhouette | None
+    with_truth: float | None  # ARI
+    with_tree: float
+
+
+def partition_figure(view: View, labels: Ints) -> go.Figure:
+    if view.dims == 1:
+        return marks.plane(view, *marks.histogram(view, labels), bare=True)
+    rows = view.sample(marks.THUMBNAIL_POINTS)
+    notes = marks.corner_note(marks.sample_note(view, rows))
+    points = marks.points(view, rows, labels[rows], size=4.5)
+    return marks.plane(view, *points, bare=True, annotations=notes)
+
+
+def comparison_sentence(partitions: list[Partition]) -> str:
+    if len(partitions) > 1 and all(partition.with_tree == 1 for partition in partitions):
+        return "The methods give the same clusters."
+    compact = _leaders({p.name: p.silhouette.mean for p in partitions if p.silhouette})
+    right = _leaders({p.name: p.with_truth for p in partitions if p.with_truth is not None})
+    claims = [f"Closest to the true clusters: {' and '.join(right)}."] * bool(right)
+    claims += [f"Highest silhouette: {' and '.join(compact)}."] * bool(compact)
+    if right and compact and set(right).isdisjoint(compact):
+        claims.append(
+            "The silhouette rewards round, compact clusters, whether or not they are true."
+        )
+    return " ".join(claims)
+
+
+def _leaders(scores: dict[str, float]) -> list[str]:
+    """All that share the best score, as it is shown."""
+    shown = {name: round(score, 3) for name, score in scores.items()}
+    return [name for name in shown if shown[name] == max(shown.values())]

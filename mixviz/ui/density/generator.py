@@ -1,0 +1,52 @@
+"""The fitted mixture, run forwards."""
+
+import streamlit as st
+
+from mixviz.analysis.density.draws import draw
+from mixviz.data.spreadsheets import columns_of, csv_bytes
+from mixviz.figures import marks
+from mixviz.figures.density import draws as figures
+from mixviz.scenes.options.density import MOST_DRAWS, Options
+from mixviz.ui import controls, state
+from mixviz.ui.chart import chart
+from mixviz.ui.density.shared import draw_controls, mixture, mixture_controls, mixture_notes
+from mixviz.ui.results import download
+
+
+def show() -> None:
+    options: Options = state.scene().options
+    mixture_controls()
+    draw_controls()
+    controls.main().button(
+        "Draw one more",
+        key="draw-one",
+        on_click=_draw_one_more,
+        disabled=options.draws == MOST_DRAWS,
+    )
+    view, trace = state.view(distance_based=False), mixture()
+    draws = draw(trace.family, trace.final, options.draws, options.draw_seed)
+
+    st.markdown(figures.latest_sentence(view, draws))
+    pictures = {
+        "The data and its mixture": marks.fit_figure(view, trace.family, trace.final),
+        "New points from the mixture": figures.draws_figure(view, trace, draws),
+        "Shares approach the weights": figures.shares_figure(draws),
+    }
+    for place, (column, title) in enumerate(zip(st.columns(3), pictures, strict=True)):
+        with column:
+            st.markdown(f"**{title}**")
+            chart(pictures[title], key=f"generator-{place}", alt=title, height=380)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(
+            "New points (CSV)",
+            state.dataset(),
+            "samples.csv",
+            lambda: csv_bytes(columns_of(draws.table(view.space))),
+            "Every chosen column, in its own units, and the component that made each point.",
+        )
+        st.caption(figures.shares_sentence(draws))
+    mixture_notes()
+
+
+def _draw_one_more() -> None:
+    state.edit({"options.draws": state.scene().options.draws + 1})

@@ -1,0 +1,67 @@
+"""A cut of the tree beside K-means and GMM at the same K."""
+
+import streamlit as st
+
+from mixviz.analysis.agreement import adjusted_rand
+from mixviz.analysis.hierarchy.distances import Measured
+from mixviz.analysis.indices import NOT_DEFINED, silhouette
+from mixviz.analysis.matching import match_labels
+from mixviz.arrays import Ints
+from mixviz.data.dataset import Dataset
+from mixviz.errors import InputError
+from mixviz.figures.density.estimates import signed
+from mixviz.figures.hierarchy.partitions import Partition, comparison_sentence, partition_figure
+from mixviz.scenes.model_spec import METHODS
+from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, rival
+from mixviz.ui import state
+from mixviz.ui.cache import cached
+from mixviz.ui.chart import chart
+from mixviz.ui.results import final_labels
+from mixviz.ui.text import escape
+
+_figure = cached(partition_figure)
+
+
+def comparison(data: Measured, labels: Ints, k: int) -> None:
+    options: Options = state.scene().options
+    dataset, view = state.dataset(), state.view(distance_based=True)
+    found = {f"{LINKAGES[options.linkage]} linkage": labels}
+    notes = [f"Silhouettes use {DISTANCES[options.distance]} distance; higher is better."]
+    try:
+        for method in ("kmeans", "gmm"):
+            found[METHODS[method]] = final_labels(rival(method, k))
+    except InputError as error:
+        notes.append(f"K-means and GMM cannot be fitted. {error}")
+    partitions = [_scored(name, found[name], labels, data, dataset) for name in found]
+
+    st.markdown(f"**Beside the best K-means and GMM found.** {comparison_sentence(partitions)}")
+    for place, (column, partition) in enumerate(zip(st.columns(3), partitions, strict=False)):
+        with column, st.container(border=True, key=f"partition-{place}"):
+            st.markdown(f"**{partition.name}**  \n{_scores(partition, is_tree=place == 0)}")
+            figure = _figure(view, partition.labels)
+            chart(figure, key=f"clusters-{place}", alt=partition.name, height=190, still=True)
+    if first := partitions[0].silhouette:
+        notes.append(first.note)
+    if dataset.truth is not None:
+        notes.append(f"ARI is against “{dataset.label}”: 1 is a match, 0 is chance.")
+    if data.X.shape[1] > len(dataset.columns):
+        notes.append("K-means and GMM see the columns of numbers only.")
+    st.caption(escape(" ".join(notes)))
+
+
+def _scores(partition: Partition, is_tree: bool) -> str:
+    found = partition.silhouette
+    scores = [f"Silhouette {signed(found.mean, 3) if found else NOT_DEFINED}"]
+    if partition.with_truth is not None:
+        scores.append(f"ARI {signed(partition.with_truth, 3)}")
+    elif not is_tree:
+        scores.append(f"ARI with the tree {signed(partition.with_tree, 3)}")
+    return " · ".join(scores)
+
+
+@cached
+def _scored(name: str, labels: Ints, of_tree: Ints, data: Measured, dataset: Dataset) -> Partition:
+    labels = match_labels(labels, of_tree)[labels]
+    with_truth = None if dataset.truth is None else adjusted_rand(labels, dataset.truth)
+    separation = silhouette(data.X, labels, metric=data.metric)
+    return Partition(name, labels, separation, with_truth, adjusted_rand(labels, of_tree))

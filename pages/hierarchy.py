@@ -1,0 +1,57 @@
+"""Which clusters merge, and when?"""
+
+import numpy as np
+import streamlit as st
+
+from mixviz.analysis.hierarchy.distances import measured
+from mixviz.analysis.hierarchy.tree import MOST_LEAVES, Tree, grow
+from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
+from mixviz.figures.film.payload import PackedFilm, pack_film
+from mixviz.figures.hierarchy.film import frame_of, tree_film
+from mixviz.figures.hierarchy.wording import cut_sentence
+from mixviz.scenes.options.hierarchy import Options
+from mixviz.ui import controls, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.hierarchy.comparison import comparison
+from mixviz.ui.hierarchy.controls import cut_controls, tree_controls
+from mixviz.ui.player.component import player
+from mixviz.ui.results import labels_panel
+from mixviz.ui.text import escape
+
+
+@cached
+def packed_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> PackedFilm:
+    return pack_film(tree_film(tree, view, dataset, k, cut))
+
+
+scene, dataset = state.scene(), state.dataset()
+options: Options = scene.options
+controls.data_controls()
+with controls.main():
+    categories = tree_controls()
+seed = 0
+if len(dataset.rows) > MOST_LEAVES:
+    with controls.advanced():
+        seed = widgets.number("Seed of the sample", "model.seed")
+
+data = cached(measured)(dataset, options.distance, categories)
+tree = cached(grow, "Merging")(data, options.linkage, seed)
+with controls.main():
+    k, height = cut_controls(tree)
+labels = tree.labels(k)
+with controls.main():
+    st.caption(cut_sentence(tree, k, np.bincount(labels).tolist()))
+    st.caption("The player opens at the cut; rewind it to see every merge. Scores are below it.")
+
+# Frames count from 1, which leaves a scene's frame 0 to mean the cut.
+film = packed_film(tree, state.view(distance_based=True), dataset, k, height)
+player(film, key="player", frame=scene.frame or frame_of(tree, k))
+
+comparison(data, labels, k)
+st.caption(escape(" ".join([*dataset.notes, dataset.source.credit])))
+
+results = st.expander("Results and downloads", key="results", on_change="rerun")
+if results.open:
+    with results:
+        labels_panel(dataset, labels)

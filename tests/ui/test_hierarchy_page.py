@@ -1,0 +1,36 @@
+import pytest
+
+from mixviz.errors import InputError
+
+
+def test_linkage_and_distance_keep_each_other_valid(open_page):
+    page = open_page("hierarchy", {"options.linkage": "ward", "data.n": 50})
+    page.selectbox(key="options-distance").set_value("manhattan").run()
+    assert page.scene.options.linkage == "average"
+    page.selectbox(key="options-linkage").set_value("centroid").run()
+    assert page.scene.options.distance == "euclidean"
+    with pytest.raises(InputError, match="needs Euclidean"):
+        open_page("hierarchy", {"options.linkage": "ward", "options.distance": "cosine"})
+
+
+def test_a_cut_by_height_hands_its_k_back(open_page):
+    changes = {"data.source": "blobs", "options.linkage": "ward", "options.cut": "height"}
+    page = open_page("hierarchy", {**changes, "model.k": 5, "options.height": 50.0})
+    page.button_group(key="options-cut").set_value("k").run()
+    assert page.scene.model.k == 3
+
+
+def test_chosen_categories_stay_with_their_table(open_page):
+    page = open_page("hierarchy", {"data.source": "penguins", "options.distance": "gower"})
+    page.multiselect(key="options-categories").set_value(["species"]).run()
+    assert "ARI 1.000" in " ".join(element.value for element in page.markdown)
+    assert "species" not in page.scene.options.model_dump_json()
+    page.selectbox(key="data-source").set_value("iris").run()
+    assert page.multiselect(key="options-categories").value == []
+
+
+@pytest.mark.parametrize("k", [1, 10])
+def test_extreme_cuts_have_no_silhouette(open_page, k):
+    page = open_page("hierarchy", {"data.n": 10, "model.k": k})
+    assert not page.error
+    assert "Silhouette not defined" in " ".join(element.value for element in page.markdown)
