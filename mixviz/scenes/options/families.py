@@ -1,12 +1,65 @@
 """The scene of `/families`."""
 
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from mixviz.data.examples import EXAMPLES, Example
+from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options import PageOptions
 
 DATA = DataSpec(source="outliers")
 MODEL = ModelSpec(method="gmm", k=3, start="best")
+FRAME = -1
+
+MAX_K = 24
+# In place of an example: the table that all pages share, or a file that only this page can use.
+CHOSEN, UPLOADED = "chosen", "uploaded"
+# The families that each topic offers. "tails" and "colours" always show the same two.
+CHOICES = {
+    "counts": ("poisson", "binomial", "negative-binomial", "exponential", "log-normal"),
+    "digits": ("bernoulli",),
+    "words": ("multinomial", "categorical", "bernoulli"),
+}
+_RANKED_FITS = 15
 
 
 class Options(PageOptions):
-    pass
+    """Heavy tails use the scene's data and model. An empty choice is left to the example."""
+
+    topic: Literal["tails", "counts", "digits", "words", "colours"] = "tails"
+    example: str = Field("", max_length=40)
+    family: str = Field("", max_length=40)
+    columns: tuple[Annotated[str, Field(max_length=1000)], ...] | None = Field(None, max_length=500)
+    k: int | None = Field(None, ge=1, le=MAX_K)
+    start: Literal["", "best", "noise", "random"] = ""
+    trials: int | None = Field(None, ge=1, le=10**9)
+    concentration: float = Field(1.5, ge=1, le=1000)
+
+    ellipses: bool = True
+    weights: bool = True
+    words: bool = True
+    uncertainty: bool = False
+    bound: bool = False
+    truth: bool = False
+
+    @property
+    def examples(self) -> dict[str, Example]:
+        return {name: one for name, one in EXAMPLES.items() if one.topic == self.topic}
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.family and self.family not in CHOICES.get(self.topic, ()):
+            raise InputError("This topic has no such family.")
+        return self
+
+    def work(self, model: ModelSpec, n: int, d: int) -> float:
+        full = model.model_copy(update={"method": "gmm", "branches": ()})
+        if self.topic == "tails":
+            return 4 * full.work(n, d)
+        if self.example != CHOSEN:
+            return 0.0  # The examples are small, and K is bounded.
+        searched = full.model_copy(update={"start": "best", "k": self.k or 3})
+        return _RANKED_FITS * searched.work(n, max(d, len(self.columns or ())))

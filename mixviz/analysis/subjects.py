@@ -1,0 +1,94 @@
+"""From some columns of a table to a family and the points that it fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixviz.arrays import Floats
+from mixviz.data.categories import Categories
+from mixviz.data.dataset import Dataset, prepare
+from mixviz.data.source import Source, digest_of
+from mixviz.engine.families.registry import FAMILIES
+from mixviz.engine.families.scored import Scored
+from mixviz.errors import InputError
+
+MOST_COLUMNS = 500
+# When columns are chosen for the user: the rows looked at, and the most categories in a column.
+_GLANCE, _FEW_CATEGORIES = 5_000, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """For categories, the dataset's columns are indicators, named after their categories."""
+
+    dataset: Dataset
+    family: Scored
+    digest: str
+
+    @property
+    def X(self) -> Floats:
+        return self.dataset.values
+
+
+def subject_of(source: Source, name: str, columns: Sequence[str], **settings: Any) -> Subject:
+    """Settings that the family does not have are ignored. Raises InputError if it does not suit."""
+    kind = FAMILIES[name]
+    if "sizes" in kind.settings:
+        source, settings["sizes"] = _indicators(source, columns)
+        columns = source.columns
+    elif not columns:
+        raise InputError(f"Choose at least one column for the {kind.title} family.")
+    dataset = prepare(source, columns, label="", standardise=False)
+    settings = {key: value for key, value in settings.items() if key in kind.settings}
+    family = kind.for_data(dataset.values, dataset.columns, **settings)
+    return Subject(dataset, family, digest_of(dataset.digest, name, settings))
+
+
+def suitable_columns(source: Source, name: str) -> tuple[str, ...]:
+    """The columns that look right for a family, by a glance at their first rows."""
+    frame = source.frame.head(_GLANCE)
+    return tuple(str(column) for column in frame if _suits(frame[column].dropna(), name))
+
+
+def _suits(values: pd.Series, name: str) -> bool:
+    distinct = values.nunique()
+    try:
+        if name == "categorical":
+            Categories.of(values.to_frame())
+            return 1 < distinct <= min(_FEW_CATEGORIES, len(values) / 2)
+        if distinct < 2 or not pd.api.types.is_numeric_dtype(values):
+            return False
+        X = values.to_numpy(float)[:, None]
+        FAMILIES[name].for_data(np.c_[X, X] if name == "multinomial" else X)
+    except InputError:
+        return False
+    # Row numbers are counts only in form.
+    return not (len(values) > 10 and (np.diff(X[:, 0]) == 1).all())
+
+
+def _indicators(source: Source, columns: Sequence[str]) -> tuple[Source, tuple[int, ...]]:
+    for column in columns:
+        if column not in source.frame:
+            raise InputError(f"The table has no column called “{column}”.")
+    frame = source.frame[[c for c in dict.fromkeys(columns) if source.frame[c].nunique() > 1]]
+    if not frame.shape[1]:
+        raise InputError("Choose at least one column with two or more categories.")
+    categories = Categories.of(frame)
+    if sum(categories.sizes) > MOST_COLUMNS:
+        raise InputError(
+            f"These columns have {sum(categories.sizes):,} categories in all; "
+            f"the page takes at most {MOST_COLUMNS}."
+        )
+    pairs = [
+        (c, value) for c, level in zip(frame, categories.levels, strict=True) for value in level
+    ]
+    names = [value for _, value in pairs]
+    # A bare "yes" or 3 would not say which column it answers.
+    if len(set(names)) < len(names) or not all(isinstance(value, str) for value in names):
+        names = [f"{c}: {v:.15g}" if isinstance(v, float) else f"{c}: {v}" for c, v in pairs]
+    indicators = pd.DataFrame(categories.indicators(frame), columns=names, copy=False)
+    digest = digest_of(source.digest, tuple(frame))
+    return replace(source, frame=indicators, digest=digest, columns=tuple(names)), categories.sizes

@@ -1,0 +1,1 @@
+"""The films and figures of `/families`."""

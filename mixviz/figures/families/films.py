@@ -1,0 +1,134 @@
+"""Runs of the other families, filmed."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.figures.families.wording import FamilyWording
+from mixviz.figures.families.words import top_words
+from mixviz.figures.film.frames import parameter_states
+from mixviz.figures.film.marks import HIDDEN, Callout, Paths
+from mixviz.figures.film.parts import Column, Layer, Panel, Table, Tiles
+from mixviz.figures.film.run import BUDGET, panel_of
+
+# At 95%, the ellipse of a very heavy tail would lie outside the plot.
+MASS = 0.8
+_ORIGINS = {
+    "best": "where the best run found began",
+    "noise": "as averages of random shares of the data, so nearly alike",
+    "random": "at random rows of the data",
+}
+_MOST_LABELS, _LONGEST_LABEL = 6, 36
+
+
+def tails_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) -> Panel:
+    """One of two, Gaussian or Student-t, with ellipses that hold the same mass."""
+    wording = FamilyWording(trace) if "freedom" in trace.params else None
+    panel = panel_of(trace, view, dataset=dataset, wording=wording, budget=BUDGET // 3, **direction)
+    assert panel.plot is not None
+    layers = [layer for layer in panel.layers if layer.id not in ("ellipses", "contours")]
+    marks = [mark for mark in panel.plot.marks if mark.layer != "ellipses"]
+    panel = replace(panel, plot=replace(panel.plot, marks=marks), layers=[])
+    if view.dims == 1:
+        return panel.adding(layers=layers)
+    fitted, at = parameter_states(panel.frames)
+    with np.errstate(all="ignore"):
+        outlines = view.ellipses(trace.means[fitted], mass_shapes(trace)[fitted], MASS)
+    style: dict[str, Any] = {"closed": True, "fill": 0.08, "width": 2.4, "layer": "ellipses"}
+    switch = Layer(
+        "ellipses", f"{MASS:.0%} ellipses", hint=f"Each holds {MASS:.0%} of its component"
+    )
+    return panel.adding(Paths.regular(outlines, at=at, **style), layers=[switch, *layers])
+
+
+def mass_shapes(trace: Trace) -> Floats:
+    """The covariances of the Gaussians whose `MASS` ellipses are those of the components."""
+    if "freedom" not in trace.params:
+        return trace.covariances
+    # In the plane, δ / 2 follows F(2, ν), whose quantiles have a closed form.
+    freedom, gaussian = trace.params["freedom"], -2 * np.log1p(-MASS)
+    return (
+        trace.params["shapes"]
+        * (freedom * np.expm1(gaussian / freedom) / gaussian)[..., None, None]
+    )
+
+
+def counts_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
+    """The histogram under the components, with each one's spread or chance in the table."""
+    panel = _panel(trace, view, dataset, start, "point")
+    assert panel.plot is not None and panel.table is not None
+    if view.dims > 1:
+        return panel
+    family: Any = trace.family
+    params = {name: values[panel.frames // 2] for name, values in trace.params.items()}
+    extras = {"dispersions": "dispersion α", "probabilities": "chance p", "log_means": "μ of log"}
+    found = family.attributes(params)
+    parts = {title: found[name][..., 0] for name, title in extras.items() if name in found}
+    if "log_covariances" in found:
+        parts["σ of log"] = np.sqrt(found["log_covariances"][..., 0, 0])
+    else:
+        parts["sd"] = np.sqrt(family.variances(params)[..., 0]).round(6)
+    table = replace(
+        panel.table,
+        columns=[*panel.table.columns, *map(Column, parts)],
+        cells=np.dstack([panel.table.cells, *parts.values()]),
+    )
+    titles = panel.plot.titles[0], "probability" if family.discrete else "density"
+    return replace(panel, table=table, plot=replace(panel.plot, titles=titles))
+
+
+def images_panel(trace: Trace, view: View, dataset: Dataset, start: str, images: Floats) -> Panel:
+    """Each component as its image. `images` is (iterations, k, height, width)."""
+    panel = _panel(trace, view, dataset, start, "image")
+    fitted, at = parameter_states(panel.frames)
+    return replace(
+        panel,
+        plot=None,
+        table=None,
+        tiles=Tiles(images[fitted], at, trace.weights[fitted]),
+        layers=[layer for layer in panel.layers if layer.id == "bound"],
+        notes=[note for note in panel.notes if "iterations" in note],
+    )
+
+
+def words_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
+    """The rows on their principal plane, with each component's top words beside and on it."""
+    panel = _panel(trace, view, dataset, start, "row")
+    fitted, at = parameter_states(panel.frames)
+    tops = [top_words(trace.family, trace.at(t), dataset.columns) for t in fitted.tolist()]
+    cells: Any = [
+        [[weight, " · ".join(words)] for weight, words in zip(weights, state, strict=True)]
+        for weights, state in zip(trace.weights[fitted].tolist(), tops, strict=True)
+    ]
+    table = Table([Column("weight", 2, bar=True), Column("top words")], cells, at)
+    notes = [note for note in panel.notes if "contours" not in note and "table" not in note]
+    panel = replace(panel, table=table, notes=notes)
+    if view.dims == 1 or trace.weights.shape[1] > _MOST_LABELS:
+        return panel
+    labels = _labels(view.project(trace.means[fitted]), tops, at)
+    return panel.adding(*labels, layers=[Layer("words", "Top words")])
+
+
+def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callout]:
+    return [
+        Callout(
+            xy=places[state, j][None],
+            text=" · ".join(words[:3])[:_LONGEST_LABEL],
+            tone="note",
+            at=np.where(at == state, 0, HIDDEN),
+            layer="words",
+        )
+        for state, components in enumerate(tops)
+        for j, words in enumerate(components)
+    ]
+
+
+def _panel(trace: Trace, view: View, dataset: Dataset, start: str, row: str) -> Panel:
+    wording = FamilyWording(trace, row)
+    panel = panel_of(trace, view, dataset=dataset, wording=wording, origin=_ORIGINS[start])
+    return replace(panel, layers=[layer for layer in panel.layers if not layer.costly])

@@ -1,0 +1,57 @@
+"""The likeliest words, or categories, of each component."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.engine.params import Params
+from mixviz.figures import theme
+
+_LISTED, _DRAWN, _LONGEST = 5, 8, 24
+
+
+def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[str]]:
+    """For each component its likeliest words or, for categories, the likeliest of each column."""
+    chances = family.attributes(params)["probabilities"]
+    if hasattr(family, "firsts"):
+        blocks = np.split(chances, family.firsts[1:], axis=1)
+        best = family.firsts + np.array([block.argmax(axis=1) for block in blocks]).T
+    else:
+        best = np.argsort(-chances, axis=1, kind="stable")
+    return [[_short(names[a]) for a in row[:_LISTED]] for row in best.tolist()]
+
+
+def word_bars(family: Any, params: Params, names: Sequence[str], j: int) -> go.Figure:
+    """Component j's likeliest words, on a scale shared by all components."""
+    chances = family.attributes(params)["probabilities"]
+    best = np.argsort(-chances[j], kind="stable")[:_DRAWN]
+    places = list(range(len(best)))
+    bars = go.Bar(
+        x=chances[j, best],
+        y=places,
+        orientation="h",
+        marker={"color": theme.colour(j)},
+        hovertemplate="%{x:.1%}<extra></extra>",
+    )
+    return theme.figure(
+        bars,
+        title={
+            "text": f"<b>{j + 1}</b> · {params['weights'][j]:.0%} of rows",
+            "font": {"size": 14},
+        },
+        margin={"t": 30},
+        xaxis={"range": [0, 1.05 * chances.max()], "tickformat": ".0%", "nticks": 4},
+        yaxis={
+            "tickvals": places,
+            "ticktext": [theme.literal(_short(names[a])) + " " for a in best],
+            "tickfont": {"color": theme.INK, "size": 13},
+            "autorange": "reversed",
+            "showgrid": False,
+        },
+    )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…"

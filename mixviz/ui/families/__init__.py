@@ -1,0 +1,1 @@
+"""The topics of `/families`, one to a file."""

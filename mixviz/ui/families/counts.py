@@ -1,0 +1,47 @@
+"""Counts and positive values over their histogram, and their families ranked by BIC."""
+
+import streamlit as st
+
+from mixviz.analysis.rivals import Ranking, rank_families
+from mixviz.data.dataset import Dataset
+from mixviz.engine.loop import Progress
+from mixviz.figures.families.films import counts_panel
+from mixviz.figures.families.verdicts import ranking_figure, ranking_verdict
+from mixviz.ui import state
+from mixviz.ui.cache import cached
+from mixviz.ui.chart import chart
+from mixviz.ui.families import runs, sources
+from mixviz.ui.text import escape
+
+_APART = {
+    True: "These families give probabilities. The exponential, log-normal and Gaussian give "
+    "densities, which depend on the units, so BIC cannot rank them against these.",
+    False: "These families give densities, which depend on the units, so BIC cannot rank them "
+    "against the probabilities of the Poisson, binomial and negative binomial.",
+}
+
+
+def show() -> None:
+    request = runs.run_controls(sources.choose(), start="random")
+    sources.table_uploader()
+    run = runs.filmed(request, counts_panel)
+    verdict = st.container(key="verdict").empty()
+    verdict.markdown("Comparing the families…")
+    runs.play(run, request)
+
+    dataset, discrete = run.subject.dataset, run.subject.family.discrete
+    ranking = cached(_rank, "Comparing families")(dataset, discrete, state.scene().options.trials)
+    verdict.markdown(escape(ranking_verdict(ranking)))
+    notes = [_APART[discrete], *ranking.reasons]
+    if ranking.rows < len(dataset.rows):
+        notes.append(f"A random {ranking.rows:,} of the {len(dataset.rows):,} rows are compared.")
+    if ranking.entries:
+        st.subheader("Which family, and how many components?", anchor=False)
+        figure = cached(ranking_figure)(ranking)
+        chart(figure, key="ranking", alt=ranking_verdict(ranking), height=340)
+        notes.append("Each point is the best fit found; collapsed fits are left out.")
+    st.caption(escape(" ".join(notes)))
+
+
+def _rank(dataset: Dataset, discrete: bool, trials: int | None, progress: Progress) -> Ranking:
+    return rank_families(dataset.values, dataset.columns, discrete, trials, progress)

@@ -1,0 +1,37 @@
+"""A Bernoulli mixture of handwritten digits, each component drawn as an image."""
+
+import numpy as np
+import streamlit as st
+
+from mixviz.data.dataset import Dataset
+from mixviz.data.examples import DIGIT_SIDE, EXAMPLES
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.figures.families.films import images_panel
+from mixviz.figures.film.parts import Panel
+from mixviz.ui.families import runs, sources
+
+
+def show() -> None:
+    example, source = EXAMPLES["digits"], sources.load_example("digits")
+    choice = sources.Choice(source, example.family, source.columns, example)
+    request = runs.run_controls(choice, start="noise")
+    run = runs.filmed(request, _panel)
+    first, last = (_decided(run.trace, t) for t in (0, -1))
+    st.container(key="verdict").markdown(
+        f"Each image is a component’s chance of ink. Press Play to see them sharpen: {first:.0%} "
+        f"of the pixels are settled (below 0.1 or above 0.9) at the start, {last:.0%} at the end."
+    )
+    runs.play(run, request, explain=False)
+
+
+def _decided(trace: Trace, iteration: int) -> float:
+    return float(np.mean(np.abs(trace.means[iteration] - 0.5) > 0.4))
+
+
+def _panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
+    # Pixels that never hold ink are not among the columns fitted.
+    images = np.zeros((*trace.weights.shape, DIGIT_SIDE**2))
+    images[..., dataset.frame.columns.get_indexer(dataset.columns)] = trace.means
+    squares = images.reshape(*trace.weights.shape, DIGIT_SIDE, DIGIT_SIDE)
+    return images_panel(trace, view, dataset, start, squares)

@@ -1,0 +1,110 @@
+"""The controls, the fit and the player that the topics with one family share."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import streamlit as st
+
+from mixviz.analysis.fit import fit
+from mixviz.analysis.search import canonical_order
+from mixviz.analysis.subjects import Subject, subject_of
+from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
+from mixviz.engine.families.registry import FAMILIES
+from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.trace import Trace
+from mixviz.figures.film.parts import Film, Panel, Working
+from mixviz.figures.film.payload import PackedFilm, pack_film
+from mixviz.figures.film.run import drawn_rows
+from mixviz.figures.film.tables import working_of
+from mixviz.scenes.options.families import MAX_K
+from mixviz.ui import controls, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.families.sources import Choice
+from mixviz.ui.player.component import player
+from mixviz.ui.text import escape
+
+Director = Callable[[Trace, View, Dataset, str], Panel]
+
+_STARTS = {"best": "Best found", "noise": "Random shares", "random": "Random rows"}
+_CONCENTRATIONS = (1.0, 1.1, 1.5, 2.0, 5.0, 10.0, 30.0, 100.0)
+_OWN_K = 3
+
+
+class Request(NamedTuple):
+    choice: Choice
+    k: int
+    start: str
+
+
+class Filmed(NamedTuple):
+    subject: Subject
+    trace: Trace
+    view: View
+    film: PackedFilm
+
+
+def k_control(natural: int, most: int = MAX_K) -> int:
+    k = min(state.scene().options.k or natural, most)
+    keywords = {"shown": k, "min_value": 1, "max_value": most}
+    return int(widgets.bind(st.number_input, "Components (K)", "options.k", **keywords))
+
+
+def run_controls(choice: Choice, start: str) -> Request:
+    """`start` is the one that shows the example best. Other data open on the best fit."""
+    options = state.scene().options
+    with controls.main():
+        k = k_control(choice.example.k if choice.example else _OWN_K)
+        shown = options.start or (start if choice.example else "best")
+        start = widgets.select("Start", "options.start", _STARTS, shown=shown)
+        widgets.number("Seed", "model.seed")
+    if choice.family == "binomial":
+        with controls.main():
+            keywords = {"min_value": 1, "max_value": 10**9, "placeholder": "The largest count"}
+            widgets.bind(st.number_input, "Trials", "options.trials", value=None, **keywords)
+    elif "pseudo_count" in FAMILIES[choice.family].settings:
+        with controls.main():
+            widgets.notches(
+                "Dirichlet prior (α)",
+                "options.concentration",
+                {value: f"{value:g}" for value in _CONCENTRATIONS},
+                help="Adds α − 1 to every count, so that nothing is ruled out. 1 is no prior.",
+            )
+    return Request(choice, k, start)
+
+
+def filmed(request: Request, director: Director) -> Filmed:
+    scene, choice = state.scene(), request.choice
+    prior = 0.0 if choice.family == "binomial" else scene.options.concentration - 1
+    subject = cached(subject_of)(
+        choice.source,
+        choice.family,
+        choice.columns,
+        n_trials=scene.options.trials,
+        pseudo_count=prior,
+    )
+    return cached(_film, "Fitting")(subject, request.k, request.start, scene.model.seed, director)
+
+
+def play(run: Filmed, request: Request, explain: bool = True) -> None:
+    """The player, and under it what the data are and what was done to them."""
+    dataset, example = run.subject.dataset, request.choice.example
+
+    def working(panel: int, point: int) -> Working:
+        row = int(drawn_rows(run.view)[point])
+        name = f"Row {dataset.rows[row] + 1}"
+        return working_of(run.trace, run.view.space, run.film.frames[panel], row, name)
+
+    player(run.film, key="player", explain=working if explain else None)
+    notes = [example.blurb] if example else dataset.notes
+    st.caption(escape(" ".join([*notes, dataset.source.credit])))
+
+
+def _film(
+    subject: Subject, k: int, start: str, seed: int, director: Director, progress: Progress
+) -> Filmed:
+    trace = fit(subject.family, subject.X, k, start, seed, Rules(half_steps=True), progress)
+    trace = trace.renumbered(canonical_order(trace.means[-1]))
+    view = View(subject.dataset.space(distance_based=False))
+    panel = director(trace, view, subject.dataset, start)
+    return Filmed(subject, trace, view, pack_film(Film([panel])))

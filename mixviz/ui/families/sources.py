@@ -1,0 +1,117 @@
+"""Choosing a table, its columns and a family."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from mixviz.analysis.subjects import MOST_COLUMNS, suitable_columns
+from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.source import Source, digest_of
+from mixviz.data.tables import read_table
+from mixviz.data.uploads import upload_of
+from mixviz.engine.families.registry import FAMILIES
+from mixviz.errors import InputError
+from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED
+from mixviz.ui import controls, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.session import session
+
+# What a new topic or table leaves to the example again.
+FRESH = {f"options.{name}": None for name in ("columns", "k", "trials")} | {
+    f"options.{name}": "" for name in ("example", "family", "start")
+}
+_suitable = cached(suitable_columns)
+
+
+@dataclass(frozen=True)
+class Choice:
+    source: Source
+    family: str
+    columns: tuple[str, ...]
+    example: Example | None  # None for the visitor's own choice of table.
+
+
+def choose() -> Choice:
+    """Draw the controls of a topic that takes a table, and say what they ask for."""
+    options = state.scene().options
+    tables = {CHOSEN: state.dataset().source, UPLOADED: session().shelf.get("table")}
+    titles = {name: example.title for name, example in options.examples.items()}
+    titles |= {name: f"Your data: {table.name}" for name, table in tables.items() if table}
+    name = options.example if options.example in titles else next(iter(titles))
+    example = options.examples.get(name)
+    source = tables.get(name) or load_example(name)
+
+    families = CHOICES[options.topic]
+    family = options.family or (example.family if example else _first_suitable(source, families))
+    columns = options.columns
+    if example:
+        columns = source.columns
+    elif columns is None or not set(columns) <= set(source.frame):
+        # Where nothing suits, the first column gets the message that says why.
+        columns = _suitable(source, family) or source.columns or tuple(source.frame)
+        columns = columns[: 1 if options.topic == "counts" else MOST_COLUMNS]
+
+    with controls.main():
+        widgets.select(
+            "Data",
+            "options.example",
+            titles,
+            shown=name,
+            changes=lambda new: FRESH | {"options.example": new},
+        )
+        named = {f: FAMILIES[f].title[0].upper() + FAMILIES[f].title[1:] for f in families}
+        widgets.select("Family", "options.family", named, shown=family)
+        if not example:
+            widgets.bind(
+                st.multiselect,
+                "Columns",
+                "options.columns",
+                shown=list(columns),
+                options=list(source.frame),
+                max_selections=MOST_COLUMNS,
+                changes=lambda new: {"options.columns": new, "options.family": family},
+            )
+    return Choice(source, family, tuple(columns), example)
+
+
+def table_uploader() -> None:
+    with controls.main():
+        st.file_uploader("Or upload a table", key="table", on_change=_take_table)
+
+
+@cached
+def load_example(name: str) -> Source:
+    return EXAMPLES[name].load()
+
+
+def _first_suitable(source: Source, families: tuple[str, ...]) -> str:
+    """Narrow families first, since 0 and 1 are also counts, and counts also categories."""
+    if "categorical" in families:
+        found: dict[str, Any] = {
+            f: len(_suitable(source, f)) for f in ("bernoulli", "multinomial", "categorical")
+        }
+        return max(found, key=lambda family: found[family])
+    return next(
+        (f for f in ("poisson", "log-normal", "exponential") if _suitable(source, f)), families[0]
+    )
+
+
+def _take_table() -> None:
+    """A table with numbers becomes the data of every page. One of text alone stays on this."""
+    if not (file := st.session_state["table"]):
+        return
+    content = file.getvalue()
+    try:
+        table = read_table(content)
+    except InputError as error:
+        state.tell(f"{file.name}: {error} The Data page can change how a file is read.")
+        return
+    try:
+        upload = upload_of(file.name, content, {}, table)
+    except InputError:
+        session().shelf["table"] = Source(file.name, table.frame, digest_of(content), ())
+        state.edit(FRESH | {"options.example": UPLOADED})
+    else:
+        if state.use_own(upload):
+            state.edit(FRESH | {"options.example": CHOSEN})

@@ -1,0 +1,53 @@
+"""Student-t beside the Gaussian, on the scene's own data."""
+
+import streamlit as st
+
+from mixviz.analysis.fit import fit
+from mixviz.analysis.matching import match_labels
+from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.student_t import StudentT
+from mixviz.engine.loop import Progress
+from mixviz.figures.families.films import tails_panel
+from mixviz.figures.families.verdicts import tails_verdict
+from mixviz.figures.film.parts import Film
+from mixviz.figures.film.payload import PackedFilm, pack_film
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.runs import rules_of, start_of
+from mixviz.ui import controls, state
+from mixviz.ui.cache import cached
+from mixviz.ui.player.component import player
+from mixviz.ui.text import escape
+
+
+def show() -> None:
+    # A link or a lesson may name a method that this page has no control for.
+    if state.scene().model.method != "gmm":
+        state.edit({"model.method": "gmm"})
+    controls.data_controls(knobs_in_view=True)
+    controls.model_controls(without={"method", "covariance", "remedy"})
+    dataset, view = state.dataset(), state.view(distance_based=False)
+    film, verdict, notes = cached(_film, "Fitting")(dataset, view, state.scene().model)
+    st.container(key="verdict").markdown(escape(verdict))
+    player(film, key="player")
+    st.caption(escape(" ".join([*dataset.notes, *notes, dataset.source.credit])))
+
+
+def _film(
+    dataset: Dataset, view: View, model: ModelSpec, progress: Progress
+) -> tuple[PackedFilm, str, list[str]]:
+    X = view.space.X
+    family, start, rules = Gaussian.for_data(X), start_of(model, X), rules_of(model, True)
+    plain = fit(family, X, model.k, start, model.seed, rules, lambda s: progress(s / 3))
+    heavy = fit(
+        StudentT(family), X, model.k, start, model.seed, rules, lambda s: progress((1 + 2 * s) / 3)
+    )
+    labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
+    heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
+    panels = [
+        tails_panel(trace, view, dataset, title=title)
+        for title, trace in (("Gaussian", plain), ("Student-t", heavy))
+    ]
+    notes = family.scales.notes(view.space.names)
+    return pack_film(Film(panels)), tails_verdict(plain, heavy, X), notes
