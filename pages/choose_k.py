@@ -13,7 +13,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.text import escape
 
-SCORES = {
+SCORES: dict[str, dict[str, tuple[str, ...]]] = {
     "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},
     "kmeans": {
         "main": ("inertia", "silhouette"),
@@ -45,6 +45,7 @@ name = options.covariance if options.covariance in sweeps else advice.model
 swept = sweeps[name]
 k = options.k if options.k in swept.traces else advice.k
 trace = swept.traces[k]
+ids = choosing.colours_of(view.space, trace, sweeps[advice.model].traces[advice.k])
 
 st.container(key="advice").markdown(f"**{advice.headline}** {advice.reasons}")
 curves, picture = st.columns([11, 9], gap="medium")
@@ -86,7 +87,7 @@ with picture:
             on_click=state.open_in_player,
             args=(replayed,),
         )
-    figure = cached(marks.fit_figure)(view, trace.family, trace.final)
+    figure = cached(marks.fit_figure)(view, trace.family, trace.final, ids)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
 
 notes = [*state.dataset().notes, *swept.notes]
@@ -102,7 +103,7 @@ if notes:
 if name:
     choosing.explain_mixture(swept, k, len(view.space.X))
 else:
-    choosing.explain_partition(swept, k, view.space)
+    choosing.explain_partition(swept, k, view.space, ids)
 table = st.expander("All the scores", key="table", on_change="rerun")
 if table.open:
     with table:

@@ -58,7 +58,7 @@ class Judge:
         if not isinstance(family, Gaussian):
             return Verdict(family.collapsed(params), nothing, 0.0)
         counts = params["weights"] * len(self._X)
-        dimensions = 1 if family.diagonal else np.count_nonzero(self._scales.used)
+        dimensions = 1 if family.diagonal else int(self._scales.used.sum())
         small = counts < _SMALL * (dimensions + 1)
         collapsed = self._below(family, params, self._floor)
         gain = 0.0

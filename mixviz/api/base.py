@@ -94,7 +94,9 @@ class Estimator(BaseEstimator):
     def seed(self) -> int:
         """`random_state` as a number, for work that starts afresh from it many times."""
         rng = self._rng()
-        return self.random_state if isinstance(self.random_state, Integral) else rng.integers(2**32)
+        return int(
+            self.random_state if isinstance(self.random_state, Integral) else rng.integers(2**32)
+        )
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row."""

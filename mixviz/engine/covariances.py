@@ -16,7 +16,7 @@ def constrain(kind: str, scatter: Floats, counts: Floats, used: Bools) -> Floats
         return scatter / counts[..., None, None]
     variances = scatter.diagonal(axis1=2, axis2=3) / counts[..., None]
     if kind == "spherical":
-        shared = variances @ used / max(np.count_nonzero(used), 1)
+        shared = variances @ used / (np.count_nonzero(used) or 1)
         variances = np.where(used, shared[..., None], variances)
     return variances[..., None] * np.eye(len(used))
 

@@ -19,7 +19,7 @@ JUMPS = (Kind.EMPTY, Kind.RESTART)
 _MESSAGES = {
     Kind.EMPTY: "Cluster {} had no points, so it was re-seeded at the worst-fitted point.",
     Kind.STARVED: "Component {} has lost all its points.",
-    Kind.FLOOR: "Component {} has shrunk to the covariance floor, which holds it open.",
+    Kind.FLOOR: "Component {} has shrunk to the floor on its spread, which holds it open.",
     Kind.RESTART: "Component {} collapsed, so it was restarted at a random point.",
     Kind.COLLAPSE: "Component {} collapsed: its covariance is singular, its density unbounded.",
     Kind.LEAP: "EM was crawling, so it leapt ahead along its path.",

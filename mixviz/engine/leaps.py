@@ -34,7 +34,7 @@ def leap(
         rows = np.flatnonzero(fell)
         landed = state.take(rows)
         steadied, events = family.update(
-            X, landed.stats, landed.params, [rngs[row] for row in rows]
+            X, landed.stats, landed.params, [rngs[row] for row in rows.tolist()]
         )
         troubled = sorted({row for row, _, _ in events})
         overwrite(steadied, troubled, take(third, rows[troubled]))

@@ -13,7 +13,7 @@ _LARGEST = 1e100
 
 def as_points(X: Any) -> Floats:
     """X as float64 (n, d) in C order, copied only if it must be."""
-    points = np.require(X, np.float64, "CAWE")
+    points = np.require(X, np.float64, ["C", "A", "W", "E"])
     if points.size and not -_LARGEST < points.min() <= points.max() < _LARGEST:
         row, column = np.argwhere(~(np.abs(points) < _LARGEST))[0]
         value = points[row, column]

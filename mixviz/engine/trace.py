@@ -1,6 +1,7 @@
 """The record of one run."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +63,7 @@ class Trace:
 
     def grafted(self, iteration: int, shoot: "Trace") -> "Trace":
         """This run until `iteration`, where `shoot` takes over with its starting parameters."""
-        curves = {
+        curves: dict[str, Any] = {
             name: np.concatenate([getattr(self, name)[:iteration], getattr(shoot, name)])
             for name in ("objective", "fit", "halfway")
         }

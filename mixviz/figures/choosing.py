@@ -10,7 +10,7 @@ from mixviz.analysis.choosing.advice import best_of, knee
 from mixviz.analysis.choosing.scores import LOWER_IS_BETTER, TITLES
 from mixviz.analysis.choosing.sweep import Sweep
 from mixviz.analysis.indices import Silhouette
-from mixviz.arrays import Floats
+from mixviz.arrays import Floats, Ints
 from mixviz.figures import theme
 
 # Not the clusters' colours: these lines are models.
@@ -68,19 +68,8 @@ def scores_figure(
             )
         if best := _winner(sweeps, score):
             y = heights[best[0]][ks.index(best[1])]
-            label = (
-                "knee"
-                if score == "inertia"
-                else f"best: {names.get(best[0], '').lower()} K = {best[1]}"
-            )
             traces.append(_ring(best[1], y, axis))
-            leftwards = best[1] > ks[0] + 0.7 * (ks[-1] - ks[0])
-            place = (
-                {"xanchor": "right", "xshift": -13}
-                if leftwards
-                else {"xanchor": "left", "xshift": 13}
-            )
-            notes.append(_note(label, x=best[1], y=y, yref=axis, bgcolor=theme.PAPER, **place))
+            notes.append(_winner_note(score, names.get(best[0]), best[1]) | {"y": y, "yref": axis})
     band = {
         "type": "rect",
         "x0": shown[1] - 0.25,
@@ -125,7 +114,7 @@ def makeup_figure(swept: Sweep, n: int) -> go.Figure:
     )
 
 
-def silhouette_figure(silhouette: Silhouette) -> go.Figure:
+def silhouette_figure(silhouette: Silhouette, ids: Ints) -> go.Figure:
     """Every point's silhouette, sorted within its cluster. Widths follow the clusters' sizes."""
     traces, left = [], 0.0
     for cluster in np.unique(silhouette.labels).tolist():
@@ -133,7 +122,7 @@ def silhouette_figure(silhouette: Silhouette) -> go.Figure:
         values = np.sort(silhouette.values[members])[::-1]
         width = silhouette.weights[members].sum()
         picks = np.linspace(0, len(values) - 1, min(len(values), _BARS_A_PLOT)).round().astype(int)
-        colour = theme.colour(cluster)
+        colour = theme.colour(ids[cluster])
         traces.append(
             go.Scatter(
                 x=left + np.linspace(0, width, len(picks) + 1),
@@ -142,7 +131,7 @@ def silhouette_figure(silhouette: Silhouette) -> go.Figure:
                 mode="lines",
                 fill="tozeroy",
                 fillcolor=theme.translucent(colour, 0.65),
-                hovertemplate=f"Cluster {cluster + 1}: %{{y:.2f}}<extra></extra>",
+                hovertemplate=f"Cluster {ids[cluster] + 1}: %{{y:.2f}}<extra></extra>",
             )
         )
         left += width + 0.01 * silhouette.n
@@ -203,6 +192,15 @@ def _ring(k: int, y: float, axis: str) -> go.Scatter:
     return go.Scatter(
         x=[k], y=[y], yaxis=axis, mode="markers", marker=marker, hoverinfo="skip", showlegend=False
     )
+
+
+def _winner_note(score: str, name: str | None, k: int) -> dict[str, Any]:
+    """A label on the side of the winner where no line runs."""
+    if score == "inertia":
+        return _note("knee", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
+    below = score in LOWER_IS_BETTER
+    text = f"{name}, K = {k}" if name else f"K = {k}"
+    return _note(text, x=k, yanchor="top" if below else "bottom", yshift=-10 if below else 10)
 
 
 def _panel_title(score: str) -> str:

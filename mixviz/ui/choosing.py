@@ -8,10 +8,13 @@ from mixviz.analysis.choosing.held_out import with_held_out
 from mixviz.analysis.choosing.scores import TITLES
 from mixviz.analysis.choosing.sweep import Recipe, Sweep, part_of, sweep
 from mixviz.analysis.indices import NOT_DEFINED, silhouette
+from mixviz.analysis.matching import match_labels
+from mixviz.arrays import Ints
 from mixviz.data.space import Space
 from mixviz.engine.covariances import count_parameters
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.loop import Progress
+from mixviz.engine.trace import Trace
 from mixviz.figures.choosing import makeup_figure, silhouette_figure
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS
@@ -42,6 +45,13 @@ def best_found(model: ModelSpec, covariance: str, k: int) -> ModelSpec:
     return model.model_copy(update=changes)
 
 
+@cached
+def colours_of(space: Space, trace: Trace, reference: Trace) -> Ints:
+    """Each cluster takes the colour of its partner in the reference fit."""
+    labels, partners = (run.family.labels(space.X, run.final) for run in (trace, reference))
+    return match_labels(labels, partners, trace.means.shape[1], reference.means.shape[1])
+
+
 def explain_mixture(swept: Sweep, k: int, n: int) -> None:
     family = swept.family
     assert isinstance(family, Gaussian)
@@ -51,12 +61,13 @@ def explain_mixture(swept: Sweep, k: int, n: int) -> None:
         f"**How the score is made.** At K = {k} there are p = {p} free parameters: {k - 1} in the "
         f"weights, {k * d} in the means and {count_parameters(family.covariance, k, d)} in the "
         f"covariances. BIC = −2ℓ + p ln n = {misfit:,.1f} + {p} × {np.log(n):.2f} = "
-        f"**{misfit + p * np.log(n):,.1f}**. AIC charges 2 for each instead: **{misfit + 2 * p:,.1f}**."
+        f"**{misfit + p * np.log(n):,.1f}**. AIC charges 2 for each instead: "
+        f"**{misfit + 2 * p:,.1f}**."
     )
     chart(makeup_figure(swept, n), key="makeup", alt="BIC as misfit plus penalty", height=300)
 
 
-def explain_partition(swept: Sweep, k: int, space: Space) -> None:
+def explain_partition(swept: Sweep, k: int, space: Space, ids: Ints) -> None:
     found = cached(silhouette)(space.X, swept.family.labels(space.X, swept.traces[k].final))
     if found is None:
         st.markdown(f"**Point by point.** The silhouette is {NOT_DEFINED} at K = {k}.")
@@ -66,7 +77,9 @@ def explain_partition(swept: Sweep, k: int, space: Space) -> None:
         f"**Point by point.** At K = {k} the mean silhouette is {found.mean:.2f}, and "
         f"{misplaced:.1%} of the points lie nearer to another cluster than to their own."
     )
-    chart(silhouette_figure(found), key="silhouette", alt="Each point's silhouette", height=300)
+    chart(
+        silhouette_figure(found, ids), key="silhouette", alt="Each point's silhouette", height=300
+    )
 
 
 def scores_table(sweeps: dict[str, Sweep]) -> None:

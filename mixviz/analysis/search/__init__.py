@@ -9,6 +9,7 @@ from mixviz.analysis.search.breathing import best_centres
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.mixtures import best_mixtures, survivors
 from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules
 from mixviz.engine.params import join, take
@@ -32,13 +33,31 @@ def search(
     progress: Progress | None = None,
 ) -> Trace:
     """The best fit found. On large data the search uses a sample, and the run every row."""
-    find = best_centres if family.hard else best_mixtures
     # How long a search takes is not known, so its progress creeps towards 1, step by step.
     steps = count()
     report = progress and (lambda _: progress(1 - 0.99 ** next(steps)))
     whole = Contest(family, X, rng, report)
+    if isinstance(family, Gaussian) and count_distinct(X, k + 1) == k:
+        # With a component for each distinct point, the only alternative to collapse is a twin.
+        start = family.start_at(X, np.unique(X, axis=0)[None])
+        start["covariances"][:] = np.diag(2 * family.floor + family.added)
+        winner = whole.finish(whole.run(start, 0)[0], rules)
+    else:
+        winner = _searched(whole, k, rules)
+    if rules.half_steps:
+        before, after = (
+            evaluate(family, X, take(winner.params, steps))
+            for steps in (slice(None, -1), slice(1, None))
+        )
+        winner = replace(winner, halfway=halfway(family, X, before, after))
+    return winner.renumbered(canonical_order(winner.means[-1])) if family.exchangeable else winner
+
+
+def _searched(whole: Contest, k: int, rules: Rules) -> Trace:
+    family, X = whole.family, whole.X
+    find = best_centres if family.hard else best_mixtures
     size = search_rows(family, X, k)
-    part = whole if size == len(X) else replace(whole, X=_sample(X, k, size, rng))
+    part = whole if size == len(X) else replace(whole, X=_sample(X, k, size, whole.rng))
     finalists = find(part, k, None)
     if part is not whole and len(strays := stray_rows(family, X, part.X, finalists[0])):
         enriched = replace(whole, X=np.concatenate([part.X, strays]))
@@ -48,14 +67,7 @@ def search(
         if whole.judge.rank(winner)[0]:
             rival = _finish(whole, part, survivors(part, k), rules)
             winner = min(winner, rival, key=whole.judge.rank)
-
-    if rules.half_steps:
-        before, after = (
-            evaluate(family, X, take(winner.params, steps))
-            for steps in (slice(None, -1), slice(1, None))
-        )
-        winner = replace(winner, halfway=halfway(family, X, before, after))
-    return winner.renumbered(canonical_order(winner.means[-1])) if family.exchangeable else winner
+    return winner
 
 
 def _finish(whole: Contest, part: Contest, finalists: list[Trace], rules: Rules) -> Trace:
@@ -98,6 +110,3 @@ def stray_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
     worst, typical = np.quantile(seen, [0.005, 0.5])
     rows = np.flatnonzero(scores < worst - 3 * (typical - worst))
     return X[rows[np.argsort(scores[rows])[:_STRAYS]]]
-
-
-_strays = stray_rows

@@ -47,7 +47,7 @@ def _lowest(traces: list[Trace]) -> Trace:
 
 
 def _newcomers(
-    labels: Ints, distances: Floats, errors: Floats, depth: int, rng: np.random.Generator
+    labels: Ints, distances: Floats, errors: np.ndarray, depth: int, rng: np.random.Generator
 ) -> list[int]:
     """A row, drawn by squared distance, in each of `depth` clusters of large error."""
     rows = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixviz.analysis.search.contest import Contest
-from mixviz.analysis.search.moves import proposals
+from mixviz.analysis.search.moves import proposals, relaxations
 from mixviz.analysis.search.openings import openings
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.trace import Trace
@@ -11,6 +11,10 @@ from mixviz.engine.trace import Trace
 # Small problems get more starts, since each costs little: this many point-component scores a step.
 _SCORES = 100_000
 _FEWEST_STARTS, _MOST_STARTS = 12, 96
+# Points × parameters past which a step is so slow that half as many starts must do.
+_HEAVY = 10_000_000
+# With fewer points than this for each entry of the covariances, relaxing them is worth a try.
+_CRAMPED = 3
 # A move must gain this much log-likelihood for the search to try more; less is no evidence.
 _WORTHWHILE = 3.0
 # A gain this large shows that the starts missed something, so one round may then fail.
@@ -29,7 +33,7 @@ def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]
     for _ in range(2 * k):
         flaws, loss = rank(field[0])
         # One step turns a move into a mixture of the family's own type, where its trace begins.
-        moves = contest.run(proposals(contest, field[0].final, count * 2 // 3), 1)
+        moves = contest.run(_moves(contest, field, count), 1)
         starts = join([take(move.params, [-1]) for move in moves])
         field = contest.leaders(field + contest.race(starts, legs), 3)
         gained = rank(field[0]) <= (flaws, loss - _WORTHWHILE)
@@ -47,5 +51,16 @@ def survivors(contest: Contest, k: int) -> list[Trace]:
     return contest.race(openings(contest, k, min(_how_many(contest, k), 30)), [(100, 3)])
 
 
+def _moves(contest: Contest, field: list[Trace], count: int) -> Params:
+    (n, d), k = contest.X.shape, field[0].means.shape[1]
+    moves = [proposals(contest, field[0].final, count * 2 // 3)]
+    if d > 2 and n < _CRAMPED * k * d * d and count >= _FEWEST_STARTS:
+        moves += [move for trace in field for move in relaxations(contest, trace.final)]
+    return join(moves)
+
+
 def _how_many(contest: Contest, k: int) -> int:
-    return int(np.clip(_SCORES // (len(contest.X) * k), _FEWEST_STARTS, _MOST_STARTS))
+    n, d = contest.X.shape
+    if n * contest.family.n_parameters(k, d) > _HEAVY:
+        return _FEWEST_STARTS // 2
+    return int(np.clip(_SCORES // (n * k), _FEWEST_STARTS, _MOST_STARTS))

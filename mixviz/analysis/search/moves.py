@@ -1,11 +1,13 @@
 """Split-and-merge moves: free a component where two overlap, and spend it where one fits badly."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 
 from mixviz.analysis.search.contest import Contest
 from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of, join, reorder, take
 
 
@@ -37,6 +39,27 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
         if len(starts) == count:
             break
     return join([batch_of(start) for start in starts])
+
+
+def relaxations(contest: Contest, params: Params) -> list[Params]:
+    """The same full mixture with blunter covariances, from which EM may settle better.
+
+    With few points for each parameter, a covariance is shaped by its own members so closely that
+    no point ever leaves it.
+    """
+    family = contest.family
+    if not isinstance(family, Gaussian) or family.covariance != "full":
+        return []
+    own = batch_of(params)
+    blunted = []
+    for kind in ("tied", "diag"):
+        simpler = replace(contest, family=replace(family, covariance=kind))
+        plain = take(simpler.run(own, 1)[0].params, [-1])
+        blunted += [take(simpler.run(plain, 12)[0].params, [-1])]
+        for share in (0.1, 0.4):
+            mixed = (1 - share) * own["covariances"] + share * plain["covariances"]
+            blunted.append(own | {"covariances": mixed})
+    return blunted
 
 
 def _merges(resp: Floats) -> list[tuple[int, int]]:

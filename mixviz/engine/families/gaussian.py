@@ -9,7 +9,7 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.covariances import constrain, count_parameters, raise_to
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step, events_at
-from mixviz.engine.kernels import quadratic
+from mixviz.engine.kernels import outputs, quadratic
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.scales import Scales, scales_of
@@ -136,16 +136,16 @@ class Gaussian(Family):
         )
 
     def log_joint(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, quadratic.LOG_JOINT)
+        return self._per_point(X, params, outputs.LOG_JOINT)
 
     def log_density(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, quadratic.LOG_DENSITY)[:, 0]
+        return self._per_point(X, params, outputs.LOG_DENSITY)[:, 0]
 
     def responsibilities(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, quadratic.RESPONSIBILITIES)
+        return self._per_point(X, params, outputs.RESPONSIBILITIES)
 
     def labels(self, X: Floats, params: Params) -> Ints:
-        return self._per_point(X, params, quadratic.LABELS)[:, 0].astype(np.intp)
+        return self._per_point(X, params, outputs.LABELS)[:, 0].astype(np.intp)
 
     def collapsed(self, params: Params) -> Bools:
         return ~self._wider_than(_RESTING, params["covariances"][None])[0]

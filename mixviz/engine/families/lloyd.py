@@ -9,7 +9,8 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.kernels.nearest import centres_of, cluster_sums, nearest, shifts_within
-from mixviz.engine.kernels.quadratic import LOG_JOINT, Components, per_point
+from mixviz.engine.kernels.outputs import LOG_JOINT
+from mixviz.engine.kernels.quadratic import Components, per_point
 from mixviz.engine.params import Params
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family, Rngs, Step
-from mixviz.engine.kernels import quadratic
+from mixviz.engine.kernels import outputs, quadratic
 from mixviz.engine.params import Params, batch_of, take
 
 _LLOYD = Lloyd()
@@ -62,11 +62,11 @@ class SoftKMeans(Family):
         return _LLOYD.settled(before, after, gain, threshold)
 
     def log_joint(self, X: Floats, params: Params) -> Floats:
-        return quadratic.per_point(X, self._components(batch_of(params)), quadratic.LOG_JOINT)
+        return quadratic.per_point(X, self._components(batch_of(params)), outputs.LOG_JOINT)
 
     def responsibilities(self, X: Floats, params: Params) -> Floats:
         model = self._components(batch_of(params))
-        return quadratic.per_point(X, model, quadratic.RESPONSIBILITIES)
+        return quadratic.per_point(X, model, outputs.RESPONSIBILITIES)
 
     def labels(self, X: Floats, params: Params) -> Ints:
         return _LLOYD.labels(X, params)

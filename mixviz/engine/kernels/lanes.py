@@ -95,7 +95,9 @@ def load_columns(typing: Any, array: Any, row: Any, column: Any, count: Any) -> 
             parts.append(builder.load(_address(context, builder, signature, at, short), align=8))
         while len(parts) > 1:
             both = range(2 * parts[0].type.count)
-            parts = [_shuffle(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+            parts = [
+                _shuffle(builder, parts[i], parts[i + 1], both) for i in range(0, len(parts), 2)
+            ]
         picks = [range(first, stride * WIDTH, stride) for first in range(stride)]
         columns = [_shuffle(builder, parts[0], parts[0], pick) for pick in picks]
         return context.make_tuple(builder, signature.return_type, columns)

@@ -3,7 +3,6 @@
 A component's log score is `log_weight + log N(x | mean, covariance)` over the `used` columns.
 """
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,6 @@ import numpy as np
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.kernels.blocks import (
     BLOCK,
-    exponentiate,
     normalise,
     piece_rows,
     read_block,
@@ -19,9 +17,9 @@ from mixviz.engine.kernels.blocks import (
 )
 from mixviz.engine.kernels.cholesky import whiten
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
+from mixviz.engine.kernels.outputs import room_for, write_out
 from mixviz.engine.kernels.pool import pieces_for, share_out
 
-LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
 # A component with no more than this share of the points has none.
 NOBODY = 1e-100
 
@@ -55,8 +53,8 @@ def moments(X: Floats, model: Components) -> tuple[Floats, Floats]:
 
 
 def per_point(X: Floats, model: Components, wanted: int) -> Floats:
-    """For one run: (n, k) for `LOG_JOINT` or `RESPONSIBILITIES`, else (n, 1)."""
-    out = np.empty((len(X), model.means.shape[1] if wanted <= RESPONSIBILITIES else 1))
+    """One of the outputs of `write_out`, for one run."""
+    out = room_for(len(X), model.means.shape[1], wanted)
     work = _work(X, model)
     pieces = pieces_for(work)
     share_out(_per_point, pieces, work, X, *model, pieces, wanted, out)
@@ -240,19 +238,4 @@ def _per_point(
             size = min(BLOCK, high - first)
             read_block(X, first, size, tile)
             score_block(tile, size, peaks, means, whiteners, diagonal, 0, spare, scores)
-            if wanted in (RESPONSIBILITIES, LOG_DENSITY):
-                exponentiate(scores, k, size)
-            for i in range(size):
-                row = np.uint64(first + i)
-                if wanted == LOG_DENSITY:
-                    out[row, 0] = scores[k, i] + math.log(scores[k + 1, i])
-                elif wanted == LABELS:
-                    label, highest = 0, -np.inf
-                    for j in range(k):
-                        label = j if scores[j, i] > highest else label
-                        highest = max(highest, scores[j, i])
-                    out[row, 0] = label
-                else:
-                    scale = 1 / scores[k + 1, i] if wanted == RESPONSIBILITIES else 1.0
-                    for j in range(k):
-                        out[row, j] = scores[j, i] * scale
+            write_out(scores, k, first, size, wanted, out)

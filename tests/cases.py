@@ -1,0 +1,28 @@
+"""Data that several test modules share."""
+
+import numpy as np
+
+from mixviz.data.samples import SAMPLES
+
+TYPES = ("full", "tied", "diag", "spherical")
+HALVES = np.repeat([0, 1], 200)
+TILT = np.array([[1, 1], [-1, 1]]) / 2**0.5
+
+
+def fresh(seed=0):
+    """A generator, and two round clusters (`HALVES`) that were drawn from it first."""
+    rng = np.random.default_rng(seed)
+    return rng, rng.normal(size=(400, 2)) + 6 * HALVES[:, None]
+
+
+def sample(name):
+    source = SAMPLES[name].load()
+    return np.ascontiguousarray(source.frame.select_dtypes("number").dropna(), float)
+
+
+def scattered(seed, n, d, k):
+    """Overlapping, tilted clusters, and k of the points as a start."""
+    rng = np.random.default_rng(seed)
+    mixing = np.eye(d) + rng.normal(size=(d, d)) / (2 * d**0.5)
+    X = rng.normal(size=(n, d)) @ mixing + 2 * rng.normal(size=(k, d))[rng.integers(k, size=n)]
+    return X, X[rng.choice(n, k, replace=False)]
