@@ -180,7 +180,7 @@ def test_the_smallest_inputs_give_finite_fits(X, kind):
 
 @pytest.mark.parametrize("model", [KMeans, GaussianMixture])
 def test_one_partition_has_one_numbering_and_a_seed_repeats(model):
-    X, truth = grid(fresh()[0], 1, 3, 50)
+    X = grid(fresh()[0], 1, 3, 50)[0]
     assert len({model(3, random_state=seed).fit_predict(X).tobytes() for seed in range(20)}) == 1
     assert_array_equal(*(model(5, random_state=1).fit(X).trace_.means for _ in range(2)))
 

@@ -3,7 +3,8 @@ from playwright.sync_api import expect
 # Where the point for a K of the first line (full covariance, BIC) is drawn.
 POINT = """(k) => {
   const chart = document.querySelector('.st-key-scores [data-testid="mixviz-chart"]');
-  const box = chart.querySelectorAll(".scatterlayer .trace")[0].querySelectorAll(".point")[k - 1].getBoundingClientRect();
+  const points = chart.querySelector(".scatterlayer .trace").querySelectorAll(".point");
+  const box = points[k - 1].getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 }"""
 
