@@ -1,4 +1,4 @@
-"""Small made-up documents on four topics. Some words belong to several."""
+"""Small made-up documents on three topics. Some words belong to several."""
 
 import numpy as np
 import pandas as pd
@@ -7,44 +7,28 @@ import pandas as pd
 _TOPICS = {
     "football": "goal team match pitch coach score league play season star",
     "music": "song band album play guitar score pitch chord record star",
-    "cooking": "sauce oven butter recipe season stock garlic simmer record light",
-    "space": "planet orbit star telescope light comet moon launch team record",
+    "cooking": "sauce oven butter recipe season stock garlic simmer score star",
 }
 _ANYWHERE = "day new people year good time"
-_ON_TOPIC = 0.62
+_ON_TOPIC = 0.55
 
 # A sentence takes one word for each part.
 _SENTENCES = {
-    "who": (
-        "striker keeper fan",
-        "singer drummer fan",
-        "chef baker student",
-        "astronaut robot student",
-    ),
-    "does": (
-        "kicks saves watches",
-        "plays records writes",
-        "stirs bakes tastes",
-        "launches watches records",
-    ),
-    "what": ("ball penalty score", "song chord score", "sauce bread stock", "probe comet star"),
-    "where": (
-        "stadium park television",
-        "studio stage park",
-        "kitchen market television",
-        "orbit observatory stage",
-    ),
+    "who": ("striker keeper fan student", "singer drummer fan", "chef baker student"),
+    "does": ("kicks saves watches beats", "plays records beats", "stirs bakes beats watches"),
+    "what": ("ball penalty score", "song chord score", "sauce bread eggs"),
+    "where": ("stadium park television", "studio stage park", "kitchen market television"),
 }
 _IN_CHARACTER = 0.8
 
 
-def word_counts(n: int = 240, seed: int = 0) -> pd.DataFrame:
-    """A row for each document of about 20 words, and a column for each word."""
+def word_counts(n: int = 300, seed: int = 0) -> pd.DataFrame:
+    """A row for each document of about 15 words, and a column for each word."""
     rng = np.random.default_rng(seed)
     topics = [words.split() for words in _TOPICS.values()]
     vocabulary = sorted({*_ANYWHERE.split(), *(word for words in topics for word in words)})
     chances = np.array([_leaning(vocabulary, words, _ON_TOPIC) for words in topics])
-    counts = rng.multinomial(8 + rng.poisson(12, n), chances[rng.integers(len(topics), size=n)])
+    counts = rng.multinomial(6 + rng.poisson(9, n), chances[rng.integers(len(topics), size=n)])
     return pd.DataFrame(counts, columns=vocabulary)
 
 

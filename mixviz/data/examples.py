@@ -95,16 +95,16 @@ EXAMPLES = {
         "1,797 digits of 8 × 8 pixels, each pixel made black or white. The fit never sees a label.",
         "digits",
         "bernoulli",
-        12,
+        15,
         _digits,
         "Alpaydin and Kaynak 1998, UCI Machine Learning Repository, as in scikit-learn.",
     ),
     "documents": Example(
         "Short documents",
-        "Each row counts the words of one document on football, music, cooking or space.",
+        "Each row counts the words of one document on football, music or cooking.",
         "words",
         "multinomial",
-        4,
+        3,
         documents.word_counts,
     ),
     "sentences": Example(
@@ -112,7 +112,7 @@ EXAMPLES = {
         "Each row says who does what, and where: one choice in each of four columns.",
         "words",
         "categorical",
-        4,
+        3,
         documents.sentences,
     ),
 }

@@ -1,5 +1,6 @@
 """Positive values whose logarithms are Gaussian."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
@@ -89,6 +90,9 @@ class LogNormal(Scored):
 
     def collapsed(self, params: Params) -> Bools:
         return self.gaussian.collapsed(_of_logs(params))
+
+    def underlying(self, X: Floats) -> tuple[Gaussian, Floats, Callable[[Params], Params]]:
+        return self.gaussian, self.memo.of(X, self._tally)[0], _of_logs
 
     def n_parameters(self, k: int, d: int) -> int:
         return self.gaussian.n_parameters(k, d)

@@ -1,5 +1,6 @@
 """Gaussians with heavy tails, which let an outlier be far away without pulling on them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -78,6 +79,9 @@ class StudentT(Scored):
 
     def collapsed(self, params: Params) -> Bools:
         return self.gaussian.collapsed(_without_tails(params))
+
+    def underlying(self, X: Floats) -> tuple[Gaussian, Floats, Callable[[Params], Params]]:
+        return self.gaussian, X, _without_tails
 
     def n_parameters(self, k: int, d: int) -> int:
         return self.gaussian.n_parameters(k, d) + k

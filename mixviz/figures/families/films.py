@@ -12,7 +12,7 @@ from mixviz.engine.trace import Trace
 from mixviz.figures.families.wording import FamilyWording
 from mixviz.figures.families.words import top_words
 from mixviz.figures.film.frames import parameter_states
-from mixviz.figures.film.marks import HIDDEN, Callout, Paths
+from mixviz.figures.film.marks import HIDDEN, Callout, Centres, Paths
 from mixviz.figures.film.parts import Column, Layer, Panel, Table, Tiles
 from mixviz.figures.film.run import BUDGET, panel_of
 
@@ -110,8 +110,12 @@ def words_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel
     panel = replace(panel, table=table, notes=notes)
     if view.dims == 1 or trace.weights.shape[1] > _MOST_LABELS:
         return panel
-    labels = _labels(view.project(trace.means[fitted]), tops, at)
-    return panel.adding(*labels, layers=[Layer("words", "Top words")])
+    # The words take the place of the weights, which the table has.
+    assert panel.plot is not None
+    marks = [replace(m, weights=None) if isinstance(m, Centres) else m for m in panel.plot.marks]
+    marks += _labels(view.project(trace.means[fitted]), tops, at)
+    layers = [Layer("words", "Top words") if one.id == "weights" else one for one in panel.layers]
+    return replace(panel, plot=replace(panel.plot, marks=marks), layers=layers)
 
 
 def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callout]:

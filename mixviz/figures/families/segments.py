@@ -21,5 +21,5 @@ def membership(visible: Bools, segments: Segments, j: int) -> Pixels:
 
 def _image(visible: Bools, colours: Floats | Pixels, alpha: Floats | int) -> Pixels:
     image = np.zeros((*visible.shape, 4), np.uint8)
-    image[visible, :3], image[visible, 3] = np.rint(colours).clip(0, 255), alpha
+    image[visible, :3], image[visible, 3] = np.rint(colours).clip(0, 255), np.rint(alpha)
     return image

@@ -17,7 +17,7 @@ def tails_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
     span = " to ".join(
         dict.fromkeys(f"{value:.3g}" if value < 100 else "over 100" for value in (low, high))
     )
-    tails = f"Its degrees of freedom are {span}: the fewer, the heavier the tails."
+    tails = f"Degrees of freedom: {span}; the fewer, the heavier the tails."
     plain, heavy = sound_bic(gaussian, X), sound_bic(student, X)
     if plain is None or heavy is None:
         return "A component rests on a few or repeated points, so BIC cannot rank these two fits."

@@ -10,7 +10,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options import PageOptions
 
-DATA = DataSpec(source="outliers")
+DATA = DataSpec(source="outliers", n=500, knobs={"share": 0.1, "reach": 13, "spread": 1.2})
 MODEL = ModelSpec(method="gmm", k=3, start="best")
 FRAME = -1
 

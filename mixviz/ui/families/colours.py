@@ -15,7 +15,7 @@ from mixviz.scenes.options.families import UPLOADED
 from mixviz.ui import assets, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.families.runs import k_control
-from mixviz.ui.families.sources import FRESH
+from mixviz.ui.families.sources import FRESH, LEFT_BEHIND
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
@@ -46,7 +46,6 @@ def show() -> None:
             changes=lambda new: FRESH | {"options.example": new},
         )
         k = k_control(picture.k if picture else _OWN_K, _MOST_K)
-        widgets.number("Seed", "model.seed")
         st.file_uploader(
             "Or upload an image",
             _TYPES,
@@ -54,6 +53,10 @@ def show() -> None:
             on_change=_take,
             max_upload_size=MAX_MEGABYTES,
         )
+    with controls.advanced():
+        widgets.number("Seed", "model.seed")
+    if scene.options.example == UPLOADED and not shelved:
+        st.info(LEFT_BEHIND)
 
     sheet = cached(_sheet, "Segmenting")(name if picture else shelved[1], k, scene.model.seed)
     st.container(key="verdict").markdown(sheet.verdict)
@@ -90,7 +93,7 @@ def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:
             f"{method} {j + 1} · {shares[j]:.0%}": membership(found.visible, part, j)
             for j in range(k)
         }
-        rows.append(_row(maps, max(k, 3), "17vh"))
+        rows.append(_row(maps, max(k, 3), "16vh"))
     verdict = (
         f"K-means and the GMM disagree on {found.disputed:.0%} of the pixels. K-means gives each "
         f"to one cluster; the GMM shares {found.shared:.0%} of them between components."

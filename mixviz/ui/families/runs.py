@@ -57,6 +57,7 @@ def run_controls(choice: Choice, start: str) -> Request:
         k = k_control(choice.example.k if choice.example else _OWN_K)
         shown = options.start or (start if choice.example else "best")
         start = widgets.select("Start", "options.start", _STARTS, shown=shown)
+    with controls.advanced():
         widgets.number("Seed", "model.seed")
     if choice.family == "binomial":
         with controls.main():

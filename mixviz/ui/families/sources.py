@@ -1,12 +1,12 @@
 """Choosing a table, its columns and a family."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import streamlit as st
 
 from mixviz.analysis.subjects import MOST_COLUMNS, suitable_columns
 from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.generators import GENERATORS
 from mixviz.data.source import Source, digest_of
 from mixviz.data.tables import read_table
 from mixviz.data.uploads import upload_of
@@ -21,6 +21,7 @@ from mixviz.ui.session import session
 FRESH = {f"options.{name}": None for name in ("columns", "k", "trials")} | {
     f"options.{name}": "" for name in ("example", "family", "start")
 }
+LEFT_BEHIND = "The file of this scene did not travel with it. Upload it again to see the same."
 _suitable = cached(suitable_columns)
 
 
@@ -36,8 +37,13 @@ def choose() -> Choice:
     """Draw the controls of a topic that takes a table, and say what they ask for."""
     options = state.scene().options
     tables = {CHOSEN: state.dataset().source, UPLOADED: session().shelf.get("table")}
+    # Generated clouds of points suit none of these families.
+    if state.scene().data.source in GENERATORS and options.example != CHOSEN:
+        del tables[CHOSEN]
+    if options.example == UPLOADED and not tables[UPLOADED]:
+        st.info(LEFT_BEHIND)
     titles = {name: example.title for name, example in options.examples.items()}
-    titles |= {name: f"Your data: {table.name}" for name, table in tables.items() if table}
+    titles |= {name: table.name for name, table in tables.items() if table}
     name = options.example if options.example in titles else next(iter(titles))
     example = options.examples.get(name)
     source = tables.get(name) or load_example(name)
@@ -61,7 +67,15 @@ def choose() -> Choice:
             changes=lambda new: FRESH | {"options.example": new},
         )
         named = {f: FAMILIES[f].title[0].upper() + FAMILIES[f].title[1:] for f in families}
-        widgets.select("Family", "options.family", named, shown=family)
+        # Families of counts are compared on one column, but those of words want different ones.
+        kept = columns if options.topic == "counts" and not example else None
+        widgets.select(
+            "Family",
+            "options.family",
+            named,
+            shown=family,
+            changes=lambda new: {"options.family": new, "options.columns": kept},
+        )
         if not example:
             widgets.bind(
                 st.multiselect,
@@ -86,15 +100,12 @@ def load_example(name: str) -> Source:
 
 
 def _first_suitable(source: Source, families: tuple[str, ...]) -> str:
-    """Narrow families first, since 0 and 1 are also counts, and counts also categories."""
+    """For words, the family that takes most columns, and the narrowest on a tie."""
     if "categorical" in families:
-        found: dict[str, Any] = {
-            f: len(_suitable(source, f)) for f in ("bernoulli", "multinomial", "categorical")
-        }
-        return max(found, key=lambda family: found[family])
-    return next(
-        (f for f in ("poisson", "log-normal", "exponential") if _suitable(source, f)), families[0]
-    )
+        narrowest_first = ("bernoulli", "multinomial", "categorical")
+        return max(narrowest_first, key=lambda family: len(_suitable(source, family)))
+    usual = ("poisson", "log-normal", "exponential")
+    return next((family for family in usual if _suitable(source, family)), families[0])
 
 
 def _take_table() -> None:

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from mixviz.analysis.rivals import rank_families
+from mixviz.analysis.subjects import subject_of
+from mixviz.data.examples import EXAMPLES
+
+COUNTS = [name for name, example in EXAMPLES.items() if example.topic == "counts"]
+
+
+@pytest.mark.parametrize("name", COUNTS)
+def test_bic_finds_the_family_and_k_that_made_each_example(name):
+    example = EXAMPLES[name]
+    source = example.load()
+    subject = subject_of(source, example.family, source.columns)
+    ranking = rank_families(subject.X, source.columns, subject.family.discrete, None)
+    assert ranking.entries[0][:2] == (subject.family.title, example.k)
+    assert ranking.runner_up.bic > ranking.entries[0].bic + 6
+
+
+def test_probabilities_and_densities_are_never_ranked_together():
+    X = np.random.default_rng(0).poisson(1.5, (100, 1)).astype(float)
+    counts, amounts = (rank_families(X, ["calls"], discrete, None) for discrete in (True, False))
+    assert {entry.title for entry in counts.entries} == {"Poisson", "binomial", "negative binomial"}
+    assert {entry.title for entry in amounts.entries} == {"exponential", "Gaussian"}
+    assert "“calls” holds 0" in amounts.reasons[0]
+    poisson = next(entry for entry in counts.entries if entry[:2] == ("Poisson", 1))
+    assert poisson.bic == pytest.approx(-2 * stats.poisson.logpmf(X, X.mean()).sum() + np.log(100))
+
+
+def test_a_density_of_fewer_columns_is_not_ranked():
+    x = np.random.default_rng(0).exponential(size=60)
+    ranking = rank_families(np.c_[x, 2 * x], None, False, None)
+    assert {entry.title for entry in ranking.entries} == {"exponential"}
+    assert len(ranking.reasons) == 2

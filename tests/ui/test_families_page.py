@@ -1,0 +1,46 @@
+import pytest
+
+from mixviz.data.examples import EXAMPLES
+from mixviz.scenes.options.families import CHOICES
+
+
+def words_of(page):
+    return " ".join(part.value for part in [*page.markdown, *page.error]).replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, "BIC prefers Student-t"),
+        ({"data.source": "blobs", "model.start": "kmeans"}, "Student-t is not needed"),
+        ({"data.source": "three-peaks", "model.k": 1}, "BIC"),
+        ({"data.source": "wine", "model.start": "random"}, "BIC"),
+        ({"options.topic": "counts", "options.family": "log-normal"}, "“calls” holds 0"),
+        (
+            {"options.topic": "counts", "options.family": "binomial", "options.trials": 5},
+            "5 trials",
+        ),
+        ({"options.topic": "counts", "options.k": 24}, "distinct points"),
+        ({"options.topic": "digits", "options.k": 1, "options.concentration": 1}, "chance of ink"),
+        ({"options.topic": "words", "options.example": "sentences", "options.k": 13}, "led by"),
+        ({"options.topic": "words", "options.example": "uploaded", "options.k": 1}, "led by"),
+        ({"options.topic": "colours", "options.example": "flower", "options.k": 1}, "on 0% of"),
+    ],
+)
+def test_each_scene_gives_a_verdict_or_a_message(open_page, changes, expected):
+    assert expected in words_of(open_page("families", changes))
+
+
+def test_the_chosen_table_can_be_fitted_by_every_family_of_a_topic(open_page):
+    changes = {"data.source": "iris", "options.topic": "counts", "options.example": "chosen"}
+    page = open_page("families", changes | {"options.k": 2})
+    assert page.selectbox(key="options-family").value == "log-normal"
+    assert page.multiselect(key="options-columns").value == ["sepal_length_cm"]
+    assert "BIC" in words_of(page)
+    page.selectbox(key="options-family").set_value("poisson").run()
+    assert "“sepal_length_cm” holds 5.1" in words_of(page)
+
+
+def test_the_examples_cover_every_family_that_a_topic_offers():
+    offered = {family for families in CHOICES.values() for family in families}
+    assert {example.family for example in EXAMPLES.values()} == offered
