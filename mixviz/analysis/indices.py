@@ -145,7 +145,7 @@ def _defined(sizes: Floats | Ints) -> bool:
 
 
 def _about_centres(X: Floats, labels: Ints) -> tuple[Floats, Floats, Floats]:
-    return about_centres(X, np.require(labels, np.intp, "CW"), int(labels.max()) + 1)
+    return about_centres(X, np.require(labels, np.intp, ["C", "W"]), int(labels.max()) + 1)
 
 
 def _search(X: Floats, labels: Ints, known: Dunn) -> Dunn:

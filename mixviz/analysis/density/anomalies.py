@@ -43,7 +43,7 @@ def rank(space: Space, trace: Trace) -> Ranking:
 def flagged_rows(dataset: Dataset, trace: Trace, ranking: Ranking, flagged: Ints) -> list[Column]:
     """The user's own rows, least likely first, with their cluster, place and log density."""
     labels = trace.family.labels(dataset.space(distance_based=False).X, trace.final)
-    added = {"row": dataset.rows + 1, "log_density": ranking.log_density}
+    added: dict[str, np.ndarray] = {"row": dataset.rows + 1, "log_density": ranking.log_density}
     columns = labelled_rows(dataset, labels, added)
     # The reason why a row is unused comes last, and no flagged row has one.
     return [_taken(c, dataset.rows[flagged]) for c in columns[: len(dataset.frame.columns) + 3]]

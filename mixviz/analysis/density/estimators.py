@@ -11,17 +11,21 @@ from typing import Literal, Protocol
 import numpy as np
 
 from mixviz.analysis.fit import fit, resume
+from mixviz.analysis.search.contest import Contest
+from mixviz.analysis.search.moves import proposals
+from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.smoothing import kernel_sums
 from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params
+from mixviz.engine.points import count_distinct
 
 Kernel = Literal["gaussian", "box"]
 
-# A mixture of more points is searched for on a sample, and then refined on them all.
-_SEARCHED = 2_000
-_SEARCH, _REFINEMENT = Rules(1e-5, 300), Rules(1e-4, 20)
+# A hurried search looks at so many points, and is trusted up to so many components.
+_SEARCHED, _MOST_HURRIED = 2_000, 8
+_RULES, _REFINEMENT = Rules(1e-5, 300), Rules(1e-4, 20)
 _FARTHEST_BIN = 2**30
 
 
@@ -54,8 +58,8 @@ class Histogram:
     def over(cls, points: Floats, extent: Floats, widths: Floats) -> "Histogram":
         """Bins centred on an `extent` of shape (dims, 2), so that no point lies on the far edge."""
         counts = np.floor(np.ptp(extent, axis=1) / widths + 1e-6) + 1
-        # Bins count from the middle if they are too many to count from a corner.
         origin = extent.mean(axis=1) - counts * widths / 2
+        # A far outlier makes too many bins to count from a corner.
         if counts.max() > _FARTHEST_BIN:
             origin = np.median(points, axis=0)
         return cls(points, origin, widths, tuple(map(int, counts)))
@@ -111,8 +115,18 @@ class MixtureDensity:
 
     @classmethod
     def fitted(cls, family: Gaussian, points: Floats, k: int) -> "MixtureDensity":
-        """The best fit found to shuffled points."""
-        params = fit(family, points[:_SEARCHED], k, "best", 0, _SEARCH).final
+        return cls(family, fit(family, points, k, "best", 0, _RULES).final)
+
+    @classmethod
+    def hurried(cls, family: Gaussian, points: Floats, k: int) -> "MixtureDensity":
+        """For the many fits of cross-validation: a short search among shuffled points."""
+        sample = points[:_SEARCHED]
+        if not 1 < k <= _MOST_HURRIED or count_distinct(sample, k) < k:
+            return cls.fitted(family, points, k)
+        contest = Contest(family, sample, np.random.default_rng(0), None)
+        field = contest.race(openings(contest, k, 24), [(10, 4), (40, 1)])
+        field += contest.race(proposals(contest, field[0].final, 12), [(10, 2), (30, 1)])
+        params = contest.leaders(field, 1)[0].final
         if len(points) > _SEARCHED:
             params = resume(family, points, params, _REFINEMENT).final
         return cls(family, params)

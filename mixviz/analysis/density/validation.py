@@ -103,7 +103,9 @@ class Trial:
 
     def mixture(self, covariance: str, k: float, points: Floats | None = None) -> MixtureDensity:
         family = Gaussian(self._scales, covariance)
-        return MixtureDensity.fitted(family, self._or_all(points), int(k))
+        if points is None:
+            return MixtureDensity.fitted(family, self.points, int(k))
+        return MixtureDensity.hurried(family, points, int(k))
 
     @cached_property
     def _scales(self) -> Scales:

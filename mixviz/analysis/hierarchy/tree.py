@@ -14,7 +14,7 @@ import numpy as np
 from mixviz.analysis.hierarchy.distances import Measured
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
-from mixviz.engine.kernels.pairs import Metric, condensed, nearest_rows
+from mixviz.engine.kernels.pairs import Metric, condensed, nearest_rows, pairs_at
 from mixviz.engine.loop import Progress
 from mixviz.errors import InputError
 
@@ -116,15 +116,17 @@ def grow(
     rows = np.sort(np.random.default_rng(seed).choice(n, min(n, most), replace=False))
     distances = condensed(data.X[rows], data.metric)
     merges = merge_all(distances, linkage)
-    children = merges[:, :2].astype(np.intp)
+    children, heights = merges[:, :2].astype(np.intp), merges[:, 2].copy()
     sizes = np.append(np.ones(len(rows), np.intp), merges[:, 3].astype(np.intp))
     swapped = sizes[children[:, 0]] < sizes[children[:, 1]]
     children[swapped] = children[swapped, ::-1]
     pairs = None
     if linkage in ("single", "complete"):
-        pairs = _deciding_pairs(distances, children, sizes, merges[:, 2])
+        starts = _starts(children, sizes)
+        order = np.argsort(starts[: len(rows)])
+        pairs = pairs_at(distances, heights, order, starts[children], sizes[children])
     leaf_of = _nearest_leaves(data, rows, progress)
-    return Tree(linkage, rows, leaf_of, children, merges[:, 2].copy(), sizes, pairs)
+    return Tree(linkage, rows, leaf_of, children, heights, sizes, pairs)
 
 
 def _starts(children: Ints, sizes: Ints) -> Ints:
@@ -132,20 +134,6 @@ def _starts(children: Ints, sizes: Ints) -> Ints:
     for merge, (left, right) in reversed(list(enumerate(children.tolist()))):
         starts[left], starts[right] = starts[m + merge], starts[m + merge] + sizes[left]
     return starts
-
-
-def _deciding_pairs(distances: Floats, children: Ints, sizes: Ints, heights: Floats) -> Ints:
-    """A merge's pair is at the merge's height, with one leaf in each part."""
-    m, starts = len(children) + 1, _starts(children, sizes)
-    order = np.argsort(starts[:m])
-    offsets = np.arange(m) * m - np.arange(m) * (np.arange(m) + 3) // 2 - 1
-    pairs = children.copy()
-    for merge in np.flatnonzero(sizes[m:] > 2):
-        a, b = (order[starts[node] : starts[node] + sizes[node]] for node in children[merge])
-        between = distances[offsets[np.minimum.outer(a, b)] + np.maximum.outer(a, b)]
-        i, j = divmod(int(np.abs(between - heights[merge]).argmin()), len(b))
-        pairs[merge] = a[i], b[j]
-    return pairs
 
 
 def _nearest_leaves(data: Measured, rows: Ints, progress: Progress | None) -> Ints:

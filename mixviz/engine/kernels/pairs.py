@@ -49,6 +49,28 @@ def condensed(X: Floats, metric: Metric) -> Floats:
     return distances
 
 
+@kernel
+def pairs_at(distances: Floats, targets: Floats, order: Ints, starts: Ints, sizes: Ints) -> Ints:
+    """For each target, two rows that are that far apart, one from each of two runs of `order`."""
+    n, pairs = len(order), np.empty((len(targets), 2), np.intp)
+    for task in range(len(targets)):
+        least = np.inf
+        for a in order[starts[task, 1] : starts[task, 1] + sizes[task, 1]]:
+            for b in order[starts[task, 0] : starts[task, 0] + sizes[task, 0]]:
+                miss = abs(distances[_offset(min(a, b), n) + max(a, b)] - targets[task])
+                if miss < least:
+                    least, pairs[task, 0], pairs[task, 1] = miss, b, a
+            if least == 0:
+                break
+    return pairs
+
+
+@inlined
+def _offset(row: int, n: int) -> int:
+    """Add a later row to this for the place of their distance among the condensed."""
+    return row * n - row * (row + 3) // 2 - 1
+
+
 def _work(X: Floats, Y: Floats) -> int:
     return len(X) * len(Y) * (X.shape[1] + 4)
 
@@ -149,6 +171,6 @@ def _condensed(begin: int, end: int, X: Floats, metric: int, distances: Floats) 
         last = min(first + WIDTH, n)
         for row in range(last - 1):
             store(lanes, 0, 0, _distances(tile, X, row, metric))
-            offset = row * n - row * (row + 3) // 2 - 1
+            offset = _offset(row, n)
             for other in range(max(first, row + 1), last):
                 distances[np.uint64(offset + other)] = lanes[0, np.uint64(other - first)]

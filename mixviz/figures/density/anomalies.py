@@ -8,8 +8,8 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.figures import marks, theme
-from mixviz.figures.density.estimates import signed
-from mixviz.figures.density.strokes import dots, grid, line
+from mixviz.figures.density.strokes import dots, grid, line, nodes, widened
+from mixviz.figures.film.wording import signed
 
 _NODES = (1_000, 220)
 _MOST_FLAGGED = 1_500
@@ -42,7 +42,7 @@ def anomaly_figure(
     if len(usual := np.setdiff1d(rows, flagged)):
         traces += marks.points(view, usual)
     notes += marks.sample_note(view, rows)
-    x, y = ({"range": ends, "ticks": ""} for ends in _widened(view, 0.08))
+    x, y = ({"range": ends, "ticks": ""} for ends in widened(view.bounds, 0.08))
     return marks.plane(
         view, *traces, crosses, xaxis=x, yaxis=y, annotations=marks.corner_note(notes)
     )
@@ -74,14 +74,10 @@ def anomaly_sentence(view: View, flagged: Ints, threshold: float) -> str:
     n, d = view.space.X.shape
     verb = "has" if len(flagged) == 1 else "have"
     sentence = f"{len(flagged):,} of {n:,} rows ({len(flagged) / n:.1%}) {verb} a log density"
-    sentence += f" below {signed(threshold)}"
+    sentence += signed(f" below {threshold:z.2f}")
     if not view.exact:
         return f"{sentence} in all {d} columns. A contour would mislead in this projection."
     return sentence + (": outside the contour." if d == 2 else ": in the shaded stretches.")
-
-
-def _widened(view: View, share: float) -> Floats:
-    return view.bounds + share * np.ptp(view.bounds, axis=1)[:, None] * [-1, 1]
 
 
 def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:
@@ -90,7 +86,7 @@ def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:
 
 
 def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> go.Scatter:
-    x = np.linspace(*view.bounds[0], _NODES[0])
+    x = nodes(view.bounds, _NODES[0])[0]
     unlikely = (_field(view, trace, [x]) < threshold).astype(np.uint8)
     shade = theme.translucent(theme.BAD, 0.12)
     return line(x, unlikely, width=0, shape="hvh").update(
@@ -100,7 +96,7 @@ def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> go.Scatte
 
 def _contour(view: View, trace: Trace, threshold: float) -> go.Contour:
     # Equal scales show more than the data's bounds, and the contour may lie out there.
-    x, y = (np.linspace(*ends, _NODES[1]) for ends in _widened(view, 0.3))
+    x, y = nodes(widened(view.bounds, 0.3), _NODES[1])
     above = (_field(view, trace, [x, y]) - threshold).clip(-50, 50).astype(np.float32)
     return go.Contour(
         x=x,

@@ -7,7 +7,8 @@ from mixviz.analysis.density.draws import Draws
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.figures import marks, theme
-from mixviz.figures.density.strokes import dots, line
+from mixviz.figures.density.strokes import dots, line, nodes
+from mixviz.figures.film.wording import signed
 
 _BINS = 50
 
@@ -19,7 +20,7 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
     components = np.unique(draws.components).tolist()
     notes = [f"the first {len(shown):,} of {n:,} shown"] * (view.dims == 2 and n > len(shown))
     if view.dims == 1:
-        edges = np.linspace(*view.bounds[0], _BINS + 1)
+        edges = nodes(view.bounds, _BINS + 1)[0]
         width = edges[1] - edges[0]
         traces = [
             go.Bar(
@@ -32,10 +33,10 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
         ]
         traces += marks.curves(view, trace.family, trace.final)
     else:
-        style = {"size": float(np.clip(110 / len(shown) ** 0.5, 3.5, 8)), "opacity": 0.75}
+        size = float(np.clip(110 / len(shown) ** 0.5, 3.5, 8))
         members = {j: xy[shown[draws.components[shown] == j]] for j in components}
         traces = [
-            dots(points, color=theme.colour(j), symbol=theme.symbol(j), **style)
+            dots(points, color=theme.colour(j), symbol=theme.symbol(j), size=size, opacity=0.75)
             for j, points in members.items()
         ]
         traces += marks.ellipses(view, trace.final["means"], trace.final["covariances"])
@@ -66,7 +67,7 @@ def latest_sentence(view: View, draws: Draws) -> str:
     """The two steps that made the latest point."""
     j = int(draws.components[-1])
     low, high = draws.weights[:j].sum(), draws.weights[: j + 1].sum()
-    place = ", ".join(f"{value:.4g}" for value in view.project(draws.points[-1])).replace("-", "−")
+    place = ", ".join(signed(f"{value:.4g}") for value in view.project(draws.points[-1]))
     return (
         f"Draw {len(draws.points):,}: the random number {draws.spins[-1]:.3f} fell between "
         f"{low:.3f} and {high:.3f}, which picks component {j + 1}. "

@@ -10,7 +10,8 @@ from mixviz.analysis.density.estimators import Estimate, Histogram
 from mixviz.analysis.density.validation import Scores, Trial
 from mixviz.arrays import Floats
 from mixviz.figures import theme
-from mixviz.figures.density.strokes import dots, grid, line
+from mixviz.figures.density.strokes import dots, grid, line, nodes, widened
+from mixviz.figures.film.wording import signed
 
 DOTS = 600
 # Nodes along each axis, and the most bins that are drawn one by one: on a line, and in the plane.
@@ -22,13 +23,13 @@ _FILL = theme.translucent(theme.ACCENT, 0.3)
 
 def frame_of(trial: Trial) -> Floats:
     """(dims, 2): the ends of each axis, with room for a kernel's tails."""
-    return trial.extent + 0.1 * np.ptp(trial.extent, axis=1)[:, None] * [-1, 1]
+    return widened(trial.extent, 0.1)
 
 
 def heights(estimate: Estimate, bounds: Floats) -> tuple[list[Floats], Floats]:
     """The nodes of each axis and the density there. A histogram's nodes are its bins' middles."""
     dims = len(bounds)
-    axes = [np.linspace(*ends, _NODES[dims - 1]) for ends in bounds]
+    axes = nodes(bounds, _NODES[dims - 1])
     if isinstance(estimate, Histogram) and max(estimate.shape) <= _MOST_BINS[dims - 1]:
         bins = zip(estimate.origin, estimate.widths, estimate.shape, strict=True)
         axes = [start + width * (np.arange(-1, count + 1) + 0.5) for start, width, count in bins]
@@ -97,7 +98,7 @@ def ranking_figure(held_out: dict[str, float]) -> go.Figure:
         x=list(held_out),
         y=scores,
         mode="markers+text",
-        text=[signed(score) for score in scores],
+        text=[signed(f"{score:z.2f}") for score in scores],
         textposition="top center",
         marker={"color": theme.ACCENT, "size": 10},
         hoverinfo="skip",
@@ -122,17 +123,18 @@ def ranking_sentence(held_out: dict[str, float], stored: dict[str, int]) -> str:
     """Keys are the estimators' names as they read in a sentence."""
     first, *others = sorted(held_out, key=lambda name: (-held_out[name], stored[name]))
     sentence = f"{first[0].upper()}{first[1:]} predicts unseen points best"
-    sentence += f", with {stored[first]:,} numbers stored."
+    sentence += f", with {count_text(stored[first])} numbers stored."
     close = [name for name in others if held_out[name] > held_out[first] - _ALIKE]
     if close:
         rival = min(close, key=lambda name: stored[name])
-        return f"{sentence} With {stored[rival]:,}, {rival} does about as well."
+        return f"{sentence} With {count_text(stored[rival])} numbers, {rival} does about as well."
     gap = held_out[first] - held_out[others[0]]
-    return f"{sentence} Next is {others[0]}, {gap:.2f} a point behind, with {stored[others[0]]:,}."
+    size = count_text(stored[others[0]])
+    return f"{sentence} Next is {others[0]}, with {size} numbers and a score {gap:.2f} lower."
 
 
-def signed(value: float, decimals: int = 2) -> str:
-    return f"{value:z,.{decimals}f}".replace("-", "−")
+def count_text(count: int) -> str:
+    return f"{count:,}" if count < 10**9 else signed(f"{count:.1e}")
 
 
 def _score_axis(best: float) -> dict[str, Any]:

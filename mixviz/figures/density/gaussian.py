@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 from mixviz.analysis.density.gaussian import PlaneGaussian
 from mixviz.arrays import Floats
 from mixviz.figures import marks, theme
-from mixviz.figures.density.strokes import dots, line
+from mixviz.figures.density.strokes import dots, outline
+from mixviz.figures.film.wording import signed
 
 _TRUE, _ESTIMATED, _MAHALANOBIS = theme.PALETTE[0], theme.PALETTE[1], theme.PALETTE[3]
 
@@ -22,11 +23,11 @@ def gaussian_figure(
     circle = PlaneGaussian(gaussian.mean, np.eye(2))
     traces = [
         dots(shown, color=_TRUE, size=5, opacity=0.35 if gaussian.rank == 2 else 0.8),
-        _outline(gaussian, f"holds {marks.MASS:.0%}", color=_TRUE, width=2.5),
-        _outline(estimate, "estimate", color=_ESTIMATED, width=2.5, dash="dash"),
-        line(*np.array([ends[0], gaussian.mean, ends[1]]).T, "axes, one σ", color=theme.INK),
-        line(
-            *circle.outline(circle.mahalanobis(point)).T,
+        _ellipse(gaussian, f"holds {marks.MASS:.0%}", color=_TRUE, width=2.5),
+        _ellipse(estimate, "estimate", color=_ESTIMATED, width=2.5, dash="dash"),
+        outline(np.array([ends[0], gaussian.mean, ends[1]]), "axes, one σ", color=theme.INK),
+        outline(
+            circle.outline(circle.mahalanobis(point)),
             "same Euclidean distance",
             color=theme.MUTED,
             width=1.5,
@@ -34,8 +35,8 @@ def gaussian_figure(
         ),
     ]
     if math.isfinite(distance := gaussian.mahalanobis(point)):
-        level = gaussian.outline(distance).T
-        traces.append(line(*level, "same Mahalanobis distance", color=_MAHALANOBIS, dash="dot"))
+        level = gaussian.outline(distance)
+        traces.append(outline(level, "same Mahalanobis distance", color=_MAHALANOBIS, dash="dot"))
     traces += [
         dots(gaussian.mean[None], color=theme.INK, size=6),
         dots(point[None], color=_MAHALANOBIS, size=13, symbol="diamond"),
@@ -51,7 +52,7 @@ def gaussian_figure(
 
 def shape_sentence(gaussian: PlaneGaussian) -> str:
     (long, short), directions = gaussian.axes
-    angle = f"{math.degrees(math.atan2(*directions[0][::-1])):z.0f}°".replace("-", "−")
+    angle = signed(f"{math.degrees(math.atan2(directions[0, 1], directions[0, 0])):z.0f}°")
     if gaussian.rank == 0:
         return "This covariance is zero: every point falls on the mean, so there is no density."
     if gaussian.rank == 1:
@@ -81,5 +82,5 @@ def matrix(values: Floats) -> str:
     return r"\begin{pmatrix}" + r"\\".join(rows) + r"\end{pmatrix}"
 
 
-def _outline(gaussian: PlaneGaussian, name: str, **style: object) -> go.Scatter:
-    return line(*gaussian.outline(gaussian.radius(marks.MASS)).T, name, **style)
+def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> go.Scatter:
+    return outline(gaussian.outline(gaussian.radius(marks.MASS)), name, **style)

@@ -28,6 +28,19 @@ def line(x: Any, y: Any, name: str = "", **style: Any) -> go.Scatter:
     )
 
 
+def outline(xy: Floats, name: str, **style: Any) -> go.Scatter:
+    return line(xy[:, 0], xy[:, 1], name, **style)
+
+
+def nodes(bounds: Floats, count: int) -> list[Floats]:
+    """Evenly spaced values along each axis of `bounds` (dims, 2)."""
+    return [np.linspace(low, high, count) for low, high in bounds]
+
+
+def widened(bounds: Floats, share: float) -> Floats:
+    return bounds + share * np.ptp(bounds, axis=1)[:, None] * [-1, 1]
+
+
 def grid(axes: list[Floats]) -> Floats:
     """Every node of one axis or two, (nodes, dims), with x changing fastest."""
     return np.column_stack([values.ravel() for values in np.meshgrid(*axes)])

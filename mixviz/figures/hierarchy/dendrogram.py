@@ -30,7 +30,7 @@ def dendrogram(tree: Tree, k: int, cut: float) -> dict[str, Any]:
 
     style = {"mode": "lines", "hoverinfo": "skip"}
     width = 2.2 if len(tips) <= 40 else 1.7
-    traces = [
+    traces: list[dict[str, Any]] = [
         dict(zip("xy", zip(*path, strict=True), strict=True))
         | {"line": {"color": colour, "width": width}, **style}
         for colour, path in strokes.items()

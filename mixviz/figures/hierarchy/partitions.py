@@ -32,8 +32,8 @@ def comparison_sentence(partitions: list[Partition]) -> str:
         return "The methods give the same clusters."
     compact = _leaders({p.name: p.silhouette.mean for p in partitions if p.silhouette})
     right = _leaders({p.name: p.with_truth for p in partitions if p.with_truth is not None})
-    claims = [f"Closest to the true clusters: {' and '.join(right)}."] * bool(right)
-    claims += [f"Highest silhouette: {' and '.join(compact)}."] * bool(compact)
+    claims = [f"Closest to the true clusters: {', '.join(right)}."] * bool(right)
+    claims += [f"Highest silhouette: {', '.join(compact)}."] * bool(compact)
     if right and compact and set(right).isdisjoint(compact):
         claims.append(
             "The silhouette rewards round, compact clusters, whether or not they are true."

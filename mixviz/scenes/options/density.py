@@ -56,11 +56,11 @@ class Options(PageOptions):
     y: float = Field(2.5, ge=-REACH, le=REACH)
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
-        """The estimators see at most two columns, and search for their mixtures on a sample."""
+        """The estimators see at most two columns, and smooth them at many widths."""
         if self.topic == "gaussian":
             return float(self.draws)
         if self.topic == "estimators":
-            return 10 * (mixture_of(model).work(min(n, 2_000), 2) + 1_000.0 * n)
+            return 2 * mixture_of(model).work(n, min(d, 2)) + 10_000.0 * n
         return mixture_of(model).work(n, d) + float(self.draws) * d * d
 
     @model_validator(mode="after")

@@ -68,11 +68,8 @@ def show() -> None:
         _width_slider("Bin width", entries[0])
         widgets.segments("Kernel", "options.kernel", {"gaussian": "Gaussian", "box": "Box"})
         _width_slider("Bandwidth", entries[1])
-    chosen = {"options.bin_width": None, "options.bandwidth": None}
-    chosen_k = {"model.k": entries[3].scores.best}
-    controls.main().button(
-        "Cross-validate all", key="cross-validate", on_click=state.edit, args=(chosen | chosen_k,)
-    )
+    best_k = entries[3].scores.best
+    controls.main().button("Cross-validate all", "cross-validate", on_click=_take, args=(best_k,))
 
     held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
     stored = {entry.kind.noun: entry.estimate.stored for entry in entries}
@@ -118,7 +115,7 @@ def _picture(entry: _Entry, trial: Trial, titles: list[str], top: float) -> None
     if kind.path:
         judged = estimates.verdict(entry.scores, entry.setting, kind is not _MIXTURE)
     tone = "orange" if judged.endswith("fits") else "gray"
-    stored = f"{entry.estimate.stored:,} numbers"
+    stored = f"{estimates.count_text(entry.estimate.stored)} numbers"
     st.markdown(f"**{kind.title}** :gray[· {stored}]  \n:{tone}[{judged[0].upper()}{judged[1:]}]")
     figure = estimates.estimate_figure(entry.estimate, trial, titles, top)
     chart(figure, key=f"estimate-{kind.short}", alt=f"{kind.title}: {judged}", height=250)
@@ -133,6 +130,10 @@ def _curve(entry: _Entry, entries: list[_Entry], best: float) -> None:
     else:
         figure = estimates.ranking_figure({e.kind.short: e.scores.at(e.setting) for e in entries})
         chart(figure, key="scores", alt="Held-out log-likelihoods", height=165, still=True)
+
+
+def _take(best_k: int) -> None:
+    state.edit({"options.bin_width": None, "options.bandwidth": None, "model.k": best_k})
 
 
 def _choose(path: str, click: Click) -> None:

@@ -9,7 +9,7 @@ from mixviz.analysis.matching import match_labels
 from mixviz.arrays import Ints
 from mixviz.data.dataset import Dataset
 from mixviz.errors import InputError
-from mixviz.figures.density.estimates import signed
+from mixviz.figures.film.wording import signed
 from mixviz.figures.hierarchy.partitions import Partition, comparison_sentence, partition_figure
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, rival
@@ -51,12 +51,12 @@ def comparison(data: Measured, labels: Ints, k: int) -> None:
 
 def _scores(partition: Partition, is_tree: bool) -> str:
     found = partition.silhouette
-    scores = [f"Silhouette {signed(found.mean, 3) if found else NOT_DEFINED}"]
+    scores = [f"Silhouette {found.mean:z.3f}" if found else f"Silhouette {NOT_DEFINED}"]
     if partition.with_truth is not None:
-        scores.append(f"ARI {signed(partition.with_truth, 3)}")
+        scores.append(f"ARI {partition.with_truth:z.3f}")
     elif not is_tree:
-        scores.append(f"ARI with the tree {signed(partition.with_tree, 3)}")
-    return " · ".join(scores)
+        scores.append(f"ARI with the tree {partition.with_tree:z.3f}")
+    return signed(" · ".join(scores))
 
 
 @cached
