@@ -1,30 +1,12 @@
 """Where do K-means and GMM differ?"""
 
-import streamlit as st
-
-from mixviz.engine.families.gaussian import Gaussian
 from mixviz.ui import shell
 from mixviz.ui.compare.details import details
 from mixviz.ui.compare.results import comparison, play_comparison, verdict
 from mixviz.ui.compare.sidebar import comparison_controls, preset_buttons
-from mixviz.ui.text import escape
+from mixviz.ui.notes import fit_notes
 
-
-def data_notes() -> None:
-    """What was done to the data on the way to each fit, and whose data they are."""
-    found = comparison()
-    notes = list(found.dataset.notes)
-    left, right = found.fits
-    if left.space.digest != right.space.digest:
-        notes.append("Distances are measured in standardised columns; a GMM needs no such scaling.")
-    for fit in found.fits:
-        if isinstance(fit.trace.family, Gaussian):
-            notes += fit.trace.family.scales.notes(fit.space.names)
-    if found.dataset.source.credit:
-        notes.append(found.dataset.source.credit)
-    if notes:
-        st.caption(escape(" ".join(dict.fromkeys(notes))))
-
+SCALED = "Distances are measured in standardised columns. A GMM needs no such scaling."
 
 comparison_controls()
 with shell.tools():
@@ -32,5 +14,8 @@ with shell.tools():
 
 verdict()
 play_comparison()
-data_notes()
 details()
+
+left, right = comparison().fits
+scaled_apart = left.space.digest != right.space.digest
+fit_notes([left.trace.family, right.trace.family], [SCALED] if scaled_apart else [])

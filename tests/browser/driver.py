@@ -110,6 +110,8 @@ class Driver:
         low, step = (float(slider.get_attribute(name)) for name in ("min", "step"))
         # Only a key or a drag is sent to the server, so come from one step away.
         beside, arrow = (value - step, "ArrowRight") if value > low else (low + step, "ArrowLeft")
+        # A player takes the arrow keys from any widget that was not reached with Tab.
+        self.page.keyboard.press("Tab")
         slider.fill(f"{round(beside, 10):.10g}")
         with self.rerun():
             slider.press(arrow)

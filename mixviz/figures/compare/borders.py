@@ -13,7 +13,7 @@ from mixviz.figures.film.marks import INK, Contours, Paths
 from mixviz.figures.film.parts import Panel
 
 # Each is a grid for one cluster in one frame. Past this many, only the last frame has boundaries.
-MOST_FIELDS = 160
+MOST_FIELDS = 400
 _PLACES = 2_000
 
 

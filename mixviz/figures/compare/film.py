@@ -17,11 +17,11 @@ from mixviz.figures.film.parts import Caption, Film, Layer, Panel
 from mixviz.figures.film.run import BUDGET, drawn_rows, panel_of
 from mixviz.scenes.compare.comparison import Comparison, labelled
 
-_ITERATIONS = 50
+_VIOLET = 6  # A place in the palette.
 _DISPUTED = Layer("disputed", "Disputed", hint="Ring the points that the sides cluster differently")
 _BOUNDARIES = (
     Layer("boundaries", "Boundaries", hint="Where the most likely cluster changes"),
-    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, dashed", costly=True),
+    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, in violet", costly=True),
 )
 _KEPT_LAYERS = ("cells", "ellipses", "trails", "uncertainty", "truth")
 
@@ -33,6 +33,7 @@ def comparison_film(
     panels = [_panel(comparison, side, views[side], origins[side]) for side in (0, 1)]
     frames = np.union1d(*(panel.frames for panel in panels))
     rows = drawn_rows(views[0])
+    notes = _notes(comparison, views[0], panels)
     labels, states, lines = [], [], []
     for side, (fit, view, panel) in enumerate(zip(comparison.fits, views, panels, strict=True)):
         iterations, at = assignment_states(panel.frames)
@@ -54,7 +55,7 @@ def comparison_film(
     for side, panel in enumerate(panels):
         marks = [rings, *_boundary_marks(lines, side, overlay)]
         layers = [_DISPUTED, *(_BOUNDARIES if lines else ()), *panel.layers]
-        finished.append(replace(panel.adding(*marks), layers=layers))
+        finished.append(replace(panel.adding(*marks), layers=layers, notes=notes))
     return Film(finished, pace=2.0)
 
 
@@ -68,7 +69,6 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
         origin=origin,
         earlier=[whole.trace] if whole else [],
         budget=BUDGET // 3,
-        most_iterations=_ITERATIONS,
     )
     assert panel.plot is not None and panel.chart is not None
     # Rings mean a dispute here and nothing else, and half the width holds only so much.
@@ -81,17 +81,28 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
         for mark in panel.plot.marks
         if mark.layer in (None, *_KEPT_LAYERS)
     ]
-    notes = list(panel.notes)
-    if view.exact and not every_frame(trace, view, panel):
-        notes.append("Boundaries show on the last frame.")
     return replace(
         panel,
         plot=replace(panel.plot, marks=marks),
         chart=chart,
         table=None,
         layers=[layer for layer in panel.layers if layer.id in _KEPT_LAYERS],
-        notes=notes,
     )
+
+
+def _notes(comparison: Comparison, view: View, panels: Sequence[Panel]) -> list[str]:
+    """The same under both plots, so that they keep the same size and scale."""
+    (n, d), drawn = view.space.X.shape, len(drawn_rows(view))
+    runs = [(fit.trace, panel) for fit, panel in zip(comparison.fits, panels, strict=True)]
+    notes = {
+        f"All {n:,} rows are fitted; a random {drawn:,} are drawn.": drawn < n,
+        f"All {d} columns are fitted; boundaries would mislead here.": not view.exact,
+        "The fits are in the transformed columns.": not view.space.linear,
+        "A long run skips steps.": any(len(p.frames) < 2 * len(trace) for trace, p in runs),
+        "Curved boundaries show on the last frame.": view.exact
+        and not all(every_frame(trace, view, panel) for trace, panel in runs),
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def _title(comparison: Comparison, side: int) -> str:
@@ -129,5 +140,9 @@ def _scored(
 def _boundary_marks(lines: Sequence[Paths | Contours], side: int, overlay: bool) -> list[Mark]:
     if not lines:
         return []
-    own = replace(lines[side], layer="boundaries")
-    return [own, replace(lines[1 - side], layer="overlay", dashed=True)] if overlay else [own]
+    own, other = replace(lines[side], layer="boundaries"), replace(lines[1 - side], layer="overlay")
+    if not overlay:
+        return [own]
+    if isinstance(other, Paths):
+        return [own, replace(other, colours=np.full_like(other.colours, _VIOLET), stroke=1)]
+    return [own, replace(other, colour=_VIOLET, stroke=1)]

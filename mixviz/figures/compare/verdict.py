@@ -90,8 +90,12 @@ def _by_inertia(comparison: Comparison) -> str:
         if missed and (true := true_inertia(comparison.dataset, fit)) is not None:
             found = fit.trace.objective[-1]
             own, other = (objective_text(fit.trace.family, J) for J in (found, true))
-            claim = "prefers its own cut" if found <= true else "is stuck"
-            return f"{name} {claim}: its J is {own}, and that of the true clusters {other}."
+            claim = (
+                "prefers its own cut, for its lower J"
+                if found <= true
+                else "is stuck at a higher J"
+            )
+            return f"{name} {claim}: {own}, against {other} for the true clusters."
     return ""
 
 

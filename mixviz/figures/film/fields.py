@@ -54,11 +54,22 @@ def boundaries(trace: Trace, view: View, frames: Ints, **style: Any) -> Contours
         fields.append(_sixteen_bits(leads * (1024 / (typical or 1.0))))
     return Contours(
         xy=corners,
-        fields=np.reshape(fields, (len(fields), -1, _SIDE, _SIDE)),
+        fields=_near_zero(np.reshape(fields, (len(fields), -1, _SIDE, _SIDE))),
         levels=[_MIDDLE],
         at=at,
         **{"width": 2, "stroke": 0.75, **style},
     )
+
+
+def _near_zero(fields: Ints) -> Ints:
+    """Only the nodes beside a crossing place the line. Flattened, the rest compress to nothing."""
+    above = fields >= _MIDDLE
+    needed = np.zeros_like(above)
+    for sides, marked in ((above, needed), (above.mT, needed.mT)):
+        crossed = sides[..., 1:] != sides[..., :-1]
+        marked[..., 1:] |= crossed
+        marked[..., :-1] |= crossed
+    return np.where(needed, fields, above * np.uint16(2 * _MIDDLE - 1))
 
 
 def _grid(view: View) -> tuple[Floats, Floats]:

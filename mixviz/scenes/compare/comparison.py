@@ -14,9 +14,6 @@ from mixviz.scenes.compare.sides import Fit, Pair, Side, fit_side
 
 Fitter = Callable[[Space, Side], Fit]
 
-# Centres that start together keep one colour, unless that parts this many more of the rows.
-_WORTH_SWAPPING = 0.1
-
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
@@ -98,8 +95,9 @@ def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
 
 def _partners(fit: Fit, reference: Fit, same_start: bool) -> Ints:
     ids = match_labels(fit.labels, reference.labels, fit.k, reference.k)
-    gain = np.mean(ids[fit.labels] == reference.labels) - np.mean(fit.labels == reference.labels)
-    return np.arange(fit.k) if same_start and gain < _WORTH_SWAPPING else ids
+    matched, kept = (np.sum(labels != reference.labels) for labels in (ids[fit.labels], fit.labels))
+    # Centres that start together keep one colour, unless most disputes would be about names alone.
+    return np.arange(fit.k) if same_start and kept <= 2 * matched else ids
 
 
 def _unhurried(side: Side, fit: Fit, fitter: Fitter) -> Fit | None:

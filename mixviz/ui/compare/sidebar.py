@@ -36,6 +36,7 @@ def preset_buttons() -> None:
         key=key,
         on_change=choose,
         label_visibility="collapsed",
+        wrap=True,
     )
 
 
@@ -50,7 +51,6 @@ def comparison_controls() -> None:
                 on_click=state.reset,
                 type="tertiary",
                 icon=":material/undo:",
-                help="Your data stay on the other pages.",
             )
         controls.plane_picker()
         for name, side in zip(PATHS, pair.sides, strict=True):

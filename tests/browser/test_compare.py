@@ -1,0 +1,100 @@
+"""The page at `/compare`."""
+
+import csv
+import re
+
+import numpy as np
+from playwright.sync_api import expect
+from sklearn.metrics import adjusted_rand_score
+
+from tests.browser.screen import Screen
+
+
+def scores(app):
+    """The ARI over each plot."""
+    titles = app.player().locator(".mv-title").all_text_contents()
+    return [float(re.search(r"ARI (\S+)", title)[1].replace("−", "-")) for title in titles]
+
+
+def after(app, action):
+    before = app.player().get_attribute("data-run")
+    action()
+    expect(app.player()).not_to_have_attribute("data-run", before)
+
+
+def test_a_new_user_sees_the_gmm_recover_what_k_means_cuts_across(app):
+    app.open().navigate("compare")
+    expect(app.widget("verdict")).to_contain_text("GMM recovers the true clusters")
+    expect(app.player().locator(".mv-title")).to_have_text(
+        [re.compile("^K-means"), re.compile("^GMM")]
+    )
+    screen, (kmeans, gmm) = Screen(app), scores(app)
+    assert kmeans < 0.5 and gmm > 0.95
+    expect(app.widget("verdict")).to_contain_text(
+        f"(ARI {gmm}); K-means misses them (ARI {kmeans})"
+    )
+    last = int(screen.root.get_attribute("data-last"))
+    screen.at_frame(last)
+    for name, count in (("canvas", 2), ("chart", 2), ("transport", 1)):
+        expect(screen.part(name)).to_have_count(count)
+        for part in screen.part(name).all():
+            expect(part).to_be_in_viewport(ratio=0.99)
+
+    # One transport moves both.
+    screen.press("Home", 0)
+    screen.press("ArrowRight", 1)
+    expect(screen.part("step")).to_contain_text(["Iteration 1", "Iteration 1"])
+
+    # The scores on screen are those of the rows that can be taken away.
+    with app.page.expect_download() as download:
+        app.page.get_by_role("button", name="Both clusterings").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        rows = list(csv.DictReader(file))
+    truth, left, right = (
+        [row[c] for row in rows] for c in ("true cluster", "cluster", "cluster_right")
+    )
+    checked = [adjusted_rand_score(truth, side) for side in (left, right)]
+    assert np.allclose(checked, [kmeans, gmm], atol=0.005)
+
+    after(app, lambda: app.click("preset", "Stopped early"))
+    assert scores(app)[1] < 0.6
+    expect(app.widget("verdict")).to_contain_text("reaches ARI 0.99")
+
+
+def test_shorter_clusters_suit_k_means_as_the_chart_foretells(app):
+    app.open("compare", {"options.seeds": 2})
+    app.click("options-detail", "Where does K-means break?")
+    chart = app.widget("elongation").get_by_test_id("mixviz-chart")
+    expect(chart).to_contain_text("shown above")
+    after(app, lambda: app.slide("data-knobs-elongation", 1.5))
+    assert min(scores(app)) > 0.95
+
+    chart.scroll_into_view_if_needed()
+    box = chart.bounding_box()
+    with app.rerun():
+        app.page.mouse.click(box["x"] + 0.85 * box["width"], box["y"] + 0.5 * box["height"])
+    expect(app.widget("verdict")).to_contain_text("K-means misses them")
+    app.page.wait_for_function("(e) => e.layout.shapes[0].x0 > 11", arg=chart.element_handle())
+
+
+def test_from_placed_centres_em_turns_into_k_means(app):
+    app.open("compare")
+    after(app, lambda: app.click("preset", "ε dial"))
+    screen = Screen(app)
+
+    def place():
+        screen.button("Place centres").click()
+        for at in ((-10, -10), (0, 8), (12, 2)):
+            app.page.mouse.click(*screen.pixel(*at))
+
+    after(app, place)
+    screen.at_frame(0)
+    expect(screen.part("sentence")).to_contain_text(["where they were placed", "the same places"])
+    expect(app.widget("verdict")).to_contain_text("They disagree")
+    after(app, lambda: app.slide("options-right_softness", 0))
+    expect(app.widget("verdict")).to_contain_text("EM has become K-means")
+
+    screen.button("Last frame").click()
+    screen.button("Explain a point").click()
+    screen.part("canvas").last.click()
+    expect(screen.part("working").last).to_contain_text("= 1.000")

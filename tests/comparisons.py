@@ -1,0 +1,21 @@
+"""Comparisons made as the page makes them, without a page."""
+
+from mixviz.scenes.compare.comparison import compare
+from mixviz.scenes.compare.presets import PRESETS
+from mixviz.scenes.compare.sides import Pair
+from mixviz.scenes.edits import edit, load_dataset
+from mixviz.scenes.scene import example
+
+
+def scene_of(preset="best", changes=None):
+    scene = example("compare")
+    return edit(edit(scene, PRESETS[preset].changes(scene)), changes or {})
+
+
+def compared(preset="best", changes=None):
+    scene = scene_of(preset, changes)
+    return compare(load_dataset(scene.data), Pair.of(scene))
+
+
+def both(field, value):
+    return {f"model.{field}": value, f"options.right.{field}": value}
