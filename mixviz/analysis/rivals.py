@@ -1,6 +1,7 @@
 """Families ranked by BIC, where their likelihoods measure the same thing."""
 
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -67,10 +68,15 @@ def rank_families(
     if len(X) > MOST_ROWS:
         X = X[np.random.default_rng(0).choice(len(X), MOST_ROWS, replace=False)]
 
-    entries, fits = [], list(product(range(1, count_distinct(X, MOST_K) + 1), families))
+    entries: list[Entry] = []
+    fits = list(product(range(1, count_distinct(X, MOST_K) + 1), families))
+
+    def report(done: int, share: float) -> None:
+        if progress:
+            progress((done + share) / len(fits))
+
     for done, (k, title) in enumerate(fits):
-        report = progress and (lambda share, done=done: progress((done + share) / len(fits)))
-        trace = fit(families[title], X, k, "best", 0, Rules(1e-6, 300), report)
+        trace = fit(families[title], X, k, "best", 0, Rules(1e-6, 300), partial(report, done))
         if (score := sound_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
+from mixviz.engine.kernels.counting import all_counts
 from mixviz.errors import InputError
 
 # Past this, rounding in x log μ − log x! would show in a log probability's third decimal.
@@ -26,6 +27,8 @@ def require(X: Floats, suits: Bools, names: Names, need: str) -> None:
 
 
 def require_counts(X: Floats, names: Names, title: str) -> None:
+    if all_counts(np.ascontiguousarray(X), MOST_COUNT):
+        return
     whole = (X >= 0) & (np.floor(X) == X)
     require(X, whole, names, f"The {title} family needs counts (0, 1, 2, …)")
     require(X, X <= MOST_COUNT, names, f"The {title} family takes counts up to {MOST_COUNT:,.0f}")

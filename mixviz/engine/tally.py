@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import gammaln
 
 from mixviz.arrays import Floats, Ints
 
@@ -17,11 +16,11 @@ class Levels(NamedTuple):
 
 def distinct_rows(X: Floats) -> tuple[Floats, Floats] | None:
     """The different rows of counts and how often each occurs, where that is quick and pays."""
-    if X.shape[1] > 24:
-        return None
-    sizes = np.array([column.max() + 1 for column in X.T])
-    if np.log(sizes).sum() > np.log(8 * len(X) + 1000):
-        return None
+    sizes = np.ones(X.shape[1])
+    for a, column in enumerate(X.T):
+        sizes[a] += column.max()
+        if sizes.prod() > 8 * len(X) + 1000:
+            return None
     strides = np.cumprod(np.r_[1, sizes[:-1]])
     counts = np.bincount(np.einsum("ia,a->i", X, strides).astype(np.intp))
     keys = np.flatnonzero(counts)
@@ -44,8 +43,6 @@ def coded(X: Floats) -> tuple[Floats, Levels]:
     return codes, Levels(np.concatenate(levels, dtype=float), np.array(edges))
 
 
-def log_factorial(counts: Floats) -> Floats:
-    """log x!, which is infinite below 0."""
-    if counts.size < 1000 or counts.min() < 0 or (most := counts.max()) > counts.size:
-        return gammaln(counts + 1)
-    return gammaln(np.arange(most + 1) + 1)[counts.astype(np.intp)]
+def column_means(X: Floats) -> Floats:
+    """On few columns, several times quicker than `X.mean(axis=0)`."""
+    return np.einsum("ia->a", X) / len(X)

@@ -12,16 +12,20 @@ from tests.benchmarks.harness import race, ratio_row, time_row
 ITERATIONS = 20
 
 
-def linear_em(X, means, natural):
-    """Two matrix products an iteration, and no base measure at all."""
-    weights = np.full(len(means), 1 / len(means))
+def linear_em(X, means, natural, base):
+    """Two matrix products an iteration, the base measure once, and no checks of the input."""
+    weights, constant, objective = np.full(len(means), 1 / len(means)), base(X), []
     for _ in range(ITERATIONS):
         slopes, normalisers = natural(means)
         scores = slopes @ X.T + (np.log(weights) - normalisers)[:, None]
-        resp = np.exp(scores - scores.max(axis=0))
-        resp /= resp.sum(axis=0)
+        peaks = scores.max(axis=0)
+        resp = np.exp(scores - peaks)
+        mass = resp.sum(axis=0)
+        objective.append(constant + (peaks + np.log(mass)).sum())
+        resp /= mass
         counts = resp.sum(axis=1)
         weights, means = counts / len(X), (resp @ X / counts[:, None]).clip(1e-9)
+    return objective
 
 
 def bernoulli(means):
@@ -34,6 +38,12 @@ NATURAL = {
     "exponential": lambda means: (-1 / means, np.log(means).sum(axis=1)),
     "bernoulli": bernoulli,
     "multinomial": lambda means: (np.log(means / means.sum(axis=1, keepdims=True)), 0),
+}
+BASE = {
+    "poisson": lambda X: -special.gammaln(X + 1).sum(),
+    "multinomial": lambda X: (
+        special.gammaln(X.sum(axis=1) + 1).sum() - special.gammaln(X + 1).sum()
+    ),
 }
 
 
@@ -56,7 +66,9 @@ def peer(family, X, k):
     """A name and a function. For the last three families, the peer does less than we do."""
     means = (X[:k] + X.mean(axis=0)) / 2
     if family in NATURAL:
-        return "NumPy EM", lambda: linear_em(X, means, NATURAL[family])
+        return "NumPy EM", lambda: linear_em(
+            X, means, NATURAL[family], BASE.get(family, lambda X: 0)
+        )
     if family == "negative-binomial":
         chances = 5 / (5 + means[:, None])
         return "SciPy’s densities alone", lambda: [

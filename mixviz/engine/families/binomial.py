@@ -7,9 +7,10 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.families.natural import TINY, Natural
+from mixviz.engine.kernels.counting import log_factorials
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require, require_counts
-from mixviz.engine.tally import log_factorial
+from mixviz.engine.tally import column_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Binomial(Natural):
     ) -> Self:
         """Without `n_trials`, each column's largest value is taken."""
         trials = np.maximum(X.max(axis=0), 1) if n_trials is None else np.full(X.shape[1], n_trials)
-        family = cls(X.mean(axis=0), trials.astype(float), pseudo_count, n_trials is None)
+        family = cls(column_means(X), trials.astype(float), pseudo_count, n_trials is None)
         family.check(X, names)
         return family
 
@@ -48,8 +49,8 @@ class Binomial(Natural):
         return np.log(chances) - failing, -(failing * self.trials).sum(axis=2)
 
     def log_base(self, X: Floats) -> Floats:
-        orders = log_factorial(X) + log_factorial(self.trials - X)
-        return log_factorial(self.trials).sum() - orders.sum(axis=1)
+        orders = log_factorials(X) + log_factorials(self.trials - X)
+        return log_factorials(self.trials[None]) - orders
 
     def variances(self, params: Params) -> Floats:
         chances = self._chances(params)

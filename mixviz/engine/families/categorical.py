@@ -11,6 +11,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.multinomial import Multinomial
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require
+from mixviz.engine.tally import column_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +30,7 @@ class Categorical(Multinomial):
     def for_data(
         cls, X: Floats, names: Names = None, pseudo_count: float = 0.0, sizes: Sequence[int] = ()
     ) -> Self:
-        family = cls(X.mean(axis=0), pseudo_count, tuple(sizes) or (X.shape[1],))
+        family = cls(column_means(X), pseudo_count, tuple(sizes) or (X.shape[1],))
         family.check(X, names)
         return family
 

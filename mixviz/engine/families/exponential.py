@@ -11,6 +11,7 @@ from mixviz.engine.families.natural import Natural
 from mixviz.engine.family import Rngs, Step, events_at
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require
+from mixviz.engine.tally import column_means
 
 _LEAST_MEAN = 1e-150
 
@@ -28,8 +29,8 @@ class Exponential(Natural):
 
     @classmethod
     def for_data(cls, X: Floats, names: Names = None) -> Self:
-        average = X.mean(axis=0)
-        least = X.min(axis=0, where=X > 0, initial=np.inf)
+        average = column_means(X)
+        least = np.array([column[column > 0].min(initial=np.inf) for column in X.T])
         family = cls(average, np.maximum(np.minimum(least, average) / 2, _LEAST_MEAN))
         family.check(X, names)
         return family
@@ -42,7 +43,7 @@ class Exponential(Natural):
         return -1 / means * used, (np.log(means) * used).sum(axis=2)
 
     def log_base(self, X: Floats) -> Floats:
-        return np.where((X < 0).any(axis=1), -np.inf, 0.0)
+        return np.where((X < 0) @ np.ones(X.shape[1], bool), -np.inf, 0.0)
 
     def variances(self, params: Params) -> Floats:
         return np.square(params["means"])

@@ -8,9 +8,10 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.families.natural import TINY, Natural
+from mixviz.engine.kernels.counting import log_factorials
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require_counts
-from mixviz.engine.tally import log_factorial
+from mixviz.engine.tally import column_means
 from mixviz.errors import InputError
 
 
@@ -34,7 +35,7 @@ class Multinomial(Natural):
                 "The multinomial family shares each row's total among the columns, "
                 "so it needs at least two columns and some counts above 0."
             )
-        return cls(X.mean(axis=0), pseudo_count)
+        return cls(column_means(X), pseudo_count)
 
     def check(self, X: Floats, names: Names = None) -> None:
         require_counts(X, names, self.title)
@@ -54,7 +55,7 @@ class Multinomial(Natural):
         return logs, np.zeros(logs.shape[:2])
 
     def log_base(self, X: Floats) -> Floats:
-        return log_factorial(X.sum(axis=1)) - log_factorial(X).sum(axis=1)
+        return log_factorials(X.sum(axis=1, keepdims=True)) - log_factorials(X)
 
     def variances(self, params: Params) -> Floats:
         return np.maximum(params["means"], TINY)

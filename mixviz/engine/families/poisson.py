@@ -7,9 +7,10 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.families.natural import TINY, Natural
+from mixviz.engine.kernels.counting import log_factorials
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require_counts
-from mixviz.engine.tally import log_factorial
+from mixviz.engine.tally import column_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Poisson(Natural):
     @classmethod
     def for_data(cls, X: Floats, names: Names = None) -> Self:
         require_counts(X, names, cls.title)
-        return cls(X.mean(axis=0))
+        return cls(column_means(X))
 
     def check(self, X: Floats, names: Names = None) -> None:
         require_counts(X, names, self.title)
@@ -31,7 +32,7 @@ class Poisson(Natural):
         return np.log(means), means.sum(axis=2)
 
     def log_base(self, X: Floats) -> Floats:
-        return -log_factorial(X).sum(axis=1)
+        return -log_factorials(X)
 
     def variances(self, params: Params) -> Floats:
         return np.maximum(params["means"], TINY)

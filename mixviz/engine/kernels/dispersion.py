@@ -36,7 +36,7 @@ def log_tables(values: Floats, edges: Ints, means: Floats, dispersions: Floats) 
     r, k, d = means.shape
     tables = np.empty((r, k, len(values)))
     for run, j, a in np.ndindex(r, k, d):
-        mean, size = means[run, j, a], 1 / max(dispersions[run, j, a], LEAST)
+        mean, size = means[run, j, a], 1 / np.maximum(dispersions[run, j, a], LEAST)
         shrink = math.log1p(mean / size)
         slope = math.log(mean) - shrink
         for v in range(edges[a], edges[a + 1]):

@@ -4,7 +4,7 @@ T(x) is the row itself. In a `coded` row each entry names one statistic that is 
 are 0, which makes the slopes a table of any function of a column's values.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -62,18 +62,27 @@ def _score(
                     score += slopes[j, np.uint64(tile[a, i])]
                 scores[j, i] = score
         return
-    for i in range(0, size, WIDTH):
-        for j in range(0, k, 3):  # Three components share each load of the points.
+    # Three components share each load of the points, and two lanes of points each slope.
+    for i in range(0, size, 2 * WIDTH):
+        then = i + WIDTH if i + WIDTH < size else i
+        for j in range(0, k, 3):
             g, h = min(j + 1, k - 1), min(j + 2, k - 1)
-            of_j, of_g, of_h = filled(offsets[j]), filled(offsets[g]), filled(offsets[h])
+            xj = yj = filled(offsets[j])
+            xg = yg = filled(offsets[g])
+            xh = yh = filled(offsets[h])
             for a in range(d):
-                x = load(tile, a, i)
-                of_j += x * slopes[j, a]
-                of_g += x * slopes[g, a]
-                of_h += x * slopes[h, a]
-            store(scores, j, i, of_j)
-            store(scores, g, i, of_g)
-            store(scores, h, i, of_h)
+                x, y = load(tile, a, i), load(tile, a, then)
+                xj, xg, xh = xj + x * slopes[j, a], xg + x * slopes[g, a], xh + x * slopes[h, a]
+                yj, yg, yh = yj + y * slopes[j, a], yg + y * slopes[g, a], yh + y * slopes[h, a]
+            _store_three(scores, j, g, h, i, (xj, xg, xh))
+            _store_three(scores, j, g, h, then, (yj, yg, yh))
+
+
+@inlined
+def _store_three(scores: Floats, j: int, g: int, h: int, i: int, values: Any) -> None:
+    store(scores, j, i, values[0])
+    store(scores, g, i, values[1])
+    store(scores, h, i, values[2])
 
 
 @inlined
@@ -84,22 +93,27 @@ def _add(tile: Floats, size: int, resp: Floats, coded: bool, totals: Floats) -> 
             for i in range(size):
                 for j in range(k):
                     totals[j, np.uint64(tile[a, i])] += resp[j, i]
-    # The tile's last row is all ones, and gives the counts.
-    for a in range(d if coded else 0, d + 1):
-        column = a if a < d else totals.shape[1] - 1
+    # The tile's last row is all ones, and gives the counts, which go last in `totals` too.
+    shift = totals.shape[1] - 1 - d
+    for a in range(d if coded else 0, d + 1, 2):
+        b = min(a + 1, d)
         for j in range(0, k, 3):
             g, h = min(j + 1, k - 1), min(j + 2, k - 1)
-            of_j = of_g = of_h = filled(0.0)
+            xj = xg = xh = yj = yg = yh = filled(0.0)
             for i in range(0, size, WIDTH):
-                x = load(tile, a, i)
-                of_j += x * load(resp, j, i)
-                of_g += x * load(resp, g, i)
-                of_h += x * load(resp, h, i)
-            totals[j, column] += total(of_j)
-            if g > j:
-                totals[g, column] += total(of_g)
-            if h > g:
-                totals[h, column] += total(of_h)
+                x, y = load(tile, a, i), load(tile, b, i)
+                of_j, of_g, of_h = load(resp, j, i), load(resp, g, i), load(resp, h, i)
+                xj, xg, xh = xj + x * of_j, xg + x * of_g, xh + x * of_h
+                yj, yg, yh = yj + y * of_j, yg + y * of_g, yh + y * of_h
+            _add_three(totals, j, shift + a, (xj, xg, xh))
+            if b > a:
+                _add_three(totals, j, shift + b, (yj, yg, yh))
+
+
+@inlined
+def _add_three(totals: Floats, j: int, column: int, values: Any) -> None:
+    for c in range(min(3, len(totals) - j)):
+        totals[j + c, column] += total(values[c])
 
 
 @kernel

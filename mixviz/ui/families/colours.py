@@ -58,7 +58,9 @@ def show() -> None:
     if scene.options.example == UPLOADED and not shelved:
         st.info(LEFT_BEHIND)
 
-    sheet = cached(_sheet, "Segmenting")(name if picture else shelved[1], k, scene.model.seed)
+    sheet = cached(_sheet, "Segmenting")(
+        shelved[1] if shelved and not picture else name, k, scene.model.seed
+    )
     st.container(key="verdict").markdown(sheet.verdict)
     st.html(f"<style>{_STYLE}</style>{sheet.html}")
     notes = [

@@ -1,7 +1,7 @@
 """The controls, the fit and the player that the topics with one family share."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -46,7 +46,7 @@ class Filmed(NamedTuple):
 
 def k_control(natural: int, most: int = MAX_K) -> int:
     k = min(state.scene().options.k or natural, most)
-    keywords = {"shown": k, "min_value": 1, "max_value": most}
+    keywords: dict[str, Any] = {"shown": k, "min_value": 1, "max_value": most}
     return int(widgets.bind(st.number_input, "Components (K)", "options.k", **keywords))
 
 
@@ -61,8 +61,15 @@ def run_controls(choice: Choice, start: str) -> Request:
         widgets.number("Seed", "model.seed")
     if choice.family == "binomial":
         with controls.main():
-            keywords = {"min_value": 1, "max_value": 10**9, "placeholder": "The largest count"}
-            widgets.bind(st.number_input, "Trials", "options.trials", value=None, **keywords)
+            widgets.bind(
+                st.number_input,
+                "Trials",
+                "options.trials",
+                value=None,
+                min_value=1,
+                max_value=10**9,
+                placeholder="The largest count",
+            )
     elif "pseudo_count" in FAMILIES[choice.family].settings:
         with controls.main():
             widgets.notches(
