@@ -11,7 +11,7 @@ TOPICS = {
     "variational": ("Variational", variational.show),
     "small-sample": ("Small sample", small_sample.show),
     "gibbs": ("Gibbs", gibbs.show),
-    "surface": ("Likelihood surface", surface.show),
+    "surface": ("Surface", surface.show),
 }
 
 # A link or a lesson may name a model that this page has no control for.

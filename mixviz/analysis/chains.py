@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mixviz.analysis.fit import Seed, fit
+from mixviz.analysis.fit import fit
 from mixviz.analysis.matching import match
 from mixviz.analysis.priors import cluster_prior, pilot_fit
 from mixviz.analysis.search import canonical_order
@@ -16,7 +16,7 @@ from mixviz.engine.points import require_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 
-_BURN_IN = 0.1
+_BURN_IN = 0.25
 _MATCHED_ROWS = 400
 _MOST_PASSES = 5
 
@@ -48,8 +48,8 @@ class Chain:
 def sample_chain(
     X: Floats,
     k: int,
-    start: Any,
-    seed: Seed,
+    start: str | Floats,
+    seed: int,
     sweeps: int,
     swaps: float = 0.0,
     progress: Progress | None = None,
@@ -59,9 +59,10 @@ def sample_chain(
     scales = scales_of(X)
     pilot = pilot_fit(X, scales, k, progress)
     family = Gibbs(scales, prior=cluster_prior(X, scales, pilot), swaps=swaps)
+    opening: Any = start
     if isinstance(start, str) and start == "best":
-        start = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
-    trace = fit(family, X, k, start, seed, Rules(max_iter=sweeps), progress)
+        opening = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
+    trace = fit(family, X, k, opening, seed, Rules(max_iter=sweeps), progress)
     return Chain(trace, relabel(trace, X, progress))
 
 
@@ -72,7 +73,8 @@ def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
     """
     rows = np.random.default_rng(0).choice(len(X), min(len(X), _MATCHED_ROWS), replace=False)
     X, first = X[rows], _burn_in(trace)
-    average = trace.family.responsibilities(X, trace.at(first + trace.objective[first:].argmax()))
+    likeliest = first + int(trace.objective[first:].argmax())
+    average = trace.family.responsibilities(X, trace.at(likeliest))
     ids = np.full(trace.weights.shape, -1)
     for done in range(_MOST_PASSES):
         before, log_average, average = ids.copy(), np.log(average + 1e-12), np.zeros_like(average)

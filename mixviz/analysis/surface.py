@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 
@@ -48,8 +49,8 @@ class Surface:
     @cached_property
     def peaks(self) -> Floats:
         """Rows of (μ₁, μ₂, ℓ) for the local maxima found, the highest first."""
-        scouts = np.quantile(self.X, np.linspace(0.02, 0.98, _SCOUTS))
-        pairs = np.array([(a, b) for a in scouts for b in scouts if a != b] or [self.axis[[0, -1]]])
+        places = np.unique(np.quantile(self.X, np.linspace(0, 1, _SCOUTS)))
+        pairs = np.array(list(permutations(places, 2)))
         traces = run(self.family, self.X, self._params(pairs), Rules(1e-12, 2000, leap_from=0))
         peaks: list[Floats] = []
         for trace in sorted(traces, key=lambda trace: -trace.objective[-1]):

@@ -1,6 +1,7 @@
 """Priors on a mixture's weights. Each takes the components' counts (r, k) to a posterior."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import digamma, gammaln
@@ -28,9 +29,9 @@ class Dirichlet:
 
     def divergence(self, counts: Floats) -> Floats:
         """KL(posterior ‖ prior), (r,)."""
-        after, before = self.posterior(counts), self.posterior(np.zeros_like(counts[:1]))
-        gain = ((after - before) * _log_shares(after)).sum(axis=-1)
-        return (gain + _log_beta(before) - _log_beta(after)).reshape(len(counts), -1).sum(axis=1)
+        after, (before, log_beta) = self.posterior(counts), _unmoved(self, counts.shape[1])
+        terms = ((after - before) * _log_shares(after)).sum(axis=-1) - _log_beta(after)
+        return terms.reshape(len(counts), -1).sum(axis=1) + log_beta
 
 
 class DirichletProcess(Dirichlet):
@@ -50,6 +51,13 @@ class DirichletProcess(Dirichlet):
 
 
 WEIGHT_PRIORS = {"dirichlet_process": DirichletProcess, "dirichlet_distribution": Dirichlet}
+
+
+@lru_cache(64)
+def _unmoved(prior: Dirichlet, k: int) -> tuple[Floats, float]:
+    """The prior's own parameters, and the log of its normalising constant."""
+    parts = prior.posterior(np.zeros(k))
+    return parts, float(_log_beta(parts).sum())
 
 
 def _broken(logs: Floats) -> Floats:

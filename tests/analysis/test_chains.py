@@ -29,7 +29,7 @@ def test_relabelling_leaves_each_mixture_as_it_was():
 
 def test_labels_switch_unaided_only_where_components_overlap():
     assert not len(sample_chain(X, 3, "kmeans", 0, 100).switches)
-    assert len(sample_chain(X[::3].copy(), 2, "kmeans", 0, 200).switches) > 5
+    assert len(sample_chain(X[::3, :1].copy(), 3, "kmeans", 0, 200).switches) > 5
 
 
 def test_running_moments_survive_an_offset():

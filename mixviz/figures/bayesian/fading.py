@@ -6,7 +6,7 @@ from typing import Any, cast
 import numpy as np
 
 from mixviz.analysis.chains import palette_places
-from mixviz.arrays import Floats
+from mixviz.arrays import Bools, Floats
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
 from mixviz.engine.families.variational import Variational
@@ -65,7 +65,7 @@ class VariationalWording(Wording):
 
 def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
     family = cast(Variational, trace.family)
-    colours = palette_places(trace.means[-1], family.alive(trace.final))
+    colours = colours_of(trace)
     panel = panel_of(trace, view, wording=VariationalWording(trace), colours=colours, **direction)
     assert panel.plot and panel.table and panel.chart
     counts, alive = family.counts(trace.params), family.alive(trace.params)
@@ -73,7 +73,7 @@ def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
     # A component is solid at the size of the smallest that lasts, or at half an equal share.
     solid = counts[-1, alive[-1]].min(initial=family.n / counts.shape[1] / 2)
     opacity = alive * np.sqrt(np.minimum(counts / solid, 1))
-    shown = parameter_states(panel.frames)[0]
+    shown, now = parameter_states(panel.frames)[0], panel.frames // 2
     marks = [_faded(mark, opacity[shown], weights[shown]) for mark in panel.plot.marks]
     captions = [
         _counting(caption, alive[max(frame // 2 - 1, 0)], alive[frame // 2], frame % 2 == 0)
@@ -85,9 +85,13 @@ def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
         plot=replace(panel.plot, marks=marks),
         captions=captions,
         chart=replace(panel.chart, title="ELBO, a lower bound on the log evidence"),
-        table=_with_counts(panel.table, *(v[panel.frames // 2] for v in (weights, counts, alive))),
+        table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
         layers=[layer for layer in panel.layers if not layer.costly],
     )
+
+
+def colours_of(trace: Trace) -> list[int]:
+    return palette_places(trace.means[-1], cast(Variational, trace.family).alive(trace.final))
 
 
 def outcome(trace: Trace) -> str:
@@ -111,7 +115,7 @@ def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
     return mark
 
 
-def _counting(caption: Caption, before: Any, now: Any, updated: bool) -> Caption:
+def _counting(caption: Caption, before: Bools, now: Bools, updated: bool) -> Caption:
     gone = (np.flatnonzero(before & ~now) + 1).tolist() if updated else []
     if not gone:
         return caption
@@ -119,7 +123,7 @@ def _counting(caption: Caption, before: Any, now: Any, updated: bool) -> Caption
     return caption._replace(sentence=f"{caption.sentence} {named} faded, leaving {now.sum()}.")
 
 
-def _with_counts(table: Table, weights: Floats, counts: Floats, alive: Any) -> Table:
+def _with_counts(table: Table, weights: Floats, counts: Floats, alive: Bools) -> Table:
     """Expected weights and points, and then the means and spreads of those that hold any."""
     shapes = np.where(alive[..., None], np.asarray(table.cells)[..., 1:], np.nan)
     cells = np.concatenate([np.stack([weights, counts], axis=2), shapes], axis=2)

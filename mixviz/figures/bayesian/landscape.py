@@ -60,6 +60,7 @@ def surface_figure(surface: Surface, path: Trace) -> go.Figure:
         marker={"size": [14, *[7] * (len(means) - 1)], "line": {"color": theme.PAPER, "width": 1}},
     )
     x, y = ({"range": ends, "constrain": "domain", "showgrid": False} for _ in range(2))
+    y["constraintoward"] = "top"
     x |= {"title": {"text": "μ₁", "font": {"color": theme.colour(0), "size": 18}}}
     y |= {
         "title": {"text": "μ₂", "font": {"color": theme.colour(1), "size": 18}},

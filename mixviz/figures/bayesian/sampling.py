@@ -80,14 +80,14 @@ def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) ->
         for caption, frame in zip(panel.captions, frames.tolist(), strict=True)
     ]
     captions[-1] = captions[-1]._replace(sentence=switching(chain, relabel))
-    kept = [layer for layer in panel.layers if layer.id in ("ellipses", "truth")]
+    kept = [layer for layer in panel.layers if layer.id in ("ellipses", "weights", "truth")]
     return replace(
         panel,
         plot=replace(panel.plot, marks=marks),
         captions=captions,
         chart=_traces(along[..., 0], view.titles[0], colours, first, frames),
         table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
-        layers=[*kept[:1], *_LAYERS, *kept[1:]],
+        layers=[*_LAYERS, *kept],
         # One name for both numberings, so that relabelling leaves the player on its frame.
         run=f"{chain.trace.objective.sum()!r}",
     )

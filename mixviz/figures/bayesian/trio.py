@@ -30,11 +30,12 @@ def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
             y=np.zeros(len(labels)),
             mode="markers",
             marker={"symbol": "line-ns-open", "size": 26, "color": theme.INK},
-            cliponaxis=False,
             hoverinfo="skip",
         )
-        traces = [*marks.histogram(view), *marks.curves(view, trace.family, params), rug]
-        return marks.plane(view, *traces)
+        (bars,) = marks.histogram(view)
+        # One scale for all three, which a collapsing spike leaves through the top.
+        scale = {"range": [0, 2 * max(bars.y)]}
+        return marks.plane(view, bars, *marks.curves(view, trace.family, params), rug, yaxis=scale)
     behind = marks.points(view, trio.held_out[: marks.THUMBNAIL_POINTS], size=4)[0]
     return marks.plane(
         view,
@@ -85,8 +86,9 @@ def learning_figure(sizes: tuple[int, ...], scores: Floats) -> go.Figure:
     with_prior = medians[:, 1:][np.isfinite(medians[:, 1:])]
     if with_prior.size and (span := np.ptp(with_prior)) > 0:
         # Maximum likelihood can be so far below that it would flatten the others.
-        top = medians[np.isfinite(medians)].max()
-        y["range"] = [with_prior.min() - span, top + 0.1 * span]
+        finite = medians[np.isfinite(medians)]
+        low = max(finite.min(), with_prior.min() - span)
+        y["range"] = [low - 0.1 * span, finite.max() + 0.1 * span]
     return theme.figure(*lines, xaxis=x, yaxis=y)
 
 
@@ -107,5 +109,5 @@ def learning_sentence(sizes: tuple[int, ...], scores: Floats) -> str:
         if not np.isnan(gap):
             side = "behind" if gap > 0 else "ahead of"
             state = f"is {abs(gap):.2f} {side} variational Bayes" if gap < np.inf else "collapses"
-            parts.append(f"With {sizes[place]} points, maximum likelihood typically {state}.")
+            parts.append(f"With {sizes[place]} points, maximum likelihood {state}.")
     return " ".join(parts)

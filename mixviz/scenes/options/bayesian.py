@@ -8,7 +8,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_K, ModelSpec
 from mixviz.scenes.options import PageOptions
 
-DATA = DataSpec(source="overlapping", n=240, knobs={"separation": 5.0})
+DATA = DataSpec(source="overlapping", n=120, knobs={"separation": 5.0})
 MODEL = ModelSpec(method="gmm", k=3, start="random", tol=1e-6)
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -23,7 +23,7 @@ class Options(PageOptions):
     topic: Literal["variational", "small-sample", "gibbs", "surface"] = "variational"
 
     spare: int = Field(3, ge=0, lt=MAX_K)  # Components beyond the model's K.
-    weight_prior: Literal["dirichlet_process", "dirichlet_distribution"] = "dirichlet_process"
+    weight_prior: Literal["dirichlet_process", "dirichlet_distribution"] = "dirichlet_distribution"
     concentration: float = Field(0.1, ge=0.001, le=1_000)
 
     sample: int = Field(18, ge=2, le=500)

@@ -54,7 +54,7 @@ def _growth(space: Space, k: int, most: int) -> None:
     sizes = tuple(sorted({min(k * each, most, _SIZES[-1]) for each in _POINTS_PER_CLUSTER}))
     scores = cached(learning_curves, "Fitting samples")(space.X, k, sizes, _REPEATS)
     sentence = figures.learning_sentence(sizes, scores)
-    st.markdown(f"{sentence} Each point is the median of {_REPEATS} samples.")
+    st.markdown(f"{sentence} These are medians of {_REPEATS} samples.")
     chart(figures.learning_figure(sizes, scores), key="growth-chart", alt=sentence, height=340)
 
 

@@ -2,11 +2,12 @@
 
 from typing import Any, cast
 
+import numpy as np
 import streamlit as st
 
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.trace import Trace
-from mixviz.figures.bayesian.fading import fading_panel, outcome
+from mixviz.figures.bayesian.fading import colours_of, fading_panel, outcome
 from mixviz.figures.film.parts import Film
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.scenes.bayesian import variational_run
@@ -18,8 +19,9 @@ from mixviz.ui.player.component import player
 from mixviz.ui.results import labels_panel
 from mixviz.ui.text import escape
 
-_WEIGHT_PRIORS = {"dirichlet_process": "Dirichlet process", "dirichlet_distribution": "Dirichlet"}
+_WEIGHT_PRIORS = {"dirichlet_distribution": "Dirichlet", "dirichlet_process": "Dirichlet process"}
 _CONCENTRATIONS = {value: f"{value:g}" for value in (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
+_MANY_POINTS = 2_000
 _WIDE_PRIOR = (
     "The prior expects a component as wide as all the data, which empties spare ones quickly but "
     "can merge small clusters. The start “Best found” scales it to the clusters instead."
@@ -44,11 +46,15 @@ def show() -> None:
         _SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR,
         *cast(Variational, trace.family).scales.notes(view.space.names),
     ]
+    if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
+        notes.append("On so many points, plain updates can stall before spare components fade.")
     st.caption(escape(" ".join(notes)))
     results = st.expander("Results and downloads", key="results", on_change="rerun")
     if results.open:
         with results:
-            labels_panel(state.dataset(), trace.family.labels(view.space.X, trace.final))
+            st.caption("Here the lasting components are numbered from 1, and keep their colours.")
+            labels = trace.family.labels(view.space.X, trace.final)
+            labels_panel(state.dataset(), np.array(colours_of(trace))[labels])
 
 
 def _controls() -> None:
