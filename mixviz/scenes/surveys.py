@@ -154,7 +154,7 @@ def study_basins(study: Study, seed: int, swept: int, progress: Progress | None 
 def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, int]:
     """Of a few seeds and centres, the pair whose outcome depends most on where the centre is."""
     found, rules = study.survey, rules_of(study.model)
-    seeds = [group.example.seed for group in reversed(found.optima[:3])] or [0]
+    seeds = [group.seeds[0] for group in (*found.optima[1:3], *found.optima[:1])] or [0]
     pairs = list(product(seeds, range(min(found.k, 3))))
     places, variety = sample_of(found.X, _PROBES), []
     for done, (seed, swept) in enumerate(pairs):

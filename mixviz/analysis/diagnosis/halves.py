@@ -12,7 +12,7 @@ _VALLEY = 0.5
 
 
 class Halves(NamedTuple):
-    """The best cut across one principal axis."""
+    """The best cut across one axis."""
 
     saving: float  # The squared distance that two centres save over one.
     explained: float  # That as a share of the variation along the axis: 2/π for a Gaussian.
@@ -20,28 +20,35 @@ class Halves(NamedTuple):
     far_centre: Floats  # The mean of the smaller half.
 
 
-def halves_of(points: Floats, unit: Floats | float = 1.0) -> list[Halves]:
-    """A cut for each of the longest axes, longest first, with columns measured in `unit`."""
-    n = len(points)
-    if n < 2:
+def halves_of(points: Floats, unit: Floats | None = None) -> list[Halves]:
+    """A cut for each of the longest axes, longest first.
+
+    Where distances have no meaning, give each column's `unit`. One more cut is then made across
+    the flattest-topped direction, which is where two groups show in any units.
+    """
+    if len(points) < 2:
         return []
-    centred = (points - points.mean(axis=0)) / unit
-    _, lengths, axes = np.linalg.svd(centred, full_matrices=False)
-    cuts = []
-    for length, axis in zip(lengths[:_AXES], axes, strict=False):
-        if length <= 1e-6 * lengths[0]:
-            break
-        along = centred @ axis
-        ordered, sizes = np.sort(along), np.arange(1, n)
-        sums = ordered.cumsum()[:-1]
-        savings = np.square(sums) * n / (sizes * (n - sizes))
-        low = int(savings.argmax()) + 1
-        gap = -sums[low - 1] * n / (low * (n - low))
-        cut = (ordered[low - 1] + ordered[low]) / 2
-        smaller = along <= ordered[low - 1] if 2 * low < n else along >= ordered[low]
-        saving, apart = savings[low - 1], _valley_at(cut, ordered, gap / 8)
-        cuts.append(Halves(saving, saving / length**2, apart, points[smaller].mean(axis=0)))
-    return cuts
+    centred = (points - points.mean(axis=0)) / (1.0 if unit is None else unit)
+    white, lengths, _ = np.linalg.svd(centred, full_matrices=False)
+    white = white[:, lengths > 1e-6 * lengths[0]]
+    views = [axis * length for axis, length in zip(white.T[:_AXES], lengths, strict=False)]
+    if unit is not None and white.shape[1] > 1:
+        fourth_moments = white.T * np.square(white).sum(axis=1) @ white
+        views.append(white @ np.linalg.eigh(fourth_moments)[1][:, 0])
+    return [_cut(points, along) for along in views]
+
+
+def _cut(points: Floats, along: Floats) -> Halves:
+    """`along` is each point's place on the axis, about their mean."""
+    n, order = len(along), np.argsort(along)
+    ordered, sizes = along[order], np.arange(1, n)
+    sums = ordered.cumsum()[:-1]
+    savings = np.square(sums) * n / (sizes * (n - sizes))
+    low = int(savings.argmax()) + 1
+    gap = -sums[low - 1] * n / (low * (n - low))
+    apart = _valley_at((ordered[low - 1] + ordered[low]) / 2, ordered, gap / 8)
+    smaller, saving = order[:low] if 2 * low < n else order[low:], savings[low - 1]
+    return Halves(saving, saving / (along @ along), apart, points[smaller].mean(axis=0))
 
 
 def _valley_at(cut: float, ordered: Floats, reach: float) -> bool:

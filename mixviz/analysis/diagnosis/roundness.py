@@ -8,17 +8,19 @@ from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
 from mixviz.analysis.diagnosis.halves import halves_of
 from mixviz.analysis.matching import match_labels
 from mixviz.analysis.soundness import Judge
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import join
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
 
-# Length over width: worth a closer look, and plainly not round.
-_SUSPECT, _LONG = 1.4, 2.5
+# Length over width: worth a closer look, and more than a few round clusters in a row make.
+_SUSPECT, _LONG = 1.4, 3.0
 # Stretching must move this share of the points, and gain this much log-likelihood for each.
 _MOVED, _GAIN = 0.08, 0.15
+# One cut explains 64% of a Gaussian's length and 75% of an even bar's. More suggests two clusters.
+_TWO = 0.78
 _BRIEFLY, _FRESH_STARTS = Rules(3e-4, 30, leap_from=3), 3
 
 
@@ -39,11 +41,12 @@ def not_round(trace: Trace, X: Floats) -> Finding | None:
     gain = stretched.objective[-1] - baseline.objective[-1] - extra * np.log(len(X)) / 2
     theirs = free.labels(X, stretched.final)
     moved = match_labels(theirs, labels, k, k)[theirs] != labels
-    if stretched.degenerate or gain < _GAIN * len(X) or moved.mean() < _MOVED:
+    if stretched.degenerate or gain < _GAIN * len(X):
         return None
     # A component that lies along two round clusters is long too, but then K is what is wrong.
     lengths = [_elongation(X[theirs == j]) if _is_one(X[theirs == j]) else 0 for j in range(k)]
-    if max(lengths) < _LONG:
+    misled = moved & (np.array(lengths) >= _LONG)[theirs]
+    if misled.mean() < _MOVED:
         return None
     return Finding(
         Fault.NOT_ROUND,
@@ -51,7 +54,7 @@ def not_round(trace: Trace, X: Floats) -> Finding | None:
         f"{'K-means' if family.hard else 'A spherical mixture'} assumes round clusters, but these "
         f"are up to {max(lengths):.0f} times as long as wide. A mixture that may stretch fits far "
         f"better, and puts {moved.mean():.0%} of the points elsewhere.",
-        (Pointer(_worst(labels, moved), "cuts across a long cluster"),),
+        (Pointer(_worst(labels, misled), "cuts across a long cluster"),),
     )
 
 
@@ -78,8 +81,8 @@ def _elongation(points: Floats) -> float:
 
 
 def _is_one(points: Floats) -> bool:
-    return not any(cut.apart for cut in halves_of(points)[:1])
+    return not any(cut.apart or cut.explained > _TWO for cut in halves_of(points)[:1])
 
 
-def _worst(labels: Ints, moved: np.ndarray) -> tuple[int]:
+def _worst(labels: Ints, moved: Bools) -> tuple[int]:
     return (int(np.bincount(labels[moved]).argmax()),)

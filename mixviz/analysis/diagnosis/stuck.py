@@ -23,13 +23,12 @@ def stuck(trace: Trace, X: Floats) -> Finding | None:
     if k == 1:
         return None
     spread = X.std(axis=0)
-    unit = 1.0 if family.hard else np.where(spread > 0, spread, 1.0)
+    unit = None if family.hard else np.where(spread > 0, spread, 1.0)
     labels, runners_up, losses = _standings(trace, X)
-    cuts = {j: _best_cut(X[labels == j], unit, family.hard) for j in range(k)}
+    cuts = {j: cut for j in range(k) if (cut := _best_cut(X[labels == j], unit, family.hard))}
     worth = {
         j: cut.saving if family.hard else cut.apart + cut.explained * params["weights"][j] ** 0.25
         for j, cut in cuts.items()
-        if cut
     }
     crowded = sorted(worth, key=worth.__getitem__, reverse=True)[:_CROWDED]
     pairs = product(crowded, np.argsort(losses)[:_SPARE].tolist())
@@ -40,7 +39,7 @@ def stuck(trace: Trace, X: Floats) -> Finding | None:
     # The last run moves nothing, so that what a sample alone would gain is not counted.
     batch = take(trace.params, [-1] * (len(trials) + 1))
     for row, (host, spare) in enumerate(trials):
-        batch["means"][row, spare] = cuts[host].far_centre  # type: ignore[union-attr]
+        batch["means"][row, spare] = cuts[host].far_centre
     rules = Rules(0.0, 20) if family.hard else Rules(3e-4, 25)
     *moved, unmoved = run(family, X, batch, rules)
     judge = Judge(family, X)
@@ -48,7 +47,6 @@ def stuck(trace: Trace, X: Floats) -> Finding | None:
     row = min(range(len(trials)), key=lambda row: judge.rank(moved[row]))
     (host, spare), better = trials[row], moved[row]
     cut = cuts[host]
-    assert cut is not None
     gain = float(shortfall(family, unmoved.objective[-1], better.objective[-1], len(X)))
     # A mixture gains something from any rearrangement: ask what BIC would of one more component.
     luck = 0 if family.hard else family.n_parameters(k, X.shape[1]) / k * np.log(len(X)) / 2
@@ -97,7 +95,7 @@ def _standings(trace: Trace, X: Floats) -> tuple[Ints, Ints, Floats]:
     return first, second, np.bincount(first, top - scores[rows, second], scores.shape[1])
 
 
-def _best_cut(points: Floats, unit: Floats | float, hard: bool) -> Halves | None:
+def _best_cut(points: Floats, unit: Floats | None, hard: bool) -> Halves | None:
     """K-means gains by distance alone; a Gaussian gains from a gap in any direction."""
     cuts = halves_of(points, unit)
     return max(

@@ -71,7 +71,7 @@ def basin_figure(study: Study, basins: Basins) -> go.Figure:
     notes = marks.corner_note(marks.sample_note(view, rows) if view.dims == 2 else [])
     figure = marks.plane(view, *layers, *data, centres, annotations=notes)
     return figure.update_xaxes(constrain="domain", showgrid=False).update_yaxes(
-        constrain="domain", showgrid=False
+        constrain="domain", constraintoward="top", showgrid=False
     )
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mixviz.analysis.optima import Group, Survey
 from mixviz.figures import theme
-from mixviz.figures.film.wording import signed
+from mixviz.figures.film.wording import objective_text
 
 BEST = theme.ACCENT
 # Warm against the best's blue, so that stuck or not is plain to colour-blind eyes too.
@@ -15,8 +15,8 @@ ASIDE = theme.MUTED
 COLOURED = 1 + len(_STUCK)
 
 ASIDE_REASONS = {
-    "collapsed": "A component shrank onto a few points",
-    "spurious": "A component fits a few points by chance",
+    "collapsed": "A component has collapsed",
+    "spurious": "A few points fit by chance",
     "unconverged": "Stopped at the iteration limit",
 }
 
@@ -64,10 +64,7 @@ def legend(found: Survey) -> list[Entry]:
 
 
 def value(found: Survey, objective: float) -> str:
-    """As the player writes it."""
-    if not found.family.hard:
-        return signed(f"{objective:.2f}" if abs(objective) < 1e10 else f"{objective:.4e}")
-    return signed(f"{objective:.1f}" if 100 <= objective < 1e9 else f"{objective:.4g}")
+    return objective_text(found.family, objective)
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

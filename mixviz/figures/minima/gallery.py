@@ -41,7 +41,9 @@ def _card(study: Study, entry: Entry) -> str:
         verdict = entries.ASIDE_REASONS[end.status]
     else:
         badge, title, figures = entry.name, _standing(found, entry), _range(found, entry)
-        verdict = finding.title if finding else "" if entry.rank else "No fault found"
+        verdict = (
+            finding.title if finding else "A local optimum" if entry.rank else "No fault found"
+        )
     twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
     seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
     seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)

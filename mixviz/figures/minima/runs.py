@@ -42,14 +42,10 @@ def curves_figure(found: Survey) -> go.Figure:
         )
     x_axis: dict[str, object] = {"title": "iteration"}
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
-    corner = {"x": 1, "xanchor": "right", "y": 1 if found.family.minimise else 0}
-    return theme.figure(
-        *traces[::2],  # Lines lie under every dot.
-        *traces[1::2],
-        xaxis=x_axis,
-        yaxis=_objective_axis(found),
-        legend=corner | {"yanchor": "top" if found.family.minimise else "bottom"},
-    )
+    # Lines lie under every dot, and the best lies on top.
+    lines, dots = traces[-2::-2], traces[::-2]
+    axes = {"xaxis": x_axis, "yaxis": _objective_axis(found)}
+    return theme.figure(*lines, *dots, **axes, legend_traceorder="reversed", showlegend=True)
 
 
 def finals_figure(found: Survey) -> go.Figure:
@@ -59,7 +55,8 @@ def finals_figure(found: Survey) -> go.Figure:
     if high - low < margin:
         margin *= _BINS
     edges = np.linspace(low - margin, high + margin, _BINS + 1)
-    bars = []
+    # Without the empty bins, Plotly would put ticks only under the bars.
+    bars = [go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
     for entry in legend(found):
         ends = entry.group.ends
         bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
@@ -80,7 +77,6 @@ def finals_figure(found: Survey) -> go.Figure:
             )
         )
     x_axis = {"title": f"final {found.family.objective_name}", "range": edges[[0, -1]]}
-    x_axis |= {"tickmode": "auto", "nticks": 6}
     return theme.figure(*bars, barmode="stack", xaxis=x_axis, yaxis_title="seeds", showlegend=False)
 
 

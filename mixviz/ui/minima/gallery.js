@@ -40,7 +40,7 @@ function showSection(framesLeft = 600) {
   const section = document.querySelector(".st-key-options-section");
   const drawn = section?.querySelectorAll("[data-frame], .js-plotly-plot") ?? [];
   const done = document.querySelector('[data-test-script-state="notRunning"]');
-  if (done && [...drawn].some((figure) => figure.offsetHeight > innerHeight / 3)) {
+  if (done && [...drawn].some((figure) => figure.offsetHeight > 300)) {
     const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
     section.scrollIntoView({ behavior: calm ? "auto" : "smooth" });
   } else if (framesLeft) requestAnimationFrame(() => showSection(framesLeft - 1));

@@ -11,7 +11,6 @@ from mixviz.ui.cache import cached
 from mixviz.ui.minima.replay import REPLAYS, replay, replayed_seed
 
 _KEY = "gallery"
-_TALL = ("replay", "basins", "changes")
 _ROW, _MORE = 5, 10
 _TWINS_HELP = "Runs that differ only by some boundary points count as one optimum."
 
@@ -36,7 +35,7 @@ def show_gallery(study: Study) -> None:
             "markup": _gallery(study, options.twins, options.cards),
             "seed": replayed_seed(study),
             # When this changes, the page scrolls to a section that is too tall to show as it is.
-            "cue": options.section in _TALL
+            "cue": options.section != "runs"
             and f"{options.section} {st.session_state.get(REPLAYS)}",
         }
         _mount(key=_KEY, data=data, on_pick_change=picked)

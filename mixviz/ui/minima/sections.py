@@ -15,7 +15,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.minima.replay import replay
 
-_LOW, _TALL = 205, 470
+_LOW, _MIDDLING, _TALL = 215, 340, 470
 _MOST_CHOICES = 200
 _ALL_RUNS = -1
 
@@ -40,10 +40,10 @@ def runs_section(study: Study) -> None:
 def starts_section(study: Study) -> None:
     found, (best, records), (left, right) = study.survey, _starts(study), st.columns(2)
     with left:
-        _answered(starts.rates_figure(records), starts.rates_sentence(records), "rates")
+        _answered(starts.rates_figure(records), starts.rates_sentence(records), "rates", _MIDDLING)
     with right:
         sentence = starts.restarts_sentence(records, study.model.start)
-        _answered(starts.restarts_figure(records), sentence, "restarts")
+        _answered(starts.restarts_figure(records), sentence, "restarts", _MIDDLING)
     if best and not records[study.model.start].successes:
         reached = f"{found.family.objective_name} = {entries.value(found, best.objective)}"
         st.caption(f"Another start found a better optimum than any in the gallery: {reached}.")
@@ -140,7 +140,7 @@ def _region_buttons(study: Study, seed: int, field: Basins) -> None:
     """The map's legend, which is also the keyboard's way to a replay."""
     with st.container(gap=None):
         for region in basins.regions(field):
-            swatch = f':color[■]{{foreground="{region.colour}"}}'
+            swatch = f':color[██]{{foreground="{region.colour}"}}'
             st.button(
                 f"{swatch} {region.name}: {entries.percent(region.share)}",
                 key=f"region{region.outcome}",

@@ -1,0 +1,172 @@
+import numpy as np
+import pytest
+
+from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.diagnosis.finding import Fault
+from mixviz.analysis.fit import fit
+from mixviz.data.dataset import prepare
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.loop import Rules
+from mixviz.scenes import edits
+from mixviz.scenes.remedies import remedy_for
+from mixviz.scenes.runs import run_model
+from mixviz.scenes.scene import example
+
+GMM = {"model.method": "gmm"}
+SCENES = {
+    "two K-means centres in one blob": (Fault.SHARED, {"model.seed": 2}),
+    "two components in one blob": (Fault.SHARED, GMM | {"model.seed": 2}),
+    "a missed node of the grid": (
+        Fault.SHARED,
+        {"data.source": "grid", "model.start": "random"},
+    ),
+    "a component on three points": (Fault.STARVED, GMM | {"model.seed": 10}),
+    "a centre on the repeated point": (
+        Fault.STUCK,
+        {
+            "data.source": "repeated",
+            "model.start": "placed",
+            "model.centres": [(4.5, -2.5), (3, 1.5)],
+        },
+    ),
+    "three peaks at a loose tolerance": (
+        Fault.PLATEAU,
+        GMM | {"data.source": "three-peaks", "model.start": "kmeans", "model.tol": 1e-3},
+    ),
+    "K-means cut short": (Fault.LIMIT, {"model.max_iter": 2}),
+    "EM cut short": (Fault.LIMIT, GMM | {"model.max_iter": 5}),
+    **{
+        f"repeated points with remedy {remedy}": (
+            Fault.COLLAPSED,
+            GMM
+            | {"data.source": "repeated", "model.k": 3, "model.remedy": remedy}
+            | {"model.start": "placed", "model.centres": [(0, 0), (6, 3), (4.5, -2.5)]},
+        )
+        for remedy in ("floor", "none")
+    },
+    "a component far from every point": (
+        Fault.STARVED,
+        GMM
+        | {"model.k": 4, "model.start": "placed"}
+        | {"model.centres": [(-9, 5), (-1, 4), (9, 0), (500, 500)]},
+    ),
+    "two components started alike": (
+        Fault.DUPLICATE,
+        GMM
+        | {"model.k": 4, "model.start": "placed"}
+        | {"model.centres": [(-9, 5), (-1, 4), (9, 0), (9, 0)]},
+    ),
+    "K-means on elongated clusters": (
+        Fault.NOT_ROUND,
+        {"data.source": "elongated", "model.start": "best"},
+    ),
+    "K-means on cigars": (Fault.NOT_ROUND, {"data.source": "cigars"}),
+    "a spherical mixture on cigars": (
+        Fault.NOT_ROUND,
+        GMM | {"data.source": "cigars", "model.covariance": "spherical"},
+    ),
+}
+
+
+def examine(scene):
+    space = edits.load_dataset(scene.data).space(scene.model.distance_based)
+    trace = run_model(space, scene.model).trace
+    return trace, diagnose(trace, space.X)
+
+
+def remedied(scene):
+    trace, finding = examine(scene)
+    changes = remedy_for(finding, trace, scene.model).changes
+    return edits.edit(scene, {f"model.{name}": value for name, value in changes.items()})
+
+
+def test_every_verdict_has_a_scene():
+    assert {fault for fault, _ in SCENES.values()} == set(Fault)
+
+
+@pytest.mark.parametrize(("fault", "changes"), SCENES.values(), ids=SCENES)
+def test_a_fault_is_found_and_its_remedy_cures_it(fault, changes):
+    scene = edits.edit(example("steps"), changes)
+    before, finding = examine(scene)
+    assert finding.fault is fault
+    assert all(0 <= j < scene.model.k for pointer in finding.pointers for j in pointer.components)
+    after, left = examine(remedied(scene))
+    if finding.move:
+        assert (after.objective[-1] < before.objective[-1]) == before.family.minimise
+    else:
+        assert left is None or left.fault is not fault
+
+
+def test_every_stuck_seed_on_three_blobs_is_explained_and_freed():
+    for seed in range(25):
+        scene = edits.edit(example("steps"), {"model.seed": seed})
+        trace, finding = examine(scene)
+        assert (finding is None) == (trace.objective[-1] < 574)
+        if finding:
+            (sharing, _), (spanning, _) = finding.pointers
+            sizes = np.rint(300 * trace.weights[-1])
+            assert (sizes[list(sharing)].sum(), sizes[list(spanning)].sum()) == (100, 200)
+            assert examine(remedied(scene))[0].objective[-1] == pytest.approx(573.4, abs=0.05)
+
+
+ROUND = ["blobs", "overlapping", "grid", "three-peaks", "uniform", "unequal-spreads"]
+SHAPED = ["elongated", "cigars", "unequal-sizes", "unequal-units", "nested"]
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [*((name, "kmeans") for name in ROUND), *((name, "gmm") for name in ROUND + SHAPED)],
+)
+def test_healthy_fits_get_no_verdict(name, method):
+    for seed in range(2 if name == "grid" else 5):
+        changes = {"data.source": name, "data.seed": seed, "model.method": method}
+        assert examine(edits.edit(example("steps"), changes | {"model.start": "best"}))[1] is None
+
+
+@pytest.mark.parametrize("name", ["faithful", "penguins", "wine"])
+def test_k_means_is_not_blamed_for_shapes_that_do_not_mislead_it(name):
+    source = SAMPLES[name].load()
+    X = prepare(source).space(True).X
+    assert diagnose(fit(Lloyd(), X, source.k, "best", 0, Rules(0.0)), X) is None
+
+
+def test_too_few_clusters_is_not_mistaken_for_a_fault_of_the_run():
+    for seed in range(8):
+        changes = {"data.seed": seed, "data.knobs.clusters": 5, "model.k": 3, "model.start": "best"}
+        assert examine(edits.edit(example("steps"), changes))[1] is None
+
+
+def test_a_limit_reached_after_converging_is_no_fault():
+    changes = GMM | {"model.tol": 0.0, "model.max_iter": 300}
+    assert examine(edits.edit(example("steps"), changes))[1] is None
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
+def test_verdicts_ignore_units(scale, offset):
+    X = prepare(GENERATORS["blobs"].make()).space(True).X * scale + offset
+    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules())):
+        healthy, stuck = (diagnose(fit(family, X, 3, "random", s, rules), X) for s in (0, 2))
+        assert (healthy, stuck.fault) == (None, Fault.SHARED)
+
+
+def test_large_and_wide_data_are_judged_on_a_sample():
+    rng = np.random.default_rng(0)
+    centres = np.outer([0, 12, 40], np.ones(10) / 10**0.5)
+    X = rng.normal(centres[rng.integers(3, size=30_000)])
+    wrong = np.array([centres[:2].mean(axis=0), centres[2] - 0.3, centres[2] + 0.3])
+    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules(1e-4))):
+        assert diagnose(fit(family, X, 3, centres, 0, rules), X) is None
+        assert diagnose(fit(family, X, 3, wrong, 0, rules), X).fault is Fault.SHARED
+
+
+@pytest.mark.parametrize(
+    ("n", "d", "k"), [(2, 1, 1), (2, 2, 2), (5, 2, 5), (6, 40, 2), (30, 1, 29)]
+)
+def test_extremes_give_a_verdict_or_none(n, d, k):
+    X = np.random.default_rng(0).normal(size=(n, d))
+    assert diagnose(fit(Lloyd(), X, k, "best", 0, Rules(0.0)), X) is None
+    finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, Rules()), X)
+    assert finding is None or finding.fault is Fault.COLLAPSED
