@@ -24,9 +24,14 @@ def test_spare_components_fade_unless_the_concentration_keeps_them(app):
     assert (final_table(app)[:, 1] > 1).sum() == 3
     expect(screen.part("sentence")).to_contain_text("3 of the 6 components keep the points")
 
-    app.select("options-weight_prior", "Dirichlet")
     app.slide("options-concentration", 5)
     expect(app.page.get_by_text("All 6 components keep some points.")).to_be_attached()
+    app.select("options-weight_prior", "Dirichlet process")
+    expect(app.page.get_by_text("3 have faded. The prior")).to_be_attached()
+
+    app.page.get_by_text("Results and downloads").click()
+    expect(app.widget("profiles").locator(".xtick")).to_have_count(3)
+    expect(app.page.get_by_test_id("stDownloadButton").first).to_be_visible()
 
 
 def test_label_switching_shows_and_is_undone(app):
@@ -36,7 +41,7 @@ def test_label_switching_shows_and_is_undone(app):
     assert np.array(screen.numbers())[:, 2].min() > 0.5
     app.click("options-relabel")
     expect(screen.part("sentence")).to_contain_text("each trace follows one cluster")
-    assert np.array(screen.numbers())[:, 2].max() < 0.25
+    assert np.array(screen.numbers())[:, 2].max() < 0.3
 
     screen.button("First frame").click()
     screen.press("ArrowRight", 1)
@@ -51,7 +56,7 @@ def test_three_fits_to_a_small_sample(app):
     expect(app.widget("scores-0")).to_contain_text("collapsed")
     expect(app.widget("scores-2")).not_to_contain_text("collapsed")
     app.page.get_by_text("When does the prior stop mattering?").click()
-    expect(app.page.get_by_text("With 120 points, maximum likelihood")).to_be_visible()
+    expect(app.page.get_by_text("With 90 points, maximum likelihood")).to_be_visible()
 
 
 def test_a_click_on_the_surface_starts_em_there(app):

@@ -42,7 +42,7 @@ def show() -> None:
     trace = _run(view.space, *settings, options.concentration)
     player(_film(scene.data, trace), key="player")
     notes = [
-        outcome(trace),
+        f"At the end: {outcome(trace)}",
         _SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR,
         *cast(Variational, trace.family).scales.notes(view.space.names),
     ]
