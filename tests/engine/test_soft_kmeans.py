@@ -90,6 +90,13 @@ def test_units_and_offset_change_nothing(scale, offset):
     assert np.allclose((moved.means[-1] - offset) / scale, plain.means[-1], atol=1e-3)
 
 
+def test_on_many_points_it_stops_no_sooner_than_k_means():
+    X = np.random.default_rng(0).uniform(size=(30_000, 2))
+    soft = fit(SoftKMeans(1e-12), X, 3, "random", 0, Rules(tol=1e-6))
+    hard = fit(Lloyd(), X, 3, "random", 0, Rules(tol=0))
+    assert len(soft) == len(hard) and np.allclose(soft.means, hard.means)
+
+
 def test_samples_have_variance_epsilon():
     params = {"weights": np.ones(1), "means": np.array([[3.0, -1.0]])}
     points, _ = SoftKMeans(0.25).sample(params, 20_000, np.random.default_rng(0))

@@ -56,7 +56,7 @@ class SoftKMeans(Family):
     # It stops as K-means does, when the centres do: ℓ and its rounding error grow as 1 / ε.
 
     def threshold(self, X: Floats, tol: float) -> float:
-        return _LLOYD.threshold(X, tol)
+        return tol * self.epsilon
 
     def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         return _LLOYD.settled(before, after, gain, threshold)

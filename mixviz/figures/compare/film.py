@@ -76,6 +76,7 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
     if whole:
         lines[0] |= {"showlegend": False}
     chart = replace(panel.chart, figure={**panel.chart.figure, "data": lines}, close_up=None)
+    chart = replace(chart, title="J, squared distances") if trace.family.hard else chart
     marks = [
         replace(mark, weights=None) if isinstance(mark, Centres) else mark
         for mark in panel.plot.marks

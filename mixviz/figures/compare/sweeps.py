@@ -37,7 +37,10 @@ def elongation_figure(
     return theme.figure(
         *traces,
         xaxis={"title": "elongation (a cluster’s length over its width)"},
-        yaxis={"title": "ARI against the truth", "range": [min(sweep.scores.min(), 0) - 0.05, 1.1]},
+        yaxis={
+            "title": "ARI against the truth",
+            "range": [min(sweep.scores.min(), 0) - 0.05, 1.18],
+        },
         **_marked(now, now),
     )
 
@@ -70,7 +73,7 @@ def epsilon_figure(sweep: EpsilonSweep, now: float) -> go.Figure:
             "tickvals": x,
             "ticktext": [epsilon_text(value) for value in x],
         },
-        yaxis={"tickformat": ".0%", "range": [0, 1.1]},
+        yaxis={"tickformat": ".0%", "range": [0, 1.18]},
         **_marked(now, np.log10(now)),
     )
 
@@ -79,9 +82,10 @@ def epsilon_sentence(sweep: EpsilonSweep) -> str:
     """The notches rise, so K-means is the run of full agreement at their start."""
     same = int(np.cumprod(sweep.agreement == 1).sum())
     if not same:
+        share = min(sweep.agreement[0], 0.9999)
         return (
-            f"At ε = {epsilon_text(sweep.epsilons[0])}, {sweep.agreement[0]:.1%} of points end as "
-            "in K-means. EM shares a point that lies halfway between two centres; K-means cannot."
+            f"At ε = {epsilon_text(sweep.epsilons[0])}, {share:.2%} of points end as "
+            "in K-means. EM still shares the points that lie all but on a boundary."
         )
     return (
         f"From **ε = {epsilon_text(sweep.epsilons[same - 1])}** down, EM puts every point where "

@@ -14,7 +14,7 @@ from mixviz.figures.compare.verdict import ari
 from mixviz.scenes.compare.comparison import Comparison, labelled
 
 # Past this many rows or columns the counts no longer fit their cells, and are left to hovering.
-_MOST_WRITTEN = 12
+MOST_WRITTEN = 12
 _LONGEST_NAME = 18
 
 
@@ -73,7 +73,7 @@ def _markers(k: int) -> list[str]:
 
 
 def _figure(counts: Ints, down: str, rows: Sequence[str], across: str) -> go.Figure:
-    written = max(counts.shape) <= _MOST_WRITTEN
+    written = max(counts.shape) <= MOST_WRITTEN
     cells = go.Heatmap(
         z=counts.tolist(),
         zmin=0,
@@ -96,7 +96,7 @@ def _figure(counts: Ints, down: str, rows: Sequence[str], across: str) -> go.Fig
 
 
 def _axis(title: str, names: Sequence[str]) -> dict[str, Any]:
-    step = -(-len(names) // _MOST_WRITTEN)
+    step = -(-len(names) // MOST_WRITTEN)
     ticks = {"tickvals": list(range(0, len(names), step)), "ticktext": list(names[::step])}
     plain = {
         "showgrid": False,

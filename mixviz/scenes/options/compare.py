@@ -29,7 +29,7 @@ class Options(PageOptions):
     shared_start: bool = False
 
     detail: Literal["tables", "elongation", "epsilon"] = "tables"
-    seeds: int = Field(8, ge=2, le=30)  # For each elongation.
+    seeds: int = Field(6, ge=2, le=30)  # For each elongation.
 
     # The player's layers.
     disputed: bool = True

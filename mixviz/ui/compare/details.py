@@ -9,10 +9,9 @@ from mixviz.data.generators import GENERATORS
 from mixviz.data.spreadsheets import csv_bytes
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.figures.compare import sweeps as figures
-from mixviz.figures.compare.tables import Confusion, confusion_tables
+from mixviz.figures.compare.tables import MOST_WRITTEN, Confusion, confusion_tables
 from mixviz.scenes.compare import sweeps
 from mixviz.scenes.compare.comparison import starting_with
-from mixviz.scenes.compare.presets import PRESETS
 from mixviz.scenes.compare.sides import SOFT, Pair
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.options.compare import SOFTNESS
@@ -20,6 +19,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.compare.results import comparison
+from mixviz.ui.compare.sidebar import show_preset
 from mixviz.ui.results import download
 
 _TITLES = {
@@ -48,7 +48,8 @@ def _tables() -> None:
         with column:
             st.markdown(f"**{table.title}**")
             alt = f"{table.title}. {table.sentence}"
-            chart(table.figure, key=f"confusion-{number}", alt=alt, height=height)
+            still = max(table.counts.shape) <= MOST_WRITTEN
+            chart(table.figure, key=f"confusion-{number}", alt=alt, height=height, still=still)
             st.caption(table.sentence)
     found = comparison()
     left, right = (fit.labels for fit in found.fits)
@@ -113,8 +114,9 @@ def _epsilon() -> None:
             "Give every component the same weight and the covariance εI. As ε falls, each point's "
             "responsibilities harden, until EM takes exactly the steps of K-means."
         )
-        changes = PRESETS["epsilon"].changes(scene)
-        st.button("Put that EM beside K-means", key="soften", on_click=lambda: state.edit(changes))
+        st.button(
+            "Put that EM beside K-means", key="soften", on_click=show_preset, args=("epsilon",)
+        )
         return
     side = int(pair.right.kind == SOFT)
     name, fit = ("left", "right")[side], comparison().fits[side]

@@ -20,6 +20,11 @@ _STYLE = """<style>
 .st-key-verdict p { margin: 0 0 0.1rem; font-size: 0.92rem; }
 .st-key-verdict p:first-child { font-size: 1.15rem; line-height: 1.35; }
 .st-key-verdict [data-testid="stMarkdownContainer"] { margin-bottom: -0.4rem; }
+@media (max-width: 767px) {
+  .st-key-preset { margin-top: 0.4rem; }
+  .st-key-preset button { padding-inline: 0.45rem; }
+  .st-key-preset button p { font-size: 0.8rem; }
+}
 </style>"""
 
 _fit = cached(fit_side, "Fitting")

@@ -17,6 +17,10 @@ PATHS = {"left": "model", "right": "options.right"}
 _variance = cached(variance_of)
 
 
+def show_preset(name: str) -> None:
+    state.edit(PRESETS[name].changes(state.scene()))
+
+
 def preset_buttons() -> None:
     scene, key = state.scene(), "preset"
     shown = next((name for name, preset in PRESETS.items() if preset.shown_by(scene)), None)
@@ -26,7 +30,7 @@ def preset_buttons() -> None:
     def choose() -> None:
         # Pressing the lit one puts it out, and here restores it.
         if name := st.session_state[key] or shown:
-            state.edit(PRESETS[name].changes(state.scene()))
+            show_preset(name)
 
     titles = {name: preset.title for name, preset in PRESETS.items()}
     st.segmented_control(

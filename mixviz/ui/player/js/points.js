@@ -7,6 +7,7 @@ import { stateAt, stateOf } from "./unpack.js";
 
 const RING = "M1 0A1 1 0 0 1-1 0A1 1 0 0 1 1 0zM.8 0A.8 .8 0 0 0-.8 0A.8 .8 0 0 0 .8 0z";
 const BOLD_RINGS = 80;
+const CROWD = 2000;
 const DOUBT_SIZES = 8;
 const stamps = new Map();
 
@@ -84,6 +85,9 @@ export function eachDot({ look, shown }, marks, slot, dot) {
     }
   }
 
+  const fill = () => colourPoints(look, points, slot < 0 ? -1 : stateAt(points, slot), shown, dot);
+  // Behind a crowd, rings would not show at all.
+  if (n > CROWD) fill();
   const [red, green, blue] = channels(look.ink);
   for (const rings of ofKind("Rings")) {
     const state = slot < 0 ? -1 : stateAt(rings, slot);
@@ -94,8 +98,7 @@ export function eachDot({ look, shown }, marks, slot, dot) {
     const alpha = 0.7 * Math.min(1, (BOLD_RINGS / count) ** 0.5);
     for (let i = 0; i < n; i++) if (chosen[i]) dot(i, RING, 1.8, red, green, blue, alpha);
   }
-
-  colourPoints(look, points, slot < 0 ? -1 : stateAt(points, slot), shown, dot);
+  if (n <= CROWD) fill();
 }
 
 function colourPoints(look, points, state, shown, dot) {

@@ -1,0 +1,55 @@
+"""K-means beside a GMM on elongated clusters, against scikit-learn"""
+
+from functools import partial
+
+from sklearn.cluster import KMeans
+from sklearn.metrics import adjusted_rand_score
+from sklearn.mixture import GaussianMixture
+
+from mixviz.data.view import View
+from mixviz.figures.compare.film import comparison_film
+from mixviz.figures.film.payload import pack_film
+from mixviz.scenes.compare.comparison import compare
+from mixviz.scenes.compare.sides import Pair
+from mixviz.scenes.compare.sweeps import sweep_elongation, sweep_recipe
+from mixviz.scenes.edits import load_dataset
+from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
+from tests.comparisons import both, compared, scene_of
+
+SEEDS = 100
+
+
+def peer_scores(dataset, seed, **settings):
+    models = (
+        KMeans(3, n_init=settings.get("n_init", 1), random_state=seed),
+        GaussianMixture(3, random_state=seed, **settings),
+    )
+    return [adjusted_rand_score(dataset.truth, m.fit_predict(dataset.values)) for m in models]
+
+
+def film(dataset, pair):
+    found = compare(dataset, pair)
+    return pack_film(comparison_film(found, [View(fit.space) for fit in found.fits], ["", ""]))
+
+
+def rows():
+    pair = Pair.of(scene_of())
+    for n in (450, 20_000):
+        dataset = load_dataset(scene_of(changes={"data.n": n}).data)
+        peer = partial(peer_scores, dataset, 0, n_init=10, tol=1e-6, max_iter=1000)
+        times = race(partial(compare, dataset, pair), peer, seconds=0, least=2)
+        yield ratio_row(f"Both best fits, {n:,} points (n_init=10, tol=1e-6)", *times, 2)
+    for n in (450, 200_000):
+        dataset = load_dataset(scene_of(changes={"data.n": n}).data)
+        seconds = race(partial(film, dataset, pair), seconds=0)[0]
+        yield time_row(f"Both best fits and their film, {n:,} points", seconds, 0.5)
+
+    scene = scene_of()
+    sweep = partial(sweep_elongation, *sweep_recipe(scene.data, pair), scene.options.seeds)
+    yield Row("ARI against elongation", duration(race(sweep, seconds=0, least=1)[0]))
+
+    runs = [compared("best", {"data.seed": seed, **both("seed", seed)}) for seed in range(SEEDS)]
+    ours = sum(found.scores[1] > 0.95 for found in runs)
+    theirs = sum(peer_scores(found.dataset, seed)[1] > 0.95 for seed, found in enumerate(runs))
+    measured = f"{ours} of {SEEDS} (scikit-learn's defaults: {theirs})"
+    yield Row("Data seeds for which the GMM is above 0.95 ARI", measured, "all", ours == SEEDS)
