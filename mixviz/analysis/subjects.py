@@ -1,5 +1,6 @@
 """From some columns of a table to a family and the points that it fits."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -82,13 +83,18 @@ def _indicators(source: Source, columns: Sequence[str]) -> tuple[Source, tuple[i
             f"These columns have {sum(categories.sizes):,} categories in all; "
             f"the page takes at most {MOST_COLUMNS}."
         )
-    pairs = [
-        (c, value) for c, level in zip(frame, categories.levels, strict=True) for value in level
-    ]
-    names = [value for _, value in pairs]
-    # A bare "yes" or 3 would not say which column it answers.
-    if len(set(names)) < len(names) or not all(isinstance(value, str) for value in names):
-        names = [f"{c}: {v:.15g}" if isinstance(v, float) else f"{c}: {v}" for c, v in pairs]
+    names = _names(frame, categories)
     indicators = pd.DataFrame(categories.indicators(frame), columns=names, copy=False)
     digest = digest_of(source.digest, tuple(frame))
     return replace(source, frame=indicators, digest=digest, columns=tuple(names)), categories.sizes
+
+
+def _names(frame: pd.DataFrame, categories: Categories) -> list[str]:
+    """A word stands alone, but a bare 3, or a "yes" that two columns have, needs its column."""
+    uses = Counter(value for level in categories.levels for value in level)
+    names: list[str] = []
+    for column, level in zip(frame, categories.levels, strict=True):
+        clear = all(isinstance(value, str) and uses[value] == 1 for value in level)
+        words = (f"{value:.15g}" if isinstance(value, float) else str(value) for value in level)
+        names += [word if clear else f"{column}: {word}" for word in words]
+    return names

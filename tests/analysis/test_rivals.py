@@ -34,3 +34,8 @@ def test_a_density_of_fewer_columns_is_not_ranked():
     ranking = rank_families(np.c_[x, 2 * x], None, False, None)
     assert {entry.title for entry in ranking.entries} == {"exponential"}
     assert len(ranking.reasons) == 2
+
+
+def test_a_fit_through_too_few_points_is_not_ranked():
+    ranking = rank_families(np.array([[1.0, 2.0], [4.0, 7.0]]), None, False, None)
+    assert {entry.title for entry in ranking.entries} == {"exponential"}

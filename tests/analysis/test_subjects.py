@@ -43,7 +43,7 @@ def test_a_gap_costs_a_row_of_counts_but_not_one_of_categories():
     assert len(subject_of(TABLE, "poisson", ["visits"]).X) == 39
     subject = subject_of(TABLE, "categorical", ["pet", "same", "visits"])
     assert subject.family.sizes == (2, 5)
-    assert subject.dataset.columns[1:3] == ("pet: dog", "visits: 0")
+    assert subject.dataset.columns[1:3] == ("dog", "visits: 0")
     assert subject.X[0].tolist() == [0, 1, 0, 0, 0, 0, 0] and len(subject.X) == 40
 
 

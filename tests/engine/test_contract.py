@@ -11,14 +11,17 @@ from scipy.optimize import linear_sum_assignment
 
 import mixviz
 from mixviz.analysis.fit import fit
+from mixviz.analysis.priors import cluster_prior, pilot_fit
 from mixviz.engine import starts
 from mixviz.engine.families.categorical import Categorical
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.families.mode import Mode
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import take
 from mixviz.engine.points import as_points
+from mixviz.engine.scales import scales_of
 
 K, N = 3, 3001
 WEIGHTS = np.array([0.5, 0.3, 0.2])
@@ -110,6 +113,11 @@ def variational(X, prior):
     return estimator.plan(estimator.read(X)).family
 
 
+def mode(X):
+    scales = scales_of(X)
+    return Mode(scales, prior=cluster_prior(X, scales, pilot_fit(X, scales, K)))
+
+
 def expected_log_joint(family, X, p):
     """Bishop's (10.46): E log π + E log N(x | μ, Σ), from SciPy's Gaussian and digamma."""
     counts, d = len(X) * p["weights"], X.shape[1]
@@ -141,6 +149,7 @@ CASES = {
         for kind, covariances in COVARIANCES.items()
     },
     "gaussian, prior": Case(partial(Gaussian.for_data, remedy="prior"), GAUSSIANS, normal),
+    "mode": Case(mode, GAUSSIANS, normal),
     **{
         f"variational {prior}": Case(
             partial(variational, prior=prior), GAUSSIANS, normal, expected_log_joint
@@ -210,8 +219,8 @@ def problem(name):
 
 
 def best_fit(name, X, family):
-    # The variational families have a search of their own, in the estimator.
-    start = "kmeans" if name.startswith("variational") else "best"
+    # The Bayesian families are not meant for this search.
+    start = "kmeans" if name.startswith(("variational", "mode")) else "best"
     return fit(family, X, K, start, 0, Rules(0 if family.hard else 1e-7, 300))
 
 

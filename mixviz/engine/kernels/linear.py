@@ -12,7 +12,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import BLOCK, exponentiate, piece_rows, read_block, scratch
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
 from mixviz.engine.kernels.logarithm import log
-from mixviz.engine.kernels.outputs import room_for, write_out
+from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import pieces_for, share_out
 
 
@@ -39,10 +39,7 @@ def sums(rows: Floats, counts: Floats, terms: Terms) -> tuple[Floats, Floats]:
 
 def per_point(rows: Floats, terms: Terms, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
-    out, work = room_for(len(rows), terms.offsets.shape[1], wanted), _work(rows, terms)
-    pieces = pieces_for(work)
-    share_out(_per_point, pieces, work, rows, *terms, pieces, wanted, out)
-    return out
+    return each_point(_per_point, rows, terms, terms.offsets.shape[1], _work(rows, terms), wanted)
 
 
 def _work(rows: Floats, terms: Terms) -> int:
@@ -151,16 +148,9 @@ def _sums(
 
 @kernel
 def _per_point(
-    begin: int,
-    end: int,
-    rows: Floats,
-    offsets: Floats,
-    slopes: Floats,
-    coded: bool,
-    pieces: int,
-    wanted: int,
-    out: Floats,
+    begin: int, end: int, rows: Floats, terms: Terms, pieces: int, wanted: int, out: Floats
 ) -> None:
+    offsets, slopes, coded = terms
     k = offsets.shape[1]
     tile, scores = scratch(rows.shape[1] + 1), scratch(k + 2)
     low, high = piece_rows(len(rows), begin, pieces)[0], piece_rows(len(rows), end - 1, pieces)[1]

@@ -1,12 +1,14 @@
 """From a block of log scores to what is wanted for each point."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import exponentiate
 from mixviz.engine.kernels.lanes import inlined
+from mixviz.engine.kernels.pool import pieces_for, share_out
 
 LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
 
@@ -14,6 +16,13 @@ LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
 def room_for(n: int, k: int, wanted: int) -> Floats:
     """(n, k) for `LOG_JOINT` or `RESPONSIBILITIES`, else (n, 1)."""
     return np.empty((n, k if wanted <= RESPONSIBILITIES else 1))
+
+
+def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: int) -> Floats:
+    """Run a kernel that ends in `write_out` over all rows."""
+    out, pieces = room_for(len(X), k, wanted), pieces_for(work)
+    share_out(kernel, pieces, work, X, model, pieces, wanted, out)
+    return out
 
 
 @inlined

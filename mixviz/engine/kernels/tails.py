@@ -11,7 +11,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import BLOCK, normalise, piece_rows, read_block, scratch
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
 from mixviz.engine.kernels.logarithm import log
-from mixviz.engine.kernels.outputs import room_for, write_out
+from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import pieces_for, share_out
 from mixviz.engine.kernels.quadratic import add_moments, mirror, score_block
 
@@ -36,17 +36,14 @@ def moments(X: Floats, model: Tailed, trial: Floats) -> tuple[Floats, Floats, Fl
     work = _work(X, model)
     pieces = pieces_for(work)
     outputs = [np.zeros((r * pieces, *shape)) for shape in ((), (k, d + 1, d + 1), (k, 4))]
-    share_out(_moments, r * pieces, r * work, X, *model, trial, pieces, *outputs)
+    share_out(_moments, r * pieces, r * work, X, model, trial, pieces, *outputs)
     fit, sums, tails = (part.reshape(r, pieces, *part.shape[1:]).sum(1) for part in outputs)
     return fit, sums, tails
 
 
 def per_point(X: Floats, model: Tailed, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
-    out, work = room_for(len(X), model.peaks.shape[1], wanted), _work(X, model)
-    pieces = pieces_for(work)
-    share_out(_per_point, pieces, work, X, *model, pieces, wanted, out)
-    return out
+    return each_point(_per_point, X, model, model.peaks.shape[1], _work(X, model), wanted)
 
 
 def _work(X: Floats, model: Tailed) -> int:
@@ -90,17 +87,14 @@ def _moments(
     begin: int,
     end: int,
     X: Floats,
-    peaks: Floats,
-    means: Floats,
-    whiteners: Floats,
-    freedom: Floats,
-    dimensions: float,
+    model: Tailed,
     trial: Floats,
     pieces: int,
     fit: Floats,
     sums: Floats,
     tails: Floats,
 ) -> None:
+    peaks, means, whiteners, freedom, dimensions = model
     (r, k, d), full = means.shape, np.bool_(False)
     tile, spare, halves, scores = scratch(d + 1), scratch(d), scratch(k), scratch(k + 2)
     level = np.zeros((r, k))
@@ -120,18 +114,9 @@ def _moments(
 
 @kernel
 def _per_point(
-    begin: int,
-    end: int,
-    X: Floats,
-    peaks: Floats,
-    means: Floats,
-    whiteners: Floats,
-    freedom: Floats,
-    dimensions: float,
-    pieces: int,
-    wanted: int,
-    out: Floats,
+    begin: int, end: int, X: Floats, model: Tailed, pieces: int, wanted: int, out: Floats
 ) -> None:
+    peaks, means, whiteners, freedom, dimensions = model
     (r, k, d), full = means.shape, np.bool_(False)
     tile, spare, scores, level = scratch(d + 1), scratch(d), scratch(k + 2), np.zeros((r, k))
     low, high = piece_rows(len(X), begin, pieces)[0], piece_rows(len(X), end - 1, pieces)[1]

@@ -23,7 +23,8 @@ _ORIGINS = {
     "noise": "as averages of random shares of the data, so nearly alike",
     "random": "at random rows of the data",
 }
-_MOST_LABELS, _LONGEST_LABEL = 6, 36
+_MOST_LABELS = 6
+_LABEL_LETTERS, _CELL_LETTERS = 26, 46
 
 
 def tails_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) -> Panel:
@@ -102,10 +103,13 @@ def words_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel
     fitted, at = parameter_states(panel.frames)
     tops = [top_words(trace.family, trace.at(t), dataset.columns) for t in fitted.tolist()]
     cells: Any = [
-        [[weight, " · ".join(words)] for weight, words in zip(weights, state, strict=True)]
+        [
+            [weight, _listed(words, _CELL_LETTERS)]
+            for weight, words in zip(weights, state, strict=True)
+        ]
         for weights, state in zip(trace.weights[fitted].tolist(), tops, strict=True)
     ]
-    table = Table([Column("weight", 2, bar=True), Column("top words")], cells, at)
+    table = Table([Column("weight", 2, bar=True), Column("likeliest")], cells, at)
     notes = [note for note in panel.notes if "contours" not in note and "table" not in note]
     panel = replace(panel, table=table, notes=notes)
     if view.dims == 1 or trace.weights.shape[1] > _MOST_LABELS:
@@ -118,11 +122,17 @@ def words_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel
     return replace(panel, plot=replace(panel.plot, marks=marks), layers=layers)
 
 
+def _listed(words: list[str], letters: int) -> str:
+    """The first word, and as many more as there is room for."""
+    texts = [" · ".join(words[:count]) for count in range(len(words), 1, -1)]
+    return next((text for text in texts if len(text) <= letters), words[0])
+
+
 def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callout]:
     return [
         Callout(
             xy=places[state, j][None],
-            text=" · ".join(words[:3])[:_LONGEST_LABEL],
+            text=_listed(words[:3], _LABEL_LETTERS),
             tone="note",
             at=np.where(at == state, 0, HIDDEN),
             layer="words",

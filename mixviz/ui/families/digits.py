@@ -11,12 +11,15 @@ from mixviz.figures.families.films import images_panel
 from mixviz.figures.film.parts import Panel
 from mixviz.ui.families import runs, sources
 
+# Past this the images no longer change to the eye.
+_TOL = 5e-4
+
 
 def show() -> None:
     example, source = EXAMPLES["digits"], sources.load_example("digits")
     choice = sources.Choice(source, example.family, source.columns, example)
     request = runs.run_controls(choice, start="noise")
-    run = runs.filmed(request, _panel)
+    run = runs.filmed(request, _panel, _TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
     st.container(key="verdict").markdown(
         f"Each image is a component’s chance of ink. Press Play to see them sharpen: {first:.0%} "

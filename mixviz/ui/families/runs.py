@@ -81,7 +81,7 @@ def run_controls(choice: Choice, start: str) -> Request:
     return Request(choice, k, start)
 
 
-def filmed(request: Request, director: Director) -> Filmed:
+def filmed(request: Request, director: Director, tol: float = 1e-8) -> Filmed:
     scene, choice = state.scene(), request.choice
     prior = 0.0 if choice.family == "binomial" else scene.options.concentration - 1
     subject = cached(subject_of)(
@@ -91,7 +91,10 @@ def filmed(request: Request, director: Director) -> Filmed:
         n_trials=scene.options.trials,
         pseudo_count=prior,
     )
-    return cached(_film, "Fitting")(subject, request.k, request.start, scene.model.seed, director)
+    rules = Rules(tol, half_steps=True)
+    return cached(_film, "Fitting")(
+        subject, request.k, request.start, scene.model.seed, rules, director
+    )
 
 
 def play(run: Filmed, request: Request, explain: bool = True) -> None:
@@ -109,9 +112,15 @@ def play(run: Filmed, request: Request, explain: bool = True) -> None:
 
 
 def _film(
-    subject: Subject, k: int, start: str, seed: int, director: Director, progress: Progress
+    subject: Subject,
+    k: int,
+    start: str,
+    seed: int,
+    rules: Rules,
+    director: Director,
+    progress: Progress,
 ) -> Filmed:
-    trace = fit(subject.family, subject.X, k, start, seed, Rules(half_steps=True), progress)
+    trace = fit(subject.family, subject.X, k, start, seed, rules, progress)
     trace = trace.renumbered(canonical_order(trace.means[-1]))
     view = View(subject.dataset.space(distance_based=False))
     panel = director(trace, view, subject.dataset, start)

@@ -17,8 +17,13 @@ from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.runs import rules_of, start_of
 from mixviz.ui import controls, state
 from mixviz.ui.cache import cached
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
+from mixviz.ui.player.scene_run import ORIGINS
 from mixviz.ui.text import escape
+
+# The lower bound of Student-t costs several fits, so large data go without.
+_MOST_ROWS_WITH_BOUND = 20_000
 
 
 def show() -> None:
@@ -28,17 +33,18 @@ def show() -> None:
     controls.data_controls(knobs_in_view=True)
     controls.model_controls(without={"method", "covariance", "remedy"})
     dataset, view = state.dataset(), state.view(distance_based=False)
-    film, verdict, notes = cached(_film, "Fitting")(dataset, view, state.scene().model)
+    film, verdict, family = cached(_film, "Fitting")(dataset, view, state.scene().model)
     st.container(key="verdict").markdown(escape(verdict))
     player(film, key="player")
-    st.caption(escape(" ".join([*dataset.notes, *notes, dataset.source.credit])))
+    fit_notes([family])
 
 
 def _film(
     dataset: Dataset, view: View, model: ModelSpec, progress: Progress
-) -> tuple[PackedFilm, str, list[str]]:
+) -> tuple[PackedFilm, str, Gaussian]:
     X = view.space.X
-    family, start, rules = Gaussian.for_data(X), start_of(model, X), rules_of(model, True)
+    family, start = Gaussian.for_data(X), start_of(model, X)
+    rules = rules_of(model, half_steps=len(X) <= _MOST_ROWS_WITH_BOUND)
     plain = fit(family, X, model.k, start, model.seed, rules, lambda s: progress(s / 3))
     heavy = fit(
         StudentT(family), X, model.k, start, model.seed, rules, lambda s: progress((1 + 2 * s) / 3)
@@ -46,8 +52,7 @@ def _film(
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
     panels = [
-        tails_panel(trace, view, dataset, title=title)
+        tails_panel(trace, view, dataset, title=title, origin=ORIGINS[model.start])
         for title, trace in (("Gaussian", plain), ("Student-t", heavy))
     ]
-    notes = family.scales.notes(view.space.names)
-    return pack_film(Film(panels)), tails_verdict(plain, heavy, X), notes
+    return pack_film(Film(panels)), tails_verdict(plain, heavy, X), family
