@@ -7,10 +7,10 @@ from mixviz.ui.density import anomalies, estimators, gaussian, generator
 from mixviz.ui.text import escape
 
 TOPICS = {
-    "estimators": ("Four estimators", estimators.show),
-    "generator": ("Draw new points", generator.show),
+    "estimators": ("Estimators", estimators.show),
+    "generator": ("Generator", generator.show),
     "anomalies": ("Anomalies", anomalies.show),
-    "gaussian": ("One Gaussian", gaussian.show),
+    "gaussian": ("Gaussian", gaussian.show),
 }
 
 titles = {topic: title for topic, (title, _) in TOPICS.items()}

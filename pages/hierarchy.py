@@ -42,7 +42,7 @@ with controls.main():
 labels = tree.labels(k)
 with controls.main():
     st.caption(cut_sentence(tree, k, np.bincount(labels).tolist()))
-    st.caption("The player opens at the cut; rewind it to see every merge. Scores are below it.")
+    st.caption("Rewind the player to see the merges. Scores are below it.")
 
 # Frames count from 1, which leaves a scene's frame 0 to mean the cut.
 film = packed_film(tree, state.view(distance_based=True), dataset, k, height)

@@ -20,7 +20,7 @@ def test_estimate_generate_and_flag(app):
         app.page.mouse.click(star["x"] + star["width"] / 2, star["y"] + star["height"] / 2)
     expect(main).not_to_contain_text("Overfits")
 
-    app.click("options-topic", "Draw new points")
+    app.click("options-topic", "Generator")
     app.click("draw-one")
     samples = downloaded(app, "download-samples-csv")
     assert list(samples) == ["eruptions", "waiting", "component"]
@@ -38,6 +38,6 @@ def test_play_with_one_gaussian(app):
         app.widget("gaussian").locator(".nsewdrag").click(position={"x": 250, "y": 120})
     distances = app.widget("distances").get_by_test_id("stMetricValue")
     euclidean, mahalanobis = distances.all_inner_texts()
-    assert euclidean == mahalanobis != "3.91"
+    assert euclidean == mahalanobis != "5.00"
     app.select("preset", "Level line (singular)")
     expect(distances.last).to_have_text("∞")

@@ -41,6 +41,7 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
         ]
         traces += marks.ellipses(view, trace.final["means"], trace.final["covariances"])
     latest = dots(xy[-1:], symbol="circle-open", size=17, color=theme.INK, line={"width": 2})
+    latest.cliponaxis = view.dims == 2
     return marks.plane(view, *traces, latest, annotations=marks.corner_note(notes))
 
 

@@ -43,12 +43,22 @@ def estimate_figure(
     bounds, points = frame_of(trial), trial.points[:DOTS]
     axes, density = heights(estimate, bounds)
     stepped = isinstance(estimate, Histogram)
-    x = {"title": theme.literal(titles[0]), "range": bounds[0], "nticks": 5, "ticks": ""}
+    x: dict[str, Any] = {
+        "title": theme.literal(titles[0]),
+        "range": bounds[0],
+        "nticks": 5,
+        "ticks": "",
+    }
     if len(axes) == 1:
         y = {"title": "density", "range": [-0.07 * top, top]}
         curve = line(axes[0], density, color=theme.ACCENT, shape="hvh" if stepped else "linear")
         rug = np.c_[points, np.full(len(points), -0.035 * top)]
-        tick = {"symbol": "line-ns-open", "size": 8, "color": theme.INK, "opacity": 0.25}
+        tick: dict[str, Any] = {
+            "symbol": "line-ns-open",
+            "size": 8,
+            "color": theme.INK,
+            "opacity": 0.25,
+        }
         traces = [curve.update(fill="tozeroy", fillcolor=_FILL, line_width=1.5), dots(rug, **tick)]
     else:
         y = {"title": theme.literal(titles[1]), "range": bounds[1], "showgrid": False}

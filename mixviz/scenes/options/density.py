@@ -52,8 +52,8 @@ class Options(PageOptions):
     xx: float = Field(2.0, ge=0, le=MOST_VARIANCE)
     xy: float = Field(1.0, ge=-MOST_VARIANCE, le=MOST_VARIANCE)
     yy: float = Field(2.0, ge=0, le=MOST_VARIANCE)
-    x: float = Field(3.0, ge=-REACH, le=REACH)
-    y: float = Field(2.5, ge=-REACH, le=REACH)
+    x: float = Field(4.0, ge=-REACH, le=REACH)
+    y: float = Field(3.0, ge=-REACH, le=REACH)
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         """The estimators see at most two columns, and smooth them at many widths."""
