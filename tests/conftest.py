@@ -26,8 +26,7 @@ class PageTest(AppTest):
 
     @property
     def scene(self):
-        session = self.session_state["session"]
-        return session.scenes[session.page]
+        return self.session_state["session"].scene
 
     def go_to(self, page):
         self._page_hash = calc_hash(PAGES[page].address or "steps")

@@ -10,6 +10,7 @@ from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.pages import PAGES, options_module
 
@@ -24,6 +25,7 @@ class Scene(Frozen):
     model: ModelSpec
     frame: int = Field(0, ge=LAST_FRAME, le=1_000_000)
     options: Any = Field(default_factory=dict)
+    lesson: Bookmark | None = None
 
     def get(self, path: str) -> Any:
         """The value at a dotted path, such as "model.k" or "data.knobs.spread"."""

@@ -24,7 +24,7 @@ def follow_link() -> None:
         except InputError as error:
             state.tell(f"This link cannot be opened. {error}")
             _take_down_link()
-    elif visitor.link[1] != visitor.scenes.get(visitor.page):
+    elif visitor.link[1] != visitor.scene:
         _take_down_link()
 
 

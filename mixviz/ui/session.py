@@ -18,12 +18,16 @@ _PRIVATE_BYTES = 100_000_000
 class Session:
     page: str = "steps"
     scenes: dict[str, Scene] = field(default_factory=dict)
+    # A lesson's scene lies over that of its page, which is still there when the lesson is left.
+    lesson: Scene | None = None
     own: Source | None = None
     # The visitor's files that only one page can use, such as an image.
     shelf: dict[str, Any] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
     visit: int = 0
+    # Whether this visit's run is to play at once.
+    playing: bool = False
     destination: str | None = None
     # The link in the address bar and the scene that it gave.
     link: tuple[str, Scene] | None = None
@@ -33,6 +37,18 @@ class Session:
     results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
     # Places on the page that is being drawn.
     places: dict[str, DeltaGenerator] = field(default_factory=dict)
+
+    @property
+    def scene(self) -> Scene:
+        if self.lesson and self.lesson.page == self.page:
+            return self.lesson
+        return self.scenes[self.page]
+
+    def keep(self, scene: Scene) -> None:
+        """A scene that is no lesson's ends the lesson."""
+        self.lesson = scene if scene.lesson else None
+        if not scene.lesson:
+            self.scenes[scene.page] = scene
 
 
 def session() -> Session:

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from mixviz.errors import InputError
 from mixviz.scenes.pages import PAGES
 from mixviz.ui import arrivals, assets, progress, state
+from mixviz.ui.lessons.strip import lesson_strip, lesson_styles
 from mixviz.ui.session import session
 from mixviz.ui.share import share_control
 from mixviz.ui.text import escape
@@ -31,7 +32,6 @@ def show(scripts: Path) -> None:
     # The menu appears only if it has an item, and it holds the choice of light or dark.
     st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", _SIDEBAR_WIDTH, {"About": _ABOUT})
     st.logo(_LOGO, size="medium")
-    st.html(f"<style>{_STYLES}</style>")
 
     visitor = session()
     visitor.places = {}
@@ -39,9 +39,13 @@ def show(scripts: Path) -> None:
     arrivals.follow_link()
     _travel(pages)
     scene = state.scene()
+    st.html(f"<style>{_STYLES}{lesson_styles(scene.lesson)}</style>")
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
-        st.title(PAGES[name].question, anchor=False)
+        if scene.lesson:
+            lesson_strip(scene.lesson)
+        else:
+            st.title(PAGES[name].question, anchor=False)
         visitor.places["tools"] = st.container(horizontal=True, width="content", key="tools")
         with st.container(width="content"):
             share_control()

@@ -9,6 +9,8 @@ from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits
 from mixviz.scenes.data_spec import OWN, DataSpec
+from mixviz.scenes.lessons.course import scene_at
+from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import Run, run_model
@@ -22,8 +24,7 @@ _run = cached(run_model, "Fitting")
 
 
 def scene() -> Scene:
-    visitor = session()
-    return visitor.scenes[visitor.page]
+    return session().scene
 
 
 def own() -> Source | None:
@@ -68,7 +69,7 @@ def use_own(source: Source, **choices: Any) -> bool:
     """Make an uploaded or drawn table the data of every page. `choices` are DataSpec fields."""
     visitor = session()
     previous, visitor.own = visitor.own, source
-    changes = {f"data.{name}": value for name, value in choices.items()}
+    changes = {f"data.{name}": value for name, value in choices.items()} | {"lesson": None}
     if used := edit({"data": DataSpec.of_own(source), **changes}):
         _follow(scene())
     else:
@@ -80,22 +81,38 @@ def open_scene(opened: Scene, table: Source | None = None, *, follow: bool = Tru
     """Go to a scene's page and show it exactly. With `follow`, its data count as chosen."""
     visitor = session()
     visitor.own = table or visitor.own
-    visitor.scenes[opened.page] = opened
-    visitor.following.pop(opened.page, None)
+    visitor.keep(opened)
+    if not opened.lesson:
+        visitor.following.pop(opened.page, None)
     visitor.destination = opened.page
     visitor.visit += 1
+    visitor.playing = False
     if follow and opened.data != example(opened.page).data:
         _follow(opened)
 
 
+def open_lesson(bookmark: Bookmark) -> None:
+    open_scene(scene_at(bookmark))
+    session().playing = bookmark.slide.play
+
+
+def leave_lesson() -> None:
+    visitor = session()
+    visitor.lesson, visitor.playing, visitor.destination = None, False, "lessons"
+
+
 def open_in_player(model: ModelSpec, frame: int = 0) -> None:
     """Replay a model on the present data at `/`."""
-    open_scene(Scene(page="steps", data=scene().data, model=model, frame=frame), follow=False)
+    data, lesson = scene().data, scene().lesson
+    open_scene(
+        Scene(page="steps", data=data, model=model, frame=frame, lesson=lesson), follow=False
+    )
 
 
 def reset() -> None:
-    """Return this page to the example that it opens on."""
-    open_scene(example(session().page), follow=False)
+    """Return this page to the example that it opens on, or to the lesson's step."""
+    bookmark = scene().lesson
+    open_scene(scene_at(bookmark) if bookmark else example(session().page), follow=False)
 
 
 def tell(message: object) -> None:
@@ -107,16 +124,17 @@ def enter(page: str) -> None:
     """Make `page` the present one, with any data that were chosen since its last visit."""
     visitor = session()
     visitor.page = page
+    if visitor.lesson and visitor.lesson.page not in (page, visitor.destination):
+        visitor.lesson, visitor.playing = None, False
     if page not in visitor.scenes:
         visitor.scenes[page] = example(page)
-    if data := visitor.following.pop(page, None):
+    if not visitor.lesson and (data := visitor.following.pop(page, None)):
         _apply({"data": data})
 
 
 def _apply(changes: Mapping[str, Any]) -> bool:
-    visitor = session()
     try:
-        visitor.scenes[visitor.page] = edits.edit(scene(), changes, dataset)
+        session().keep(edits.edit(scene(), changes, dataset))
     except InputError as error:
         tell(error)
         return False
@@ -124,7 +142,8 @@ def _apply(changes: Mapping[str, Any]) -> bool:
 
 
 def _follow(leader: Scene) -> None:
-    session().following = {page: leader.data for page in PAGES if page != leader.page}
+    if not leader.lesson:
+        session().following = {page: leader.data for page in PAGES if page != leader.page}
 
 
 @cached

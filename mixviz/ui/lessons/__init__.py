@@ -1,0 +1,1 @@
+"""The strip above a lesson's page, and the cards of `/lessons`."""

@@ -1,0 +1,51 @@
+"""The strip that takes the heading's place during a lesson."""
+
+import streamlit as st
+
+from mixviz.scenes.lessons.course import neighbour
+from mixviz.scenes.lessons.script import Bookmark
+from mixviz.ui import assets, state
+
+_mount = assets.component("lesson_strip", "lessons/strip.js")
+_STRIP, _ASKING = (
+    assets.FILES[f"lessons/{name}.css"].read_text(encoding="utf-8") for name in ("strip", "asking")
+)
+
+
+def lesson_styles(bookmark: Bookmark | None) -> str:
+    """These go ahead of the page, so that an answer is never on screen before it is covered."""
+    return _STRIP + _ASKING * bookmark.asking if bookmark else ""
+
+
+def lesson_strip(bookmark: Bookmark) -> None:
+    lesson, step = bookmark.lesson, bookmark.whole_step
+    after = neighbour(bookmark, 1)
+    if after is None:
+        onward = "Finish"
+    else:
+        onward = "Reveal" if bookmark.asking else "Next" if after.id == lesson.id else "Next lesson"
+    slide = {
+        **bookmark.model_dump(),
+        "number": lesson.number,
+        "title": lesson.title,
+        "steps": len(lesson.steps),
+        "text": bookmark.slide.text,
+        "question": step.question,
+        "choices": step.choices,
+        "answer": step.reveal.answer if step.reveal and bookmark.revealed else None,
+        "first": neighbour(bookmark, -1) is None,
+        "onward": onward,
+    }
+    _mount(key="strip", data=slide, on_move_change=_move)
+
+
+def _move() -> None:
+    """A move names the slide that it leaves, so that a double click cannot skip a question."""
+    move, here = st.session_state["strip"].get("move"), state.scene().lesson
+    if not here or not isinstance(move, dict) or move.get("from") != here.model_dump():
+        return
+    by = {"back": -1, "next": 1}.get(str(move.get("way")))
+    if by and (there := neighbour(here, by)):
+        state.open_lesson(there)
+    else:
+        state.leave_lesson()

@@ -1,0 +1,77 @@
+"""Every number and outcome in a lesson, against a real run of its scene."""
+
+import re
+
+import numpy as np
+import pytest
+
+from mixviz.scenes.lessons.course import bookmarks
+from mixviz.scenes.lessons.script import Reveal, lessons
+from tests.scenes.lessons.facts import facts_at
+
+# "One" is left out: it is a pronoun more often than a count.
+WORDS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+NUMBER = re.compile(rf"−?\d+(?:,\d{{3}})*(?:\.\d+)?|\b(?:{'|'.join(WORDS)})\b", re.I)
+
+
+def faults(slide, evaluate):
+    """A phrase with numbers needs a value for each, which rounds to it. Any other needs True."""
+    found, unclaimed = [], slide.text
+    answer = slide.answer if isinstance(slide, Reveal) else None
+    if answer and answer not in slide.claims:
+        found.append(f"The answer “{answer}” has no claim.")
+    for phrase in sorted(slide.claims, key=len, reverse=True):
+        whole = rf"(?<![\w−])(?<!\d[.,]){re.escape(phrase)}(?!\w|[.,]\d)"
+        if phrase != answer and not re.search(whole, slide.text):
+            found.append(f"“{phrase}” is not in the text.")
+        unclaimed = re.sub(whole, " ", unclaimed)
+        value = evaluate(slide.claims[phrase])
+        if not bears_out(value, NUMBER.findall(phrase)):
+            found.append(f"“{phrase}” is claimed, but the run gives {value}.")
+    return found + [f"{number} has no claim." for number in NUMBER.findall(unclaimed)]
+
+
+def bears_out(value, numbers):
+    values = np.ravel(value)
+    if values.dtype == bool or not numbers:
+        return not numbers and values.dtype == bool and values.tolist() == [True]
+    return len(values) == len(numbers) and all(map(rounds_to, values, numbers))
+
+
+def rounds_to(value, written):
+    if written.lower() in WORDS:
+        return value == WORDS.index(written.lower()) + 2
+    places = len(written.partition(".")[2])
+    return round(float(value), places) == float(written.replace(",", "").replace("−", "-"))
+
+
+@pytest.mark.parametrize("lesson", lessons())
+def test_a_lesson_says_what_its_scenes_do(lesson):
+    found = [
+        f"Step {mark.step}{', revealed' * mark.revealed}: {fault}"
+        for mark in bookmarks()
+        if mark.id == lesson
+        for fault in faults(mark.slide, facts_at(mark).evaluate)
+    ]
+    assert not found, "\n".join(found)
+    assert not re.search(r"\d", lessons()[lesson].title + lessons()[lesson].blurb)
+
+
+@pytest.mark.parametrize(
+    ("text", "claims", "fault"),
+    [
+        ("J is 1,573.4.", {"1,573.4": "1573.41"}, None),
+        ("J is 573.4.", {"573.4": "573.46"}, "the run gives"),
+        ("It is −2.5.", {"−2.5": "2.5"}, "the run gives"),
+        ("J is 573.4.", {"J is 573.4": "True"}, "the run gives"),
+        ("It is stuck.", {"stuck": "3"}, "the run gives"),
+        ("It is stuck.", {"stuck": "False"}, "the run gives"),
+        ("5 of 15.5 do.", {"5": "5"}, "15.5 has no claim"),
+        ("Three are left.", {}, "Three has no claim"),
+        ("It moves.", {"stuck": "True"}, "not in the text"),
+    ],
+)
+def test_the_check_finds_each_kind_of_fault(text, claims, fault):
+    slide = Reveal(text=text, answer="Yes", claims={"Yes": "True", **claims})
+    found = faults(slide, eval)
+    assert [fault in one for one in found] == [True] * bool(fault)
