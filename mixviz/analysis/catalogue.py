@@ -17,6 +17,7 @@ CLOSE = 0.01
 _ROWS, _ROWS_PER_CLUSTER = 2_000, 40
 # Whole labels are a rough guide to responsibilities, so the quick screen is lenient with them.
 _SOFT_SCREEN, _SCREEN_SLACK = 0.5, 2
+_WORTH_SCREENING, _KEPT = 4, 12
 
 
 def sample_of(X: Floats, limit: int) -> Floats:
@@ -36,6 +37,7 @@ class Catalogue:
         self._objectives = np.empty(capacity)
         self._labels = np.empty((capacity, len(self._X)), np.min_scalar_type(k))
         self._sizes = np.empty((capacity, k), int)
+        self._recent: dict[int, tuple[End, Floats]] = {}
         self._partitions: dict[bytes, int] = {}
         self._found: dict[tuple[int, float], int] = {}
 
@@ -67,7 +69,19 @@ class Catalogue:
         return self._partitions[key]
 
     def _labels_of(self, end: End) -> Ints:
-        return self._family.labels(self._X, end.params)
+        if self._family.hard:
+            return self._family.labels(self._X, end.params)
+        return self._resp_of(end).argmax(axis=0)
+
+    def _resp_of(self, end: End) -> Floats:
+        """(k, rows). The latest few are kept, each with its run so that its id stays its own."""
+        kept = self._recent.pop(id(end), None)
+        if kept is None:
+            kept = end, self._family.responsibilities(self._X, end.params).T.copy()
+        self._recent[id(end)] = kept
+        if len(self._recent) > _KEPT:
+            del self._recent[next(iter(self._recent))]
+        return kept[1]
 
     def _screened(self, end: End) -> list[int]:
         """The optima worth a close look. Each cluster in turn rules out most of those left."""
@@ -77,7 +91,7 @@ class Catalogue:
         labels, k = self._labels_of(end), self._k
         bar = ALIKE if self._family.hard else _SOFT_SCREEN
         for cluster in range(k):
-            if not len(places):
+            if len(places) < _WORTH_SCREENING:
                 break
             members = np.flatnonzero(labels == cluster)
             theirs = self._labels[places[:, None], members] + k * np.arange(len(places))[:, None]
@@ -87,12 +101,9 @@ class Catalogue:
         return places.tolist()
 
     def _alike(self, end: End, place: int) -> bool:
-        ours, theirs = (
-            self._family.responsibilities(self._X, one.params)
-            for one in (end, self._leaders[place])
-        )
+        ours, theirs = self._resp_of(end), self._resp_of(self._leaders[place])
         # Half the squared distance between clusters, less a term that no pairing changes.
-        theirs = theirs[:, match(np.square(theirs).sum(axis=0) / 2 - ours.T @ theirs)]
-        shared, either = np.minimum(ours, theirs).sum(axis=0), np.maximum(ours, theirs).sum(axis=0)
-        few_move = shared.sum() >= (1 - MOVED) * len(ours)
+        theirs = theirs[match(np.square(theirs).sum(axis=1) / 2 - ours @ theirs.T)]
+        shared, either = np.minimum(ours, theirs).sum(axis=1), np.maximum(ours, theirs).sum(axis=1)
+        few_move = shared.sum() >= (1 - MOVED) * len(self._X)
         return bool(few_move and (shared + 1e-6 >= ALIKE * either).all())

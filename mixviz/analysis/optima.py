@@ -118,13 +118,20 @@ def survey(
 
 
 def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
-    """Runs that beat every sound one by means of a spurious component are marked so."""
+    """Runs whose lead may be owed to a spurious component are marked so."""
     sign, judge = 1 if family.minimise else -1, Judge(family, X)
     ranked = sorted(ends, key=lambda end: (sign * end.objective, end.seed))
+    # A spurious component gains less than BIC charges for one.
+    n, d = X.shape
+    charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
+    leader, lowest = 0, np.inf
     for place, end in enumerate(ranked):
-        if end.status == "converged" and not judge.verdict(end.params).spurious.any():
-            for above, rival in enumerate(ranked[:place]):
-                if rival.status == "converged":
-                    ranked[above] = rival._replace(status="spurious")
+        if sign * end.objective >= lowest:
             break
-    return ranked
+        if end.status == "converged":
+            earned = sign * end.objective + charge * judge.verdict(end.params).spurious.sum()
+            leader, lowest = (place, earned) if earned < lowest else (leader, lowest)
+    return [
+        end._replace(status="spurious") if place < leader and end.status == "converged" else end
+        for place, end in enumerate(ranked)
+    ]

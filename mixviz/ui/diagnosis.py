@@ -54,9 +54,12 @@ def diagnosis_popover() -> None:
 
 def _remedy_button(finding: Finding) -> None:
     remedy = remedy_for(finding, state.run().trace, state.scene().model)
-    changes = {f"model.{name}": value for name, value in remedy.changes.items()}
-    changes["frame"] = LAST_FRAME
-    st.button(remedy.label, key="remedy", type="primary", on_click=state.edit, args=(changes,))
+
+    def apply() -> None:
+        changes = {f"model.{name}": value for name, value in remedy.changes.items()}
+        state.edit(changes | {"frame": LAST_FRAME})
+
+    st.button(remedy.label, key="remedy", type="primary", on_click=apply)
 
 
 def _show_last_frame() -> None:

@@ -10,6 +10,7 @@ from mixviz.analysis.catalogue import Catalogue
 from mixviz.analysis.ends import End, ends_from_seeds
 from mixviz.analysis.fit import fit
 from mixviz.analysis.optima import survey
+from mixviz.analysis.soundness import Judge
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -141,6 +142,16 @@ def test_collapsed_and_unconverged_runs_are_not_ranked():
     assert {"collapsed", "unconverged"} <= set(found.aside)
     assert found.aside["collapsed"].objective > found.optima[0].objective
     assert all(end.status == "converged" for group in found.optima for end in group.ends)
+
+
+def test_a_spurious_component_wins_no_rank_and_costs_no_great_lead():
+    noise = surveyed(points("uniform"), 10, range(20), "gmm")
+    judge = Judge(noise.family, noise.X)
+    assert noise.aside["spurious"].worst >= noise.optima[0].objective
+    assert all(judge.verdict(end.params).spurious.any() for end in noise.aside["spurious"].ends)
+    grid = surveyed(points("grid"), 16, range(30), "gmm")
+    highest = max(end.objective for end in grid.ends if end.status in ("converged", "spurious"))
+    assert grid.optima[0].objective > highest - 40
 
 
 def test_colours_match_across_optima(blobs):

@@ -92,7 +92,8 @@ def _standings(trace: Trace, X: Floats) -> tuple[Ints, Ints, Floats]:
     top = scores[rows, first]
     scores[rows, first] = -np.inf
     second = scores.argmax(axis=1)
-    return first, second, np.bincount(first, top - scores[rows, second], scores.shape[1])
+    losses = np.bincount(first, top - scores[rows, second], scores.shape[1])
+    return first, second, losses.astype(float)
 
 
 def _best_cut(points: Floats, unit: Floats | None, hard: bool) -> Halves | None:

@@ -67,8 +67,8 @@ def value(found: Survey, objective: float) -> str:
     return objective_text(found.family, objective)
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun if count == 1 else noun + 's'}"
 
 
 def percent(share: float) -> str:

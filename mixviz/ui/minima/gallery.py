@@ -54,14 +54,17 @@ def _small_print(study: Study) -> str:
     return text
 
 
+def _show_cards(cards: int) -> None:
+    state.edit({"options.cards": cards})
+
+
 def _more_and_fewer(study: Study) -> None:
     options, found = state.scene().options, study.survey
     total = len(entries.ranked(found, options.twins))
     hidden = total - shown_count(found, options.cards)
 
     def button(label: str, key: str, cards: int) -> None:
-        changes = {"options.cards": cards}
-        st.button(label, key=key, type="tertiary", on_click=state.edit, args=(changes,))
+        st.button(label, key=key, type="tertiary", on_click=_show_cards, args=(cards,))
 
     if hidden > 0 and options.cards < MAX_CARDS:
         more = min(options.cards + _MORE, MAX_CARDS)
