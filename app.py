@@ -11,6 +11,7 @@ import streamlit as st
 
 from mixviz.analysis.fit import warm_up
 from mixviz.ui import assets, shell
+from mixviz.ui.player.export.routes import routes as export_routes
 
 
 def main() -> None:
@@ -34,4 +35,4 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 # A callable, not a script: given a script, Streamlit would treat pages/ as its own navigation.
-app = st.App(main, routes=[assets.route()], lifespan=lifespan)
+app = st.App(main, routes=[*export_routes(), assets.route()], lifespan=lifespan)

@@ -2,6 +2,7 @@
 
 import shutil
 import statistics
+import time
 
 from playwright.sync_api import sync_playwright
 
@@ -14,6 +15,7 @@ from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import example
 from tests.benchmarks.harness import Row, race, time_row
 from tests.browser.driver import Driver
+from tests.browser.screen import Screen
 from tests.server import serve
 
 # From an event until the paint after an attribute of the player changes, in seconds.
@@ -57,7 +59,20 @@ def rows():
 
             seconds = _median(app, "data-run", reseed, 11)
             yield time_row(f"New seed on screen, {name}, 500 points (median)", seconds, 0.5)
+        yield from _exports(app)
         browser.close()
+
+
+def _exports(app):
+    for n, source in [(500, "elongated"), (20_000, "uniform")]:
+        changes = {"data.source": source, "data.n": n, "model.method": "gmm", "model.seed": 2}
+        screen = Screen(app.open(changes={**changes, "frame": -1}))
+        last = screen.root.get_attribute("data-last")
+        for kind, limit in {"PNG": 2, "SVG": 2, "GIF": 20, "HTML": 2}.items():
+            began = time.perf_counter()
+            size = screen.export(kind).path().stat().st_size / 1e6
+            case = f"Export {kind}, GMM, {n:,} points, {int(last) + 1} frames ({size:.1f} MB)"
+            yield time_row(case, time.perf_counter() - began, limit)
 
 
 def _median(app, attribute, act, times):

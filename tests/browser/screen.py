@@ -90,6 +90,13 @@ class Screen:
         self.page.mouse.move(*self.pixel(*end), steps=3)
         self.page.mouse.up()
 
+    def export(self, kind):
+        """Download "PNG", "SVG", "GIF" or "HTML"."""
+        self.button("Export").click()
+        with self.page.expect_download() as download:
+            self.button(kind).click()
+        return download.value
+
     def numbers(self, within="side > .mv-table"):
         rows = self.part(within).locator("tbody tr").all()
         cells = [row.locator("td").all_text_contents() for row in rows]

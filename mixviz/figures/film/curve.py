@@ -53,6 +53,7 @@ def objective_chart(
         "xaxis": {"title": {"text": "iteration"}, **({"dtick": 1} if longest < 9 else {})},
         "yaxis": {"nticks": 5, "exponentformat": "e", "minexponent": 6, **_range(trace, earlier)},
         "showlegend": True,
+        "separators": ".",  # No thousands commas, as in the readout above the curve.
     }
     return Chart({"data": [*traces, main], "layout": layout}, title, x, y, close_up)
 

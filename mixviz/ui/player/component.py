@@ -14,6 +14,7 @@ from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack
 from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.ui import assets, state
+from mixviz.ui.session import session
 
 _mount = assets.component("player", "player/player.js", css="player/player.css")
 
@@ -89,6 +90,7 @@ def player(
         "size": len(film.data),
         "run": film.run,
         "visit": state.visit(),
+        "play": session().playing,
         "frame": scene.frame if frame is None else frame,
         "layers": layers,
         "offers": {
@@ -97,6 +99,7 @@ def player(
             "undo": on_undo is not None,
             "explain": explain is not None,
         },
+        "own": scene.data.source == "own" or bool(session().shelf),
         "answers": memory.answered,
         "working": chosen,
     }

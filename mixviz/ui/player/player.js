@@ -1,11 +1,15 @@
 // The player as a Streamlit component. Its data is a cue, then a film, then perhaps a working.
 
 import { loadPlotly, themed } from "../static/plotly.js";
+import { gif, html, PNG, SVG } from "./export/formats.js";
+import { ExportMenu } from "./export/menu.js";
 import { Player } from "./js/core.js";
 import { split, unpack } from "./js/unpack.js";
 
 const plotly = loadPlotly();
 const mounts = new WeakMap();
+
+const served = (name) => new URL(`../${name}`, import.meta.url);
 
 async function update(mount, bytes) {
   const [header, body] = split(bytes);
@@ -21,18 +25,25 @@ async function update(mount, bytes) {
   // The id makes each gesture a new value, and comes back in the cue that answers it.
   const send = (gesture) => mount.trigger("gesture", { ...gesture, id: Date.now() });
   const player = (mount.player ??= new Player(mount.parent, { Plotly, themed, send }));
+  mount.bytes = body.subarray(0, cue.size);
+  mount.menu ??= new ExportMenu(player, [PNG, SVG, gif(served("player.gif")), html(served("player.html"), () => mount.bytes)]);
+  mount.menu.ownData = cue.own;
 
   const visiting = cue.visit !== before.visit;
   const jumping = visiting || cue.run !== before.run || cue.frame !== before.frame;
   // A switch that the user flipped in the browser stands until the page itself changes it.
   const changed = ([id, on]) => visiting || on !== before.layers[id];
   if (cue.answers !== before.answers || film !== player.film) player.answered();
-  await player.load(film, {
+  const loading = player.load(film, {
     frame: jumping ? cue.frame : undefined,
     layers: Object.fromEntries(Object.entries(cue.layers).filter(changed)),
     offers: cue.offers,
     working: sums && { ...cue.working, sums },
   });
+  if (visiting) player.transport.forget();
+  else if (jumping) player.transport.repeat();
+  await loading;
+  if (visiting && cue.play && !player.transport.playing) player.transport.toggle();
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -42,6 +53,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   mount.queue = mount.queue.then(() => update(mount, data)).catch(reportError);
   return () => {
     mount.gone = true;
+    mount.menu?.destroy();
     mount.player?.destroy();
     mounts.delete(parentElement);
   };

@@ -17,6 +17,11 @@ export class Camera {
     return this.zoom !== 1 || this.cx !== 0.5 || this.cy !== 0.5;
   }
 
+  get aim() {
+    const { zoom, cx, cy, bounds } = this;
+    return { zoom, cx, cy, bounds };
+  }
+
   // The zoom outlasts a new run on the same axes.
   frame(plot, width, height) {
     if (String(plot.bounds) !== String(this.bounds)) this.reset();

@@ -27,7 +27,7 @@ export class Player {
     this.root.append(this.toolbar.node, this.body, this.transport.node, this.spoken);
     this.stage.measure();
 
-    this.onResize = () => this.ready && this.layOut();
+    this.onResize = () => (this.ready || this.size === null) && this.layOut();
     this.watcher = new ResizeObserver(() => this.size !== this.measured() && this.onResize());
     this.watcher.observe(this.body);
     addEventListener("resize", this.onResize);
@@ -38,6 +38,7 @@ export class Player {
   destroy() {
     this.transport.pause();
     this.ready = false;
+    this.turn = null;
     this.watcher.disconnect();
     removeEventListener("resize", this.onResize);
     ignore(this);
@@ -46,7 +47,7 @@ export class Player {
   }
 
   // Shows a film. Without `frame` the player stays where it is; −1 is the last frame.
-  async load(film, { frame = this.frame ?? 0, layers = {}, offers = {}, working = null } = {}) {
+  async load(film, { frame = this.frame ?? 0, layers = {}, cameras = [], offers = {}, working = null } = {}) {
     const moving = frame !== this.frame;
     if (film !== this.film) this.mount(film);
     if (moving) this.transport.pause();
@@ -59,8 +60,15 @@ export class Player {
     for (const panel of this.panels) {
       panel.goTo(this.frame);
       panel.from = panel.slot;
+      Object.assign(panel.plot.camera, cameras[panel.index]);
     }
     await this.layOut();
+  }
+
+  // What `load` needs to show the same again.
+  view() {
+    const cameras = this.panels.map(({ plot }) => plot.camera.aim);
+    return { frame: this.frame, layers: this.layerStates(), cameras };
   }
 
   mount(film) {
@@ -96,6 +104,11 @@ export class Player {
   }
 
   async layOut() {
+    // Off the page there are no sizes to lay out by. The watcher calls again if it returns.
+    if (!this.root.isConnected) {
+      [this.ready, this.size, this.turn] = [false, null, null];
+      return;
+    }
     const turn = (this.turn = Symbol());
     this.stage.measure();
     this.toolbar.load();
@@ -128,6 +141,14 @@ export class Player {
     this.glide = { start: performance.now() - 30, length };
     this.stale = true;
     this.repaint();
+  }
+
+  // Goes to a position at once, with no animation frame, which a hidden tab would never be given.
+  async cutTo(position) {
+    this.position = position;
+    for (const panel of this.panels) panel.goTo(this.frame);
+    await Promise.all(this.panels.map(({ chart, data }) => data.chart && chart.closeUp && chart.layOut()));
+    for (const panel of this.panels) panel.describe();
   }
 
   repaint() {
@@ -191,6 +212,7 @@ export class Player {
 
   send(action, details = {}) {
     if (!this.host.send) return;
+    this.transport.forget();
     this.root.ariaBusy = true;
     this.host.send({ action, panel: 0, frame: this.frame, layers: this.layerStates(), ...details });
   }

@@ -32,6 +32,7 @@ const LINES = {
   in: "M12 6v12M6 12h12",
   out: "M6 12h12",
   reset: "M4 11.5L12 5l8 6.5M6.5 10v9h11v-9",
+  save: "M12 4v11M7.5 10.5L12 15l4.5-4.5M5 19.5h14",
   close: "M6 6l12 12M18 6L6 18",
 };
 

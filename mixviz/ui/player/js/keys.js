@@ -7,6 +7,8 @@ const OPEN = "[role=dialog], [role=listbox], [role=menu], [role=combobox][aria-e
 const PRESSED = "button, a, summary, select, input:not([type=range]), [role=tab], [role=switch]";
 const STEERED = "input, select, [role=slider], [role=radio], [role=tab], [role=grid], [role=region]";
 const STEPPING = ["ArrowLeft", "ArrowRight", "Home", "End", " "];
+// A lesson takes these for itself, since it presents the whole page.
+const LED = ["PageDown", "PageUp", "f", "F"];
 
 const players = new Set();
 let touched = null;
@@ -18,12 +20,13 @@ let typing = false;
 function actionFor(player, event) {
   const { key, target } = event;
   const { transport, hand, stage } = player;
-  const step = (by) => () => transport.jump(player.position + by);
+  const step = (by) => () => transport.step(by);
   if (target.closest(OPEN) || event.altKey) return null;
   if (event.ctrlKey || event.metaKey) {
     const undoing = key === "z" && player.offers.undo && !target.matches(TYPED);
     return undoing && (() => player.send("undo"));
   }
+  if (LED.includes(key) && document.querySelector("[data-leading]")) return null;
   // A clicker sends these two, whatever has the focus.
   if (key === "PageDown" || key === "PageUp") return !target.matches("textarea") && step(key === "PageUp" ? -1 : 1);
   // Its slide-show button sends F5, which would reload the page in the middle of a lecture.
@@ -36,6 +39,7 @@ function actionFor(player, event) {
   if (player.tool && key === "Enter" && hand.cursor && !player.toolbar.banner.contains(target)) {
     return () => hand.press(hand.cursor);
   }
+  if (key === "Escape" && target.closest(".mv-export:has([aria-expanded=true])")) return null;
   if (key === "Escape") return player.tool ? () => player.useTool(null) : stage.on && (() => stage.toggle());
   if (key === "f" || key === "F") return () => stage.toggle();
   if (key === " ") return !(tabbed && target.matches(PRESSED)) && (() => transport.toggle());
@@ -43,21 +47,26 @@ function actionFor(player, event) {
   if (target.closest("[data-testid=stDataFrame]") || (tabbed && target.matches(STEERED))) return null;
   // Up and down scroll the page, except on stage, where some clickers send them.
   if (key in ARROWS) return (stage.on || !ARROWS[key][1]) && step(ARROWS[key][0] + ARROWS[key][1]);
-  return { Home: () => transport.jump(0), End: () => transport.jump(Infinity) }[key];
+  return { Home: step(-Infinity), End: step(Infinity) }[key];
 }
 
 function onKeyDown(event) {
   if (event.key === "Tab") tabbed = true;
-  const visible = [...players].filter((one) => one.ready && one.root.getClientRects().length);
+  const visible = [...players].filter((one) => one.film && one.root.getClientRects().length);
   const player = visible.includes(touched) ? touched : visible[0];
   const action = player && event.target instanceof Element && actionFor(player, event);
   if (!action) {
+    forgetOrders(event);
     if (event.target.matches?.(TYPED)) typing = event.key !== "Enter" || event.target.matches("textarea");
     return;
   }
   event.preventDefault();
   event.stopPropagation();
   action();
+}
+
+function forgetOrders({ target }) {
+  if (!target.closest?.(".mv-buttons")) for (const { transport } of players) transport.forget();
 }
 
 function onTouch({ target, type }) {
@@ -67,6 +76,7 @@ function onTouch({ target, type }) {
 
 addEventListener("keydown", onKeyDown, true);
 addEventListener("pointerdown", onTouch, true);
+for (const type of ["pointerdown", "pointerup", "click", "input"]) addEventListener(type, forgetOrders, true);
 addEventListener("focusin", onTouch, true);
 
 export const listen = (player) => players.add(player);

@@ -158,6 +158,8 @@ export function Halos(pen, scene, mark) {
     const [x, y] = [camera.x(mark.xy[2 * i]), camera.y(mark.xy[2 * i + 1])];
     const colour = look.palette[mark.colours[i] % look.palette.length];
     if (!inView(scene, x, y)) return;
-    plate(pen, scene, name, room(pen, scene, name, x, y, 34 * look.scale), colour, "#fff");
+    // A bare number would pass for one of the model's clusters.
+    const text = /^\d+$/.test(name) ? `true ${name}` : name;
+    plate(pen, scene, text, room(pen, scene, text, x, y, 34 * look.scale), colour, "#fff");
   });
 }

@@ -64,10 +64,10 @@ export class PlotView {
   // Plots on the same axes pan and zoom together.
   steer(move) {
     move(this.camera);
-    const { zoom, cx, cy, bounds } = this.camera;
+    const { aim } = this.camera;
     for (const { plot } of this.player.panels) {
-      if (String(plot.camera.bounds) !== String(bounds)) continue;
-      Object.assign(plot.camera, { zoom, cx, cy });
+      if (String(plot.camera.bounds) !== String(aim.bounds)) continue;
+      Object.assign(plot.camera, aim);
       plot.steered = true;
     }
     this.player.repaint();

@@ -8,11 +8,12 @@ export class Transport {
   constructor(player) {
     this.player = player;
     this.timer = null;
-    const jump = (name, label, key, to) => button(name, label, () => this.jump(to()), { key });
-    this.first = jump("first", "First frame", "Home", () => 0);
-    this.back = jump("back", "Step back", "← or Page Up", () => player.position - 1);
-    this.forward = jump("forward", "Step forward", "→ or Page Down", () => player.position + 1);
-    this.last = jump("last", "Last frame", "End", () => Infinity);
+    this.orders = [];
+    const jump = (name, label, key, by) => button(name, label, () => this.step(by), { key });
+    this.first = jump("first", "First frame", "Home", -Infinity);
+    this.back = jump("back", "Step back", "← or Page Up", -1);
+    this.forward = jump("forward", "Step forward", "→ or Page Down", 1);
+    this.last = jump("last", "Last frame", "End", Infinity);
     this.play = button("play", "Play", () => this.toggle(), { key: "Space" });
     this.play.classList.add("mv-play");
 
@@ -49,8 +50,9 @@ export class Transport {
     const alerts = film.panels.flatMap(({ frames, captions }) =>
       [...frames].filter((frame, slot) => captions[slot][5]),
     );
-    const flag = (frame) => el("i", { style: `left:${(100 * timeline.indexOf(frame)) / (last || 1)}%` });
-    this.flags.replaceChildren(...alerts.map(flag));
+    this.events = alerts.map((frame) => timeline.indexOf(frame));
+    const flag = (position) => el("i", { style: `left:${(100 * position) / (last || 1)}%` });
+    this.flags.replaceChildren(...this.events.map(flag));
   }
 
   show() {
@@ -73,8 +75,31 @@ export class Transport {
     this.player.goTo(position);
   }
 
+  // Orders are kept from the last touch of anything else. If that touch changed the run, they were
+  // meant for the new one, and are repeated when it arrives.
+  order(action) {
+    this.orders.push(action);
+    action();
+  }
+
+  repeat() {
+    for (const action of this.orders) action();
+  }
+
+  forget() {
+    this.orders = [];
+  }
+
+  step(by) {
+    this.order(() => this.jump(this.player.position + by));
+  }
+
   toggle() {
-    if (this.playing) return this.pause();
+    this.order(this.playing ? () => this.pause() : () => this.start());
+  }
+
+  start() {
+    if (this.playing) return;
     const { player } = this;
     player.useTool(null);
     this.advance(player.position === player.timeline.length - 1 ? 0 : player.position + 1);
