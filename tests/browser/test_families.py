@@ -29,6 +29,10 @@ def test_each_topic_opens_on_an_example_that_makes_its_point(app):
     app.select("options-example", "Visits in a year")
     expect(verdict).to_contain_text("BIC prefers the negative binomial with K = 2")
     expect(app.player().locator(".mv-table").first).to_contain_text("dispersion")
+    canvas = app.player().locator(".mv-canvas")
+    size = canvas.bounding_box()
+    canvas.click(position={"x": 0.3 * size["width"], "y": 0.93 * size["height"]})  # In the strip.
+    expect(app.player().locator(".mv-verdict")).to_contain_text("The products sum to")
 
     app.click("options-topic", "Digits")
     expect(app.player().locator(".mv-tiles canvas")).to_have_count(15)

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixviz.arrays import Floats
 from mixviz.engine.params import Params
 from mixviz.figures import theme
 
-_LISTED, _DRAWN, _LONGEST = 5, 8, 24
+_LISTED, _NAMED, _DRAWN, _LONGEST = 5, 6, 8, 24
 
 
 def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[str]]:
@@ -21,6 +22,20 @@ def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[st
     else:
         best = np.argsort(-chances, axis=1, kind="stable")
     return [[_short(names[a]) for a in row[:_LISTED]] for row in best.tolist()]
+
+
+def words_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) -> str:
+    """A word is telling by its part of the divergence of a component from the whole."""
+    chances = np.maximum(family.attributes(params)["probabilities"], 1e-300)
+    if len(chances) == 1:
+        return "With one component, the likeliest words are simply the commonest."
+    telling = (chances * np.log(chances / (params["weights"] @ chances))).argmax(axis=1)
+    named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]] + ["…"] * (len(telling) > _NAMED)
+    sure = (family.responsibilities(X, params).max(axis=1) > 0.9).mean()
+    return (
+        f"What most sets each component apart: {', '.join(named)}. "
+        f"{sure:.0%} of the rows belong clearly to one."
+    )
 
 
 def word_bars(family: Any, params: Params, names: Sequence[str], j: int) -> go.Figure:

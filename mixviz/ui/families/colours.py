@@ -15,7 +15,7 @@ from mixviz.scenes.options.families import UPLOADED
 from mixviz.ui import assets, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.families.runs import k_control
-from mixviz.ui.families.sources import FRESH, LEFT_BEHIND
+from mixviz.ui.families.sources import FRESH, example_picker
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
@@ -35,16 +35,9 @@ def show() -> None:
     titles = {name: picture.title for name, picture in PICTURES.items()}
     if shelved := session().shelf.get("image"):
         titles[UPLOADED] = f"Your image: {shelved[0]}"
-    name = scene.options.example if scene.options.example in titles else next(iter(titles))
+    name = example_picker("Image", titles)
     picture = PICTURES.get(name)
     with controls.main():
-        widgets.select(
-            "Image",
-            "options.example",
-            titles,
-            shown=name,
-            changes=lambda new: FRESH | {"options.example": new},
-        )
         k = k_control(picture.k if picture else _OWN_K, _MOST_K)
         st.file_uploader(
             "Or upload an image",
@@ -55,8 +48,6 @@ def show() -> None:
         )
     with controls.advanced():
         widgets.number("Seed", "model.seed")
-    if scene.options.example == UPLOADED and not shelved:
-        st.info(LEFT_BEHIND)
 
     sheet = cached(_sheet, "Segmenting")(
         shelved[1] if shelved and not picture else name, k, scene.model.seed

@@ -1,6 +1,7 @@
 """Choosing a table, its columns and a family."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -21,7 +22,7 @@ from mixviz.ui.session import session
 FRESH = {f"options.{name}": None for name in ("columns", "k", "trials")} | {
     f"options.{name}": "" for name in ("example", "family", "start")
 }
-LEFT_BEHIND = "The file of this scene did not travel with it. Upload it again to see the same."
+_LEFT_BEHIND = "The file of this scene did not travel with it. Upload it again to see the same."
 _suitable = cached(suitable_columns)
 
 
@@ -40,11 +41,9 @@ def choose() -> Choice:
     # Generated clouds of points suit none of these families.
     if state.scene().data.source in GENERATORS and options.example != CHOSEN:
         del tables[CHOSEN]
-    if options.example == UPLOADED and not tables[UPLOADED]:
-        st.info(LEFT_BEHIND)
     titles = {name: example.title for name, example in options.examples.items()}
     titles |= {name: table.name for name, table in tables.items() if table}
-    name = options.example if options.example in titles else next(iter(titles))
+    name = example_picker("Data", titles)
     example = options.examples.get(name)
     source = tables.get(name) or load_example(name)
 
@@ -59,13 +58,6 @@ def choose() -> Choice:
         columns = columns[: 1 if options.topic == "counts" else MOST_COLUMNS]
 
     with controls.main():
-        widgets.select(
-            "Data",
-            "options.example",
-            titles,
-            shown=name,
-            changes=lambda new: FRESH | {"options.example": new},
-        )
         named = {f: FAMILIES[f].title[0].upper() + FAMILIES[f].title[1:] for f in families}
         # Families of counts are compared on one column, but those of words want different ones.
         kept = columns if options.topic == "counts" and not example else None
@@ -74,7 +66,11 @@ def choose() -> Choice:
             "options.family",
             named,
             shown=family,
-            changes=lambda new: {"options.family": new, "options.columns": kept},
+            changes=lambda new: {
+                "options.family": new,
+                "options.columns": kept,
+                "options.trials": None,
+            },
         )
         if not example:
             widgets.bind(
@@ -89,6 +85,16 @@ def choose() -> Choice:
     return Choice(source, family, tuple(columns), example)
 
 
+def example_picker(label: str, titles: dict[str, str]) -> str:
+    """The scene's choice among `titles`, or the first of them."""
+    wanted = state.scene().options.example
+    if wanted == UPLOADED and wanted not in titles:
+        st.info(_LEFT_BEHIND)
+    shown = wanted if wanted in titles else next(iter(titles))
+    with controls.main():
+        return widgets.select(label, "options.example", titles, shown=shown, changes=_fresh_with)
+
+
 def table_uploader() -> None:
     with controls.main():
         st.file_uploader("Or upload a table", key="table", on_change=_take_table)
@@ -97,6 +103,10 @@ def table_uploader() -> None:
 @cached
 def load_example(name: str) -> Source:
     return EXAMPLES[name].load()
+
+
+def _fresh_with(example: str) -> dict[str, Any]:
+    return FRESH | {"options.example": example}
 
 
 def _first_suitable(source: Source, families: tuple[str, ...]) -> str:
@@ -122,7 +132,7 @@ def _take_table() -> None:
         upload = upload_of(file.name, content, {}, table)
     except InputError:
         session().shelf["table"] = Source(file.name, table.frame, digest_of(content), ())
-        state.edit(FRESH | {"options.example": UPLOADED})
+        state.edit(_fresh_with(UPLOADED))
     else:
         if state.use_own(upload):
-            state.edit(FRESH | {"options.example": CHOSEN})
+            state.edit(_fresh_with(CHOSEN))
