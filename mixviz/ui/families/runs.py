@@ -57,7 +57,11 @@ def run_controls(choice: Choice, start: str) -> Request:
         k = k_control(choice.example.k if choice.example else _OWN_K)
         shown = options.start or (start if choice.example else "best")
         start = widgets.select("Start", "options.start", _STARTS, shown=shown)
-    with controls.advanced():
+    # The digits are about what each seed finds, and the words about the prior.
+    for_seed, for_prior = controls.advanced, controls.main
+    if options.topic == "digits":
+        for_seed, for_prior = for_prior, for_seed
+    with for_seed():
         widgets.number("Seed", "model.seed")
     if choice.family == "binomial":
         with controls.main():
@@ -71,7 +75,7 @@ def run_controls(choice: Choice, start: str) -> Request:
                 placeholder="The largest count",
             )
     elif "pseudo_count" in FAMILIES[choice.family].settings:
-        with controls.main():
+        with for_prior():
             widgets.notches(
                 "Dirichlet prior (α)",
                 "options.concentration",
