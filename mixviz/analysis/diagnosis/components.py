@@ -20,13 +20,14 @@ def collapsed(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
         j, outcome = event.component or 0, "Its density grows without bound, so the run stopped."
     elif verdict.collapsed.any():
         j = int(verdict.collapsed.argmax())
-        outcome = "Only the covariance floor holds it open, so its likelihood is not earned."
+        outcome = "Only the covariance floor holds it open."
     else:
         return None
+    unseen = ", in a direction that the plot may hide" * (trace.means.shape[2] > 2)
     return Finding(
         Fault.COLLAPSED,
         "A component has collapsed",
-        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}. {outcome}",
+        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}{unseen}. {outcome}",
         (Pointer((j,), "collapsed"),),
     )
 

@@ -1,5 +1,7 @@
 """Choosing one run of a study, and showing it in the player."""
 
+from functools import partial
+
 import streamlit as st
 
 from mixviz.arrays import Floats
@@ -11,6 +13,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.diagnosis import diagnosed_film, diagnosis_strip, scene_finding
 from mixviz.ui.player.scene_run import play_scene
 
+_OPEN = ":material/open_in_new:"
 REPLAYS = "minima-replays"  # Counts the choices made, so that the page scrolls to each.
 
 
@@ -41,13 +44,8 @@ def replay_section(study: Study) -> None:
                 width=130,
             )
             st.markdown(_fate(study), width="stretch")
-            st.button(
-                "Open in Step by step",
-                type="tertiary",
-                icon=":material/open_in_new:",
-                on_click=state.open_in_player,
-                args=(model,),
-            )
+            leave = partial(state.open_in_player, model)
+            st.button("Open in Step by step", type="tertiary", icon=_OPEN, on_click=leave)
         with st.container(key="verdict"):
             diagnosis_strip()
         ids = study.survey.ids(trace.final, study.reference)

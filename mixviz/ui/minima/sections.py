@@ -115,15 +115,9 @@ def _sweep_controls(study: Study) -> tuple[int, int]:
     def choose(seed: int, centre: int) -> dict[str, Any]:
         return {"options.sweep": {"seed": seed, "centre": centre}}
 
-    widgets.bind(
-        st.number_input,
-        "Hold the starting centres of seed",
-        "options.sweep.seed",
-        shown=seed,
-        changes=lambda new: choose(new, swept),
-        min_value=0,
-        max_value=MAX_SEEDS,
-    )
+    label, bounds = "Hold the starting centres of seed", {"min_value": 0, "max_value": MAX_SEEDS}
+    held: dict[str, Any] = {"shown": seed, "changes": lambda new: choose(new, swept), **bounds}
+    widgets.bind(st.number_input, label, "options.sweep.seed", **held)
     widgets.bind(
         st.selectbox,
         "but sweep",
