@@ -38,6 +38,8 @@ class Judge:
     def __init__(self, family: Family, X: Floats) -> None:
         self._family, self._X = family, X
         self._ranks: dict[Trace, tuple[int, float]] = {}
+        under = family.underlying(X)
+        self._deputy = (Judge(under[0], under[1]), under[2]) if under else None
         if isinstance(family, Gaussian):
             measured = family.remedy != "none"
             self._scales: Scales = family.scales if measured else scales_of(X)
@@ -54,6 +56,9 @@ class Judge:
         return self._ranks[trace]
 
     def verdict(self, params: Params) -> Verdict:
+        if self._deputy:
+            judge, translate = self._deputy
+            return judge.verdict(translate(params))
         family, nothing = self._family, np.zeros(len(params["weights"]), bool)
         if not isinstance(family, Gaussian):
             return Verdict(family.collapsed(params), nothing, 0.0)

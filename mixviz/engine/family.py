@@ -1,7 +1,7 @@
 """What the loop asks of a mixture family."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -110,6 +110,10 @@ class Family(ABC):
     def collapsed(self, params: Params) -> Bools:
         """Which components owe their likelihood to a floor, (k,)."""
         return np.zeros(len(params["weights"]), bool)
+
+    def underlying(self, X: Floats) -> "tuple[Family, Floats, Callable[[Params], Params]] | None":
+        """The Gaussian that this family builds on, its points, and a way to its parameters."""
+        return None
 
     @abstractmethod
     def n_parameters(self, k: int, d: int) -> int:

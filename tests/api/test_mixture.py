@@ -13,7 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from mixviz import GaussianMixture, InputError, Mixture
+from mixviz import GaussianMixture, InputError, Mixture, select_k
 from mixviz.engine.families.registry import FAMILIES
 
 
@@ -217,3 +217,11 @@ def test_scikit_learns_checks():
     for estimator, check in estimator_checks_generator(Mixture(init_params="kmeans")):
         if "array_api" not in check.func.__name__:
             check(estimator)
+
+
+@pytest.mark.parametrize("family", ["student-t", "log-normal"])
+def test_a_few_points_in_a_line_do_not_make_a_component(family):
+    X = np.random.default_rng(3).normal(size=(60, 2))
+    X = np.exp(X) if family == "log-normal" else X
+    assert select_k(Mixture(family=family, random_state=0), X, range(1, 5)).best_k == 1
+    assert 60 * Mixture(3, family, random_state=0).fit(X).weights_.min() > 4
