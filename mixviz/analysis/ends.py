@@ -13,6 +13,7 @@ from mixviz.engine.family import Family, Rngs
 from mixviz.engine.loop import Progress, Rules, run
 from mixviz.engine.params import Params
 from mixviz.engine.points import require_distinct
+from mixviz.engine.progress import part_of
 from mixviz.engine.trace import Trace
 
 Status = Literal["converged", "collapsed", "spurious", "unconverged"]
@@ -86,11 +87,6 @@ def ends_from_centres(
         return family.start_at(X, centres[runs])
 
     return _ends(family, X, centres.shape[1], [seed] * len(centres), begin, rules, progress)
-
-
-def part_of(progress: Progress | None, low: float, high: float) -> Progress | None:
-    """The progress of a stage that takes the whole from `low` to `high`."""
-    return progress and (lambda done: progress(low + done * (high - low)))
 
 
 def _ends(

@@ -1,6 +1,5 @@
 """The one loop: summarise, update, record. It advances a batch of runs together."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,11 +10,9 @@ from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.leaps import FIRST_REACH, leap
 from mixviz.engine.logbook import Logbook
 from mixviz.engine.params import Params, take
+from mixviz.engine.progress import Progress
 from mixviz.engine.state import State, evaluate, halfway
 from mixviz.engine.trace import Trace
-
-# Told the share of the work that is done. It may raise to abandon the work.
-Progress = Callable[[float], None]
 
 _RESTARTS_PER_COMPONENT = 10
 # With leaps, the gain is taken over three of them, so that a plateau gets three tries to end.

@@ -8,7 +8,7 @@ import numpy as np
 
 from mixviz.analysis.basins import UNSEEN, sweep
 from mixviz.analysis.catalogue import sample_of
-from mixviz.analysis.ends import End, ends_from_seeds, part_of
+from mixviz.analysis.ends import End, ends_from_seeds
 from mixviz.analysis.fit import fit
 from mixviz.analysis.optima import Survey, survey
 from mixviz.analysis.restarts import Record, compare_starts
@@ -19,6 +19,7 @@ from mixviz.data.view import View
 from mixviz.engine import starts
 from mixviz.engine.loop import Progress
 from mixviz.engine.params import Params, take
+from mixviz.engine.progress import part_of
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import ModelSpec, starts_of
 from mixviz.scenes.options.minima import MAX_PLACES, MAX_ROWS, SeededStart

@@ -6,7 +6,7 @@ import streamlit as st
 
 from mixviz.analysis.choosing.held_out import with_held_out
 from mixviz.analysis.choosing.scores import TITLES
-from mixviz.analysis.choosing.sweep import Recipe, Sweep, part_of, sweep
+from mixviz.analysis.choosing.sweep import Recipe, Sweep, sweep
 from mixviz.analysis.indices import NOT_DEFINED, silhouette
 from mixviz.analysis.matching import match_labels
 from mixviz.arrays import Ints
@@ -14,6 +14,7 @@ from mixviz.data.space import Space
 from mixviz.engine.covariances import count_parameters
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.loop import Progress
+from mixviz.engine.progress import part_of
 from mixviz.engine.trace import Trace
 from mixviz.figures.choosing import makeup_figure, silhouette_figure
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
@@ -104,7 +105,9 @@ def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) ->
         names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
     ks = range(1, largest + 1)
     return {
-        name: sweep(_recipe(space, model, name), space.X, ks, part_of(progress, done, len(names)))
+        name: sweep(
+            _recipe(space, model, name), space.X, ks, part_of(progress, done, done + 1, len(names))
+        )
         for done, name in enumerate(names)
     }
 
@@ -114,7 +117,11 @@ def _held_out(
 ) -> dict[str, Sweep]:
     return {
         name: with_held_out(
-            swept, _recipe(space, model, name), space.X, FOLDS, part_of(progress, done, len(sweeps))
+            swept,
+            _recipe(space, model, name),
+            space.X,
+            FOLDS,
+            part_of(progress, done, done + 1, len(sweeps)),
         )
         for done, (name, swept) in enumerate(sweeps)
     }

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.choosing.sweep import Recipe, Sweep, part_of
+from mixviz.analysis.choosing.sweep import Recipe, Sweep
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.loop import Progress
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import part_of
 
 MOST_ROWS = 10_000
 
@@ -27,7 +28,8 @@ def with_held_out(
             if k > distinct or np.isnan(swept.value("bic", k)):
                 totals[index] = np.nan
                 continue
-            report = part_of(progress, fold * len(totals) + index, len(parts) * len(totals))
+            done = fold * len(totals) + index
+            report = part_of(progress, done, done + 1, len(parts) * len(totals))
             params = hurried.fit(seen, k, report).final
             gain = Judge(recipe.family, seen).verdict(params).rounding_gain / len(seen)
             totals[index] += (recipe.family.log_density(X[unseen], params) - gain).sum()

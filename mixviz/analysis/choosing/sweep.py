@@ -15,6 +15,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules
 from mixviz.engine.points import count_distinct, require_distinct
+from mixviz.engine.progress import part_of
 from mixviz.engine.trace import Trace
 
 # EM with too many components can crawl for thousands of steps and gain nothing that matters. A
@@ -86,7 +87,7 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
     traces: dict[int, Trace] = {}
     rows = {}
     for done, k in enumerate(possible):
-        report = part_of(progress, done, len(possible))
+        report = part_of(progress, done, done + 1, len(possible))
         trace = hurried.fit(X, k, report)
         if family.hard and done and trace.fit[-1] > traces[possible[done - 1]].fit[-1]:
             trace = _grown(recipe, X, traces[possible[done - 1]], k)
@@ -95,7 +96,7 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
     finished = {k for k in possible if hurried is recipe or traces[k].stop is not Stop.MAX_ITER}
     while contenders := _contenders(rows) - finished:
         k = min(contenders)
-        traces[k] = recipe.fit(X, k, part_of(progress, 99, 100))
+        traces[k] = recipe.fit(X, k, part_of(progress, 0.99, 1))
         rows[k] = score(traces[k])
         finished.add(k)
 
@@ -110,11 +111,6 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
     if family.hard and len(X) > SAMPLE:
         notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
     return Sweep(traces, {"k": np.array(possible), **columns}, tuple(notes))
-
-
-def part_of(progress: Progress | None, done: int, parts: int) -> Progress | None:
-    """Report one of several equal parts of a job."""
-    return progress and (lambda share: progress((done + share) / parts))
 
 
 def _contenders(rows: dict[int, dict[str, float]]) -> set[int]:
