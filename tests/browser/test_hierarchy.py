@@ -19,6 +19,15 @@ def test_step_through_the_merges_and_compare(app):
     app.type("model-k", 4)
     expect(readout).to_contain_text("4 clusters")
 
+    app.click("options-cut", "Height")
+    thumb = app.widget("options-height").locator("input[type=range]").bounding_box()
+    with app.rerun():
+        app.page.mouse.move(thumb["x"], thumb["y"])
+        app.page.mouse.down()
+        app.page.mouse.move(1, thumb["y"], steps=3)
+        app.page.mouse.up()
+    expect(readout).to_contain_text("100 clusters")
+
 
 def test_gower_clusters_an_upload_by_its_categories(app, tmp_path):
     kinds = ["oak", "<b>elm</b>", "ash"] * 10

@@ -50,7 +50,7 @@ def estimate_figure(
         "ticks": "",
     }
     if len(axes) == 1:
-        y = {"title": "density", "range": [-0.07 * top, top]}
+        y: dict[str, Any] = {"title": "density", "range": [-0.07 * top, top]}
         curve = line(axes[0], density, color=theme.ACCENT, shape="hvh" if stepped else "linear")
         rug = np.c_[points, np.full(len(points), -0.035 * top)]
         tick: dict[str, Any] = {
