@@ -1,4 +1,4 @@
-"""The player by itself, on films made by hand."""
+"""The player on films made by hand, and as the page around it changes."""
 
 import numpy as np
 import pytest
@@ -127,3 +127,37 @@ def test_one_transport_drives_two_runs_tiles_and_hostile_names(app):
     screen.press("End", 1)
     assert tile.evaluate(opacity) == 255
     assert screen.part("rule").bounding_box()["y"] < low - 50
+
+
+def test_keys_pressed_before_the_new_run_arrives_move_that_run(app):
+    held = []
+    holding = False
+
+    def relay(socket):
+        server = socket.connect_to_server()
+        server.on_message(lambda one: held.append((socket, one)) if holding else socket.send(one))
+
+    app.page.route_web_socket("**/_stcore/stream", relay)
+    screen = Screen(app.open())
+    screen.press("ArrowRight", 1)
+    before = screen.root.get_attribute("data-run")
+    holding = True
+    app.widget("model-method").get_by_text("GMM", exact=True).click()
+    for frame in (2, 3, 4):
+        screen.press("ArrowRight", frame)
+    holding = False
+    for socket, message in held:
+        socket.send(message)
+    expect(screen.root).not_to_have_attribute("data-run", before)
+    screen.at_frame(3)
+
+    app.click("model-method", "K-means")
+    expect(screen.root).to_have_attribute("data-run", before)
+    screen.at_frame(0)
+
+
+def test_the_plot_follows_a_change_of_theme(app):
+    title = Screen(app.open()).part("axes").locator(".xtitle")
+    expect(title).to_have_css("fill", "rgb(28, 33, 48)")
+    app.page.emulate_media(color_scheme="dark")
+    expect(title).to_have_css("fill", "rgb(230, 233, 240)")

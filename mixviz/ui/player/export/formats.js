@@ -13,6 +13,7 @@ const GLIDE = [0.35, 0.65, 0.85, 0.96];
 const MOST_GLIDING_POINTS = 5000;
 // In milliseconds.
 const TICK = 60;
+const SHORTEST_STEP = 120;
 const LAST_PAUSE = 2500;
 
 export const PNG = {
@@ -120,7 +121,7 @@ async function shoot(slide, progress, signal) {
     const glide = gliding && interval > (GLIDE.length + 1) * TICK && plots.some(centresMove) ? GLIDE : [];
     for (const t of glide) await picture(backdrop, t, TICK);
     const last = index === positions.length - 1;
-    await picture(backdrop, 1, last ? LAST_PAUSE : Math.max(interval - glide.length * TICK, TICK));
+    await picture(backdrop, 1, last ? LAST_PAUSE : Math.max(interval - glide.length * TICK, SHORTEST_STEP));
     progress((index + 1) / positions.length);
   }
   return parts;

@@ -53,7 +53,7 @@ function drawPlot(group, { plot: view, slot }) {
   paintMarks(pen, scene, plot.marks, { from: slot, to: slot, t: 1 }, () => {
     if (!points) return;
     const radius = pointRadius(scene, points.xy.shape[0]);
-    const dots = add(group, "g", { class: "points" });
+    const dots = add(group, "g", { class: "dots" });
     eachDot(scene, plot.marks, slot, (i, outline, size, red, green, blue, opacity) => {
       const [x, y, reach] = [camera.x(points.xy[2 * i]), camera.y(points.xy[2 * i + 1]), 1.4 * radius * size];
       if (x < -reach || y < -reach || x > camera.width + reach || y > camera.height + reach) return;

@@ -1,0 +1,183 @@
+"""The four exports, downloaded from real pages and opened again."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image, ImageSequence
+from playwright.sync_api import expect
+
+from mixviz.figures import theme
+from mixviz.ui import assets
+from tests.browser.screen import Screen
+
+HOSTILE = ["</script><script>throw 1</script>", "키 \"&amp;' <b>@@VIEW@@</b>"]
+
+
+def drawing(screen):
+    svg = ElementTree.parse(screen.export("SVG").path()).getroot()
+    assert not {"image", "foreignObject", "script", "a"} & {
+        node.tag.split("}")[1] for node in svg.iter()
+    }
+    return svg
+
+
+def words(svg):
+    return " ".join("".join(node.itertext()) for node in svg.findall(".//{*}text"))
+
+
+def dots(svg):
+    return svg.findall(".//{*}g[@class='dots']/*")
+
+
+def place(node):
+    return np.array(node.get("transform").split("(")[1].split(")")[0].split(), float)
+
+
+def pixels_of(cluster, image):
+    wanted = np.array(list(bytes.fromhex(theme.colour(cluster)[1:])))
+    return np.abs(np.asarray(image.convert("RGB")) - wanted).max(axis=2) < 35
+
+
+def test_a_frame_keeps_its_words_points_layers_and_zoom(app):
+    changes = {"model.method": "gmm", "data.n": 300, "frame": -1}
+    screen = Screen(app.open(changes=changes))
+    svg = drawing(screen)
+    for part in ("step", "sentence", "readout"):
+        assert screen.part(part).text_content() in words(svg)
+    assert "iteration" in words(svg)
+    assert "%" in words(svg)
+    assert len(dots(svg)) == 300
+
+    download = screen.export("PNG")
+    assert (
+        download.suggested_filename == f"mixviz-frame-{screen.root.get_attribute('data-last')}.png"
+    )
+    image = Image.open(download.path())
+    assert image.size == (2560, 1440)
+    # Each cluster's colour lies where the table says that its mean is, on equal axes.
+    means = np.array(screen.numbers())[:, 1:3]
+    seen = [np.median(np.argwhere(pixels_of(j, image)[:, :1500]), axis=0) for j in range(3)]
+    seen = np.array(seen)[:, ::-1] * [1, -1]
+    means, seen = ((xy - xy.mean(axis=0)) / np.ptp(xy[:, 0]) for xy in (means, seen))
+    assert seen == pytest.approx(means, abs=0.05)
+
+    screen.button("Weights").click()
+    screen.button("Zoom in").click()
+    screen.button("Zoom in").click()
+    close = drawing(screen)
+    assert "%" not in words(close)
+    assert 0 < len(dots(close)) < 300
+    assert app.page.locator(".mv-player").count() == 1
+
+
+def test_a_gif_runs_from_the_start_to_the_last_frame(app):
+    screen = Screen(app.open(changes={"model.max_iter": 2, "frame": -1}))
+    last = int(screen.root.get_attribute("data-last"))
+    gif = Image.open(screen.export("GIF").path())
+    assert (gif.size, gif.info["loop"]) == ((1280, 720), 0)
+    frames = [(one.convert("RGB"), one.info["duration"]) for one in ImageSequence.Iterator(gif)]
+    held = [image for image, duration in frames if duration > 200]
+    assert len(held) == last + 1 < len(frames)
+    assert pixels_of(0, held[-1]).sum() > 4 * pixels_of(0, held[0]).sum()
+
+    still = Image.open(screen.export("PNG").path()).convert("RGB").reduce(2)
+    gaps = [np.abs(np.asarray(one, int) - still).mean() for one in held]
+    assert np.argmin(gaps) == last
+    assert gaps[-1] < 2
+    screen.at_frame(last)
+
+
+def test_a_failed_or_cancelled_gif_leaves_the_player_as_it_was(app):
+    screen = Screen(app.open(changes={"model.max_iter": 1, "frame": 2}))
+    app.page.route("**/player.gif", lambda route: route.fulfill(body="GIF", status=200), times=1)
+    downloads = []
+    app.page.on("download", lambda download: downloads.append(download))
+    screen.button("Export").click()
+    screen.button("GIF").evaluate(
+        "(gif) => { gif.click(); document.querySelector('.mv-busy button').click(); }"
+    )
+    expect(screen.button("GIF")).to_be_visible()
+    app.page.unroute("**/player.gif")
+    app.page.route("**/player.gif", lambda route: route.fulfill(body="Too much.", status=400))
+    screen.button("GIF").click()
+    expect(screen.part("failure")).to_have_text("The export failed. Too much.")
+    assert "400" in app.faults.pop()
+    assert not downloads
+    app.page.keyboard.press("Escape")
+    expect(screen.part("menu")).to_be_hidden()
+    screen.press("ArrowRight", 3)
+
+
+def test_the_server_makes_gifs_only_of_the_players_pictures(app):
+    address = app.url + assets.url("player.gif")
+    for kind, message in [("text/plain", "Only"), ("application/x-mixviz-pictures", "damaged")]:
+        answer = app.page.request.post(address, data=b"words", headers={"Content-Type": kind})
+        assert answer.status == 400
+        assert message in answer.text()
+
+
+def test_an_upload_plays_offline_with_its_names_as_text(visitor, tmp_path):
+    points = np.random.default_rng(1).normal(size=(60, 2)) + np.repeat([[0], [5], [9]], 20, axis=0)
+    pd.DataFrame(points, columns=HOSTILE).to_csv(tmp_path / "odd.csv", index=False)
+    app = visitor().open("data")
+    with app.rerun():
+        app.page.locator("input[type=file]").first.set_input_files(tmp_path / "odd.csv")
+    app.navigate("steps")
+    screen = Screen(app)
+    screen.press("ArrowRight", 1)
+    screen.button("Trails").click()
+    screen.button("Zoom in").click()
+    screen.settle()
+    sentence, layers = screen.part("sentence").text_content(), screen.layers()
+    svg = drawing(screen)
+    assert all(name in words(svg) for name in HOSTILE)
+    assert Image.open(screen.export("PNG").path()).format == "PNG"
+    assert Image.open(screen.export("GIF").path()).n_frames > 2
+    screen.export("HTML").save_as(tmp_path / "run.html")
+    expect(screen.part("menu")).to_contain_text("your own data")
+    assert HOSTILE[0] not in (tmp_path / "run.html").read_text(encoding="utf-8")
+
+    reader = visitor(color_scheme="dark", offline=True)
+    requests = []
+    reader.page.on("request", lambda request: requests.append(request.url.split(":")[0]))
+    reader.page.goto((tmp_path / "run.html").as_uri())
+    offline = Screen(reader)
+    offline.at_frame(1)
+    assert (offline.part("sentence").text_content(), offline.layers()) == (sentence, layers)
+    expect(offline.part("axes")).to_contain_text(HOSTILE[1])
+    expect(offline.root).to_have_css("background-color", "rgb(17, 20, 28)")
+    reader.page.emulate_media(color_scheme="light")
+    expect(offline.root).to_have_css("background-color", "rgb(255, 255, 255)")
+    expect(offline.part("axes").locator(".xtitle")).to_have_css("fill", "rgb(28, 33, 48)")
+    again = drawing(offline)
+    assert [place(dot) for dot in dots(again)] == pytest.approx(
+        np.array([place(dot) for dot in dots(svg)])
+    )
+
+    offline.part("speed").select_option("16")
+    offline.button("Play").click()
+    offline.at_frame(screen.root.get_attribute("data-last"))
+    assert set(requests) <= {"file", "data", "blob"}
+
+
+@pytest.mark.parametrize(
+    ("page", "changes", "plots", "said"),
+    [
+        ("steps", {"data.source": "three-peaks", "model.method": "gmm"}, 1, "density"),
+        ("steps", {"data.source": "iris"}, 1, "PC1"),
+        ("compare", None, 2, "Log-likelihood"),
+        ("hierarchy", None, 1, "height"),
+        ("families", {"options.topic": "digits", "options.k": 3}, 0, "%"),
+    ],
+    ids=["one column", "projection", "two panels", "dendrogram", "tiles"],
+)
+def test_every_kind_of_film_becomes_vectors(app, page, changes, plots, said):
+    screen = Screen(app.open(page, changes))
+    svg = drawing(screen)
+    assert said in words(svg)
+    assert all(one in words(svg) for one in screen.part("sentence").all_text_contents())
+    assert len(svg.findall(".//{*}g[@class='dots']")) == plots
+    assert len(dots(svg) if plots else svg.findall(".//{*}g[@shape-rendering]/*")) > 60
+    assert "NaN" not in ElementTree.tostring(svg, encoding="unicode")
