@@ -10,8 +10,8 @@ import numpy as np
 
 from mixviz.analysis.density.validation import Trial
 from mixviz.arrays import Floats
-from mixviz.data.examples import DIGIT_SIDE
 from mixviz.figures import theme
+from mixviz.figures.families.films import digit_images
 from mixviz.figures.hierarchy.dendrogram import dendrogram
 from mixviz.figures.minima.thumbnail import HEIGHT, WIDTH, thumbnail
 from mixviz.scenes.lessons.course import bookmarks, scene_at
@@ -73,11 +73,9 @@ def _density(results: Results) -> str:
 
 
 def _digits(results: Results) -> str:
-    dataset, means = results.dataset, results.shown["means"]
-    images = np.zeros((len(means), DIGIT_SIDE**2))
-    images[:, dataset.frame.columns.get_indexer(dataset.columns)] = means
+    images = digit_images(results.dataset, results.shown["means"])
     return "".join(
-        _image(image.reshape(DIGIT_SIDE, -1), theme.colour(j), j % 5 * 96, 30 + j // 5 * 124, 12)
+        _image(image, theme.colour(j), j % 5 * 96, 30 + j // 5 * 124, 12)
         for j, image in enumerate(images[:10])
     )
 

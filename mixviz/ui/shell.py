@@ -46,7 +46,9 @@ def show(scripts: Path) -> None:
             lesson_strip(scene.lesson)
         else:
             st.title(PAGES[name].question, anchor=False)
-        visitor.places["tools"] = st.container(horizontal=True, width="content", key="tools")
+        visitor.places["tools"] = st.container(
+            horizontal=True, width="content", vertical_alignment="center", key="tools"
+        )
         with st.container(width="content"):
             share_control()
     progress.reserve()

@@ -7,6 +7,7 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.data.dataset import Dataset
+from mixviz.data.examples import DIGIT_SIDE
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.figures.families.wording import FamilyWording
@@ -81,6 +82,13 @@ def counts_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Pane
     )
     titles = panel.plot.titles[0], "probability" if family.discrete else "density"
     return replace(panel, table=table, plot=replace(panel.plot, titles=titles))
+
+
+def digit_images(dataset: Dataset, means: Floats) -> Floats:
+    """(..., side, side). Pixels that never hold ink are not among the columns fitted."""
+    images = np.zeros((*means.shape[:-1], DIGIT_SIDE**2))
+    images[..., dataset.frame.columns.get_indexer(dataset.columns)] = means
+    return images.reshape(*means.shape[:-1], DIGIT_SIDE, DIGIT_SIDE)
 
 
 def images_panel(trace: Trace, view: View, dataset: Dataset, start: str, images: Floats) -> Panel:

@@ -19,7 +19,7 @@ def bookmarks() -> tuple[Bookmark, ...]:
 
 
 def neighbour(bookmark: Bookmark, by: int) -> Bookmark | None:
-    """The slide after (1) or before (−1), which may be in another lesson."""
+    """The slide so many places on, which may be in another lesson."""
     place = bookmarks().index(bookmark) + by
     return bookmarks()[place] if 0 <= place < len(bookmarks()) else None
 

@@ -17,6 +17,7 @@ from mixviz.engine.params import Params
 from mixviz.engine.trace import Trace
 from mixviz.scenes.bayesian import gibbs_run, variational_run
 from mixviz.scenes.edits import load_dataset
+from mixviz.scenes.options.families import DIGITS_TOL
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import LAST_FRAME, Scene
 
@@ -38,11 +39,11 @@ class Results:
 
     @cached_property
     def run(self) -> Trace:
-        """The run in the player; on `/compare`, the left one."""
+        """The run in the player; on `/compare` the left one, and on `/families` the digits'."""
         model, options, space = self.scene.model, self.scene.options, self.view.space
         if self.scene.page == "families":
             family, X = self.subject.family, self.subject.X
-            trace = fit(family, X, options.k, options.start, model.seed, Rules())
+            trace = fit(family, X, options.k, options.start, model.seed, Rules(DIGITS_TOL))
             return trace.renumbered(canonical_order(trace.means[-1]))
         if self.scene.page != "bayesian":
             return run_model(space, model).trace

@@ -23,6 +23,8 @@ CHOICES = {
     "digits": ("bernoulli",),
     "words": ("multinomial", "categorical", "bernoulli"),
 }
+# Past this the digits' images no longer change to the eye.
+DIGITS_TOL = 5e-4
 _RANKED_FITS = 15
 
 

@@ -4,22 +4,20 @@ import numpy as np
 import streamlit as st
 
 from mixviz.data.dataset import Dataset
-from mixviz.data.examples import DIGIT_SIDE, EXAMPLES
+from mixviz.data.examples import EXAMPLES
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.figures.families.films import images_panel
+from mixviz.figures.families.films import digit_images, images_panel
 from mixviz.figures.film.parts import Panel
+from mixviz.scenes.options.families import DIGITS_TOL
 from mixviz.ui.families import runs, sources
-
-# Past this the images no longer change to the eye.
-_TOL = 5e-4
 
 
 def show() -> None:
     example, source = EXAMPLES["digits"], sources.load_example("digits")
     choice = sources.Choice(source, example.family, source.columns, example)
     request = runs.run_controls(choice, start="noise")
-    run = runs.filmed(request, _panel, _TOL)
+    run = runs.filmed(request, _panel, DIGITS_TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
     st.container(key="verdict").markdown(
         f"Each image is a component’s chance of ink. Press Play to see them sharpen: {first:.0%} "
@@ -33,8 +31,4 @@ def _decided(trace: Trace, iteration: int) -> float:
 
 
 def _panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
-    # Pixels that never hold ink are not among the columns fitted.
-    images = np.zeros((*trace.weights.shape, DIGIT_SIDE**2))
-    images[..., dataset.frame.columns.get_indexer(dataset.columns)] = trace.means
-    squares = images.reshape(*trace.weights.shape, DIGIT_SIDE, DIGIT_SIDE)
-    return images_panel(trace, view, dataset, start, squares)
+    return images_panel(trace, view, dataset, start, digit_images(dataset, trace.means))

@@ -28,6 +28,7 @@ class Strip {
     this.next = button("button.onward", "", "Page Down", () => this.move("next"));
     this.stage = button("button.stage", "", "F", () => present(!presenting()));
     const leave = button("button", "Leave", "Back to all lessons", () => this.move("leave"));
+    this.restore = button("button", "Restore", "Put back the data and model that the text describes", () => this.move("again"));
     [this.title, this.place, this.text, this.ask] = ["h1", "span.place", "p", "div.ask"].map((tag) => el(tag));
     const lead = el("div.lead", {}, this.title, this.place, this.back, this.next, this.stage, leave);
     const lines = el("div.lines", { "aria-live": "polite" }, this.text, this.ask);
@@ -40,11 +41,11 @@ class Strip {
 
   show(slide, send) {
     this.send = send;
-    if (JSON.stringify(slide) === JSON.stringify(this.slide)) return;
-    this.slide = slide;
-    const { id, step, revealed, text, question, choices } = slide;
+    const before = this.slide;
+    const { id, step, revealed, text, question, choices } = (this.slide = slide);
+    this.place.replaceChildren(`Step ${step} of ${slide.steps}`, ...(slide.changed ? [", changed. ", this.restore] : []));
+    if (id === before?.id && step === before.step && revealed === before.revealed) return;
     this.title.textContent = `${slide.number}. ${slide.title}`;
-    this.place.textContent = `Step ${step} of ${slide.steps}`;
     this.text.replaceChildren(...text.replaceAll(" = ", "\u00a0=\u00a0").split("**").map((words, i) => (i % 2 ? el("b", {}, words) : words)));
     if (!revealed) guesses.delete(`${id} ${step}`);
     this.ask.replaceChildren(...(question ? [el("b", {}, question), ...choices.map((one) => this.choice(one))] : []));

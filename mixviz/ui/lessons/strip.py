@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mixviz.scenes.lessons.course import neighbour
+from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.ui import assets, state
 
@@ -19,7 +19,7 @@ def lesson_styles(bookmark: Bookmark | None) -> str:
 
 def lesson_strip(bookmark: Bookmark) -> None:
     lesson, step = bookmark.lesson, bookmark.whole_step
-    after = neighbour(bookmark, 1)
+    after, scene, written = neighbour(bookmark, 1), state.scene(), scene_at(bookmark)
     if after is None:
         onward = "Finish"
     else:
@@ -35,6 +35,7 @@ def lesson_strip(bookmark: Bookmark) -> None:
         "answer": step.reveal.answer if step.reveal and bookmark.revealed else None,
         "first": neighbour(bookmark, -1) is None,
         "onward": onward,
+        "changed": (scene.data, scene.models) != (written.data, written.models),
     }
     _mount(key="strip", data=slide, on_move_change=_move)
 
@@ -44,8 +45,8 @@ def _move() -> None:
     move, here = st.session_state["strip"].get("move"), state.scene().lesson
     if not here or not isinstance(move, dict) or move.get("from") != here.model_dump():
         return
-    by = {"back": -1, "next": 1}.get(str(move.get("way")))
-    if by and (there := neighbour(here, by)):
+    by = {"back": -1, "again": 0, "next": 1}.get(str(move.get("way")))
+    if by is not None and (there := neighbour(here, by)):
         state.open_lesson(there)
     else:
         state.leave_lesson()

@@ -1,13 +1,17 @@
 """Every number and outcome in a lesson, against a real run of its scene."""
 
 import re
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from mixviz.scenes.edits import edit
 from mixviz.scenes.lessons.course import bookmarks
-from mixviz.scenes.lessons.script import Reveal, lessons
-from tests.scenes.lessons.facts import facts_at
+from mixviz.scenes.lessons.script import Lesson, Reveal, lessons
+from mixviz.scenes.scene import example
+from tests.scenes.lessons.facts import Facts, facts_at
 
 # "One" is left out: it is a pronoun more often than a count.
 WORDS = "two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
@@ -75,3 +79,11 @@ def test_the_check_finds_each_kind_of_fault(text, claims, fault):
     slide = Reveal(text=text, answer="Yes", claims={"Yes": "True", **claims})
     found = faults(slide, eval)
     assert [fault in one for one in found] == [True] * bool(fault)
+
+
+def test_the_lesson_in_the_guide_is_true():
+    guide = (Path(__file__).parents[3] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    written = tomllib.loads(re.search(r"```toml\n(.*?)```", guide, re.S)[1])
+    step = Lesson(id="example", number=1, **written).steps[0]
+    facts = Facts(edit(example("steps"), step.changes))
+    assert faults(step, facts.evaluate) == faults(step.reveal, facts.evaluate) == []

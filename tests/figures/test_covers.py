@@ -1,0 +1,18 @@
+import re
+from collections import Counter
+from xml.etree import ElementTree
+
+from mixviz.figures.covers import FOLDER, covers
+
+
+def test_each_card_shows_what_its_lesson_draws_today():
+    drawn = covers()
+    assert {path.stem for path in FOLDER.glob("*.svg")} == set(drawn)
+    for lesson, svg in drawn.items():
+        saved = (FOLDER / f"{lesson}.svg").read_text(encoding="utf-8")
+        ElementTree.fromstring(saved)
+        assert "nan" not in saved
+        # Another processor may round a few places differently.
+        old, new = (Counter(re.findall(r"\d+[ ,]\d+", one)) for one in (saved, svg))
+        stale = (old & new).total() < 0.95 * (old | new).total()
+        assert not stale, f"Redraw {lesson} with `python -m mixviz.figures.covers`."

@@ -1,0 +1,71 @@
+import base64
+import json
+import zlib
+
+import pytest
+
+from mixviz.errors import InputError
+from mixviz.scenes import files, links
+from mixviz.scenes.edits import load_dataset
+from mixviz.scenes.frozen import plain_errors
+from mixviz.scenes.lessons.course import bookmarks, neighbour, scene_at
+from mixviz.scenes.lessons.script import Bookmark, Step, lessons
+
+
+def test_every_slide_has_a_light_link_that_restores_it():
+    for mark in bookmarks():
+        scene = scene_at(mark)
+        assert links.decode(links.encode(scene)) == scene
+        assert scene.lesson == mark
+        assert not links.is_heavy(scene, load_dataset(scene.data))
+
+
+def test_a_scene_file_keeps_the_place_in_a_lesson():
+    scene = scene_at(Bookmark(id="collapse", step=3, revealed=True))
+    assert files.load(files.save(scene, None))[0] == scene
+
+
+@pytest.mark.parametrize(
+    ("place", "message"),
+    [
+        ({"id": "none"}, "no such lesson"),
+        ({"id": "plateau", "step": 9}, "no such step"),
+        ({"id": "plateau", "step": 0}, "lesson.step"),
+        ({"id": "assign-and-average", "step": 1, "revealed": True}, "no such step"),
+    ],
+)
+def test_a_link_to_no_slide_gets_a_message(place, message):
+    document = json.dumps(scene_at(bookmarks()[0]).model_dump() | {"lesson": place})
+    token = "1." + base64.urlsafe_b64encode(zlib.compress(document.encode())).decode()
+    with pytest.raises(InputError, match=message):
+        links.decode(token)
+
+
+def test_a_slide_builds_on_the_last_and_a_new_page_keeps_only_the_data():
+    asked, revealed = (scene_at(Bookmark(id="restarts", step=3, revealed=r)) for r in (False, True))
+    assert (revealed.model, revealed.options.start) == (asked.model, "k-means++")
+    before, after = (scene_at(Bookmark(id="choosing-k", revealed=r)) for r in (False, True))
+    assert (after.page, after.data, after.frame) == ("choose_k", before.data, 0)
+    assert neighbour(bookmarks()[0], -1) is neighbour(bookmarks()[-1], 1) is None
+
+
+@pytest.mark.parametrize("lesson", lessons().values(), ids=lessons())
+def test_a_lesson_has_a_question_a_cover_and_text_that_fits_the_strip(lesson):
+    marks = [mark for mark in bookmarks() if mark.id == lesson.id]
+    assert any(mark.asking for mark in marks)
+    assert sum(mark.slide.cover for mark in marks) == 1
+    assert max(len(mark.slide.text.replace("**", "")) for mark in marks) <= 280
+    # A run that plays by itself would answer the question.
+    assert not any(mark.slide.play for mark in marks if mark.asking)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"question": "Why?"}, "go together"),
+        ({"question": "?", "choices": ["A"], "reveal": {"text": "", "answer": "B"}}, "one of"),
+    ],
+)
+def test_a_malformed_question_is_refused(fields, message):
+    with pytest.raises(InputError, match=message), plain_errors():
+        Step(text="", **fields)
