@@ -9,7 +9,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from mixviz.analysis.fit import warm_up
+from mixviz.analysis.warm_up import warm_up
 from mixviz.ui import assets, shell
 from mixviz.ui.player.export.routes import routes as export_routes
 

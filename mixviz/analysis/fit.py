@@ -8,8 +8,6 @@ from mixviz.analysis.search import search
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
-from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Progress, Rules, run
 from mixviz.engine.params import Params, batch_of, join
@@ -57,12 +55,3 @@ def resume(
 ) -> Trace:
     """A run that starts from one whole set of parameters."""
     return run(family, X, batch_of(params), rules, [np.random.default_rng(seed)], progress)[0]
-
-
-def warm_up() -> None:
-    """Compile or load every kernel, those of the opening page first."""
-    X = np.random.default_rng(0).normal(size=(8, 2))
-    for family in (lambda: Lloyd(), lambda: Gaussian.for_data(X)):
-        trace = fit(family(), X, 2, "random", 0, Rules(max_iter=1))
-        trace.family.labels(X, trace.final)
-    fit(Lloyd(), X, 2, "k-means++", 0, Rules(max_iter=1))

@@ -1,0 +1,43 @@
+"""Compiles every kernel, or loads it from numba's cache, before a visitor needs it."""
+
+import numpy as np
+
+from mixviz.analysis.fit import fit
+from mixviz.arrays import Floats
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Rules
+
+
+def warm_up() -> None:
+    """In the order that the pages need them, since only one kernel compiles at a time."""
+    X = np.random.default_rng(0).normal(size=(24, 2))
+    _use(Lloyd(), X)
+    _use(Gaussian.for_data(X), X)
+    _use(Lloyd(), X, "k-means++")
+    _further(X)
+
+
+def _use(family: Family, X: Floats, start: str = "random") -> None:
+    family.labels(X, fit(family, X, 2, start, 0, Rules(max_iter=1)).final)
+
+
+def _further(X: Floats) -> None:
+    # Imported here, so that loading SciPy does not delay the first plot.
+    from mixviz.analysis import indices
+    from mixviz.analysis.hierarchy.distances import Measured
+    from mixviz.analysis.hierarchy.tree import grow
+    from mixviz.engine.families.registry import FAMILIES
+    from mixviz.engine.kernels.draws import draw_labels
+    from mixviz.engine.kernels.pairs import Metric
+    from mixviz.engine.kernels.smoothing import kernel_sums
+
+    labels = np.arange(len(X)) % 2
+    indices.dunn(X, labels, limit=8)
+    kernel_sums(X, X, box=False)
+    grow(Measured(X, Metric.EUCLIDEAN), "single", most=8)
+    counts = np.rint(np.exp(X))
+    for name in ("student-t", "poisson", "negative-binomial"):
+        _use(FAMILIES[name].for_data(counts), counts)
+    draw_labels(X, X, np.full(len(X), 0.5), X[:2], np.zeros((2, 3, 3)))
