@@ -13,8 +13,8 @@ from mixviz.scenes.frozen import Frozen
 MAX_K = 100
 MAX_ITERATIONS = 5_000
 MAX_BRANCHES = 20
-# About how many single runs the search for the best fit costs.
-_SEARCH_RUNS = 20
+# The search for the best fit takes about this many steps, on about this many rows at most.
+_SEARCH_STEPS, _SEARCH_ROWS = 5_000, 10_000
 
 Method = Literal["kmeans", "gmm"]
 Covariance = Literal["full", "tied", "diag", "spherical"]
@@ -80,8 +80,10 @@ class ModelSpec(Frozen):
 
     def work(self, n: int, d: int) -> float:
         """The most arithmetic that this run can order, in multiply-adds."""
-        runs = (_SEARCH_RUNS if self.start == "best" else 1) + len(self.branches)
-        return float(n) * self.k * (d if self.distance_based else d * d) * self.max_iter * runs
+        rows = n * self.max_iter * (1 + len(self.branches))
+        if self.start == "best":
+            rows += min(n, _SEARCH_ROWS + 40 * self.k * d) * _SEARCH_STEPS
+        return float(rows) * self.k * (d if self.distance_based else d * d)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
