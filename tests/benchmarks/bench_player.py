@@ -71,7 +71,7 @@ def _exports(app):
         for kind, limit in {"PNG": 2, "SVG": 2, "GIF": 20, "HTML": 2}.items():
             began = time.perf_counter()
             size = screen.export(kind).path().stat().st_size / 1e6
-            case = f"Export {kind}, GMM, {n:,} points, {int(last) + 1} frames ({size:.1f} MB)"
+            case = f"Export {kind}, GMM, {n:,} points, {int(last) // 2} iterations ({size:.1f} MB)"
             yield time_row(case, time.perf_counter() - began, limit)
 
 

@@ -134,6 +134,7 @@ def test_an_upload_plays_offline_with_its_names_as_text(visitor, tmp_path):
     svg = drawing(screen)
     assert all(name in words(svg) for name in HOSTILE)
     assert Image.open(screen.export("PNG").path()).format == "PNG"
+    screen.part("speed").select_option("16")
     assert Image.open(screen.export("GIF").path()).n_frames > 2
     screen.export("HTML").save_as(tmp_path / "run.html")
     expect(screen.part("menu")).to_contain_text("your own data")

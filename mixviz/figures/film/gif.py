@@ -92,8 +92,8 @@ def _palette(pictures: Sequence[Picture]) -> Ints:
 
 def _indexed(pictures: Sequence[Picture], palette: Ints) -> Iterator[Image.Image]:
     """Each picture's changes. Pillow's own look-up rounds colours first, and would tint white."""
-    entries = palette.astype(np.float32)
-    lengths = np.square(entries).sum(axis=1)
+    # |colour − entry|², less |colour|², as one product with (red, green, blue, 1).
+    gaps = np.c_[-2 * palette, np.square(palette).sum(axis=1)].T.astype(np.float32)
     table = palette.astype(np.uint8).tobytes().ljust(3 * 256, b"\0")
     before: Ints = np.full(SIZE[::-1], -1, np.int32)
     shown = np.full(before.shape, _COLOURS, np.uint8)
@@ -101,8 +101,9 @@ def _indexed(pictures: Sequence[Picture], palette: Ints) -> Iterator[Image.Image
         codes = _codes(picture)
         changed = codes != before
         colours, where = np.unique(codes[changed], return_inverse=True)
-        blocks = np.array_split(_channels(colours).astype(np.float32), len(colours) // 4096 + 1)
-        nearest = np.concatenate([(lengths - 2 * b @ entries.T).argmin(axis=1) for b in blocks])
+        rows = np.c_[_channels(colours), np.ones(len(colours))].astype(np.float32)
+        blocks = np.array_split(rows, len(rows) // 256 + 1)
+        nearest = np.concatenate([(block @ gaps).argmin(axis=1) for block in blocks])
         indices = shown.copy()
         indices[changed] = nearest[where]
         image = Image.fromarray(np.where(indices == shown, np.uint8(_COLOURS), indices))

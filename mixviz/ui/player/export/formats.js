@@ -11,6 +11,8 @@ const MOST_EVENTS = 6;
 const GLIDING_STEPS = 16;
 const GLIDE = [0.35, 0.65, 0.85, 0.96];
 const MOST_GLIDING_POINTS = 5000;
+// Pictures being compressed while the next is painted.
+const AHEAD = 8;
 // In milliseconds.
 const TICK = 60;
 const SHORTEST_STEP = 120;
@@ -108,8 +110,8 @@ async function shoot(slide, progress, signal) {
       const { x, y, width, height } = canvas.getBoundingClientRect();
       pen.drawImage(canvas, Math.round(x - origin.x), Math.round(y - origin.y), width, height);
     }
-    const png = await pen.canvas.convertToBlob();
-    parts.push(Uint32Array.of(png.size, milliseconds), png);
+    parts.push(pen.canvas.convertToBlob().then((png) => [Uint32Array.of(png.size, milliseconds), png]));
+    await parts.at(-AHEAD);
   }
 
   for (const [index, position] of positions.entries()) {
@@ -124,5 +126,5 @@ async function shoot(slide, progress, signal) {
     await picture(backdrop, 1, last ? LAST_PAUSE : Math.max(interval - glide.length * TICK, SHORTEST_STEP));
     progress((index + 1) / positions.length);
   }
-  return parts;
+  return (await Promise.all(parts)).flat();
 }

@@ -18,3 +18,4 @@ for (const panel of film.panels) panel.layers = panel.layers.filter(({ id, costl
 const player = new Player(main, { Plotly, themed });
 new ExportMenu(player, [PNG, SVG]);
 await player.load(film, view);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => player.layOut());

@@ -31,7 +31,6 @@ export class Player {
     this.watcher = new ResizeObserver(() => this.size !== this.measured() && this.onResize());
     this.watcher.observe(this.body);
     addEventListener("resize", this.onResize);
-    this.root.ontransitionend = ({ target }) => target === this.root && this.onResize();
     document.fonts.ready.then(this.onResize);
     listen(this);
   }
