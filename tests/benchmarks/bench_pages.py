@@ -72,9 +72,6 @@ def rows():
                 if name in CONTROLS:
                     key, values = CONTROLS[name]
                     seconds = statistics.median(timed(app.type, key, value) for value in values)
-                    yield time_row(
-                        f"`/{page.address}`: a new {key.replace('model-', '').replace('-', ' ').replace('k', 'K')}",
-                        seconds,
-                        0.5,
-                    )
+                    what = "K" if key == "model-k" else "seed"
+                    yield time_row(f"`/{page.address}`: a new {what}", seconds, 0.5)
         browser.close()
