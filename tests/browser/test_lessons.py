@@ -35,7 +35,8 @@ def test_a_student_predicts_and_a_clicker_presents_across_pages(app):
     expect(page.get_by_text("Two centres share a cluster").filter(visible=True)).to_have_count(0)
     expect(strip).not_to_contain_text("✓")
 
-    strip.get_by_role("button", name="Yes, slowly").click()
+    expect(strip).to_be_focused()
+    strip.get_by_role("button", name="Yes, slowly").press("Enter")
     expect(slide(app, "bad-start", 1, True)).to_contain_text("✗ Yes, slowly✓ No, never")
     expect(app.player().locator(".mv-readout")).to_have_text("3244.1")
     page.keyboard.press("ArrowLeft")
@@ -58,11 +59,11 @@ def test_a_student_predicts_and_a_clicker_presents_across_pages(app):
     page.wait_for_function("!document.fullscreenElement")
 
 
-def test_a_reveal_plays_its_run_and_a_phone_shows_text_plot_and_transport(visitor):
+def test_a_reveal_plays_its_run_and_a_phone_shows_all_its_parts(visitor):
     app = visitor(viewport={"width": 390, "height": 780})
     app.goto(links.link(scene_at(Bookmark(id="assign-and-average", step=3)), app.url))
     expect(app.player()).to_have_attribute("data-frame", "3")
-    for part in (".mv-strip", ".mv-canvas", ".mv-transport"):
+    for part in (".mv-strip", ".mv-canvas", ".mv-chart", ".mv-transport"):
         expect(app.page.locator(part)).to_be_in_viewport(ratio=0.99)
     app.page.get_by_role("button", name="Reveal").click()
     expect(app.page.get_by_role("button", name="Pause")).to_be_visible()

@@ -32,7 +32,7 @@ class Strip {
     [this.title, this.place, this.text, this.ask] = ["h1", "span.place", "p", "div.ask"].map((tag) => el(tag));
     const lead = el("div.lead", {}, this.title, this.place, this.back, this.next, this.stage, leave);
     const lines = el("div.lines", { "aria-live": "polite" }, this.text, this.ask);
-    const attributes = { "aria-label": "Lesson", "data-testid": "mixviz-lesson", "data-leading": "" };
+    const attributes = { "aria-label": "Lesson", "data-testid": "mixviz-lesson", "data-leading": "", tabindex: -1 };
     this.root = parent.appendChild(el("section.strip", attributes, lead, lines));
     // The player fills the room under it, which it measures when the window is resized.
     this.watcher = new ResizeObserver(() => requestAnimationFrame(() => dispatchEvent(new Event("resize"))));
@@ -54,6 +54,7 @@ class Strip {
     this.label();
     Object.assign(this.root.dataset, { lesson: id, step, revealed });
     if (focused && !this.root.contains(document.activeElement)) this.next.focus({ preventScroll: true });
+    else if (!before) this.root.focus({ preventScroll: true });
     focused = false;
     this.root.closest("[data-testid=stMain]")?.scrollTo(0, 0);
   }
