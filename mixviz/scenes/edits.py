@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from mixviz.data.dataset import Dataset
-from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.frozen import plain_errors
 from mixviz.scenes.model_spec import MAX_K, ModelSpec, starts_of
 from mixviz.scenes.scene import Scene, example
@@ -45,6 +45,10 @@ def edit(scene: Scene, changes: Mapping[str, Any], load: Loader = load_dataset) 
     with plain_errors():
         data = DataSpec.model_validate(values["data"])
         dataset = load(data)
+        if data.source == OWN and data.digest != scene.data.digest:
+            arriving = {p: v for p, v in scene.options.for_own_data.items() if not named(p)}
+            if arriving:
+                return edit(scene, {**changes, **arriving}, load)
         natural_k = _natural_k(scene, data, dataset, load)
         for path, before in scene.models.items():
             model = reduce(getitem, path.split("."), values)

@@ -3,12 +3,13 @@
 import io
 import zipfile
 import zlib
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from mixviz.data.attachments import Attachment, read_attachment
 from mixviz.data.generators import MAX_POINTS
 from mixviz.data.source import LABEL, Source, points_source
 from mixviz.data.tables import MAX_BYTES
@@ -21,6 +22,7 @@ from mixviz.scenes.scene import Scene
 
 SUFFIX = "mixviz"
 _LIMITS = {"scene.json": 20_000_000, "data": MAX_BYTES}
+_MISSING = "The data that it refers to are not in it."
 
 
 class _Reading(Frozen):
@@ -34,6 +36,10 @@ class _Reading(Frozen):
 class _Upload(Frozen):
     name: str = Field(max_length=300)
     reading: _Reading
+
+
+class _Attachment(Frozen):
+    name: str = Field(max_length=300)
 
 
 class _Drawing(Frozen):
@@ -51,21 +57,23 @@ class _Document(Frozen):
     scene: Scene
     upload: _Upload | None = None
     drawing: _Drawing | None = None
+    attachment: _Attachment | None = None
 
 
-def save(scene: Scene, own: Source | None = None) -> bytes:
-    """The file for `scene`. The visitor's `own` table goes in only if the scene uses it."""
-    upload, drawing, members = None, None, {}
-    if scene.data.source == OWN:
+def save(scene: Scene, own: Source | Attachment | None = None) -> bytes:
+    """The file for `scene`. The visitor's `own` data go in only if the scene uses them."""
+    parts: dict[str, Any] = {}
+    members = {}
+    if isinstance(own, Attachment):
+        parts["attachment"], members["data"] = _Attachment(name=own.name[:300]), own.content
+    elif scene.data.source == OWN:
         own = scene.data.load(own)
         if isinstance(own, Upload):
-            upload = _Upload(name=own.name[:300], reading=_Reading(**own.overrides))
+            parts["upload"] = _Upload(name=own.name[:300], reading=_Reading(**own.overrides))
             members["data"] = own.content
         else:
-            drawing = _drawing_of(own)
-    document = _Document(
-        format="mixviz scene", version=1, scene=scene, upload=upload, drawing=drawing
-    )
+            parts["drawing"] = _drawing_of(own)
+    document = _Document(format="mixviz scene", version=1, scene=scene, **parts)
     members["scene.json"] = document.model_dump_json(indent=1).encode()
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -74,20 +82,25 @@ def save(scene: Scene, own: Source | None = None) -> bytes:
     return buffer.getvalue()
 
 
-def load(content: bytes) -> tuple[Scene, Source | None]:
-    """The scene in a file, and the table that came with it."""
+def load(content: bytes) -> tuple[Scene, Source | Attachment | None]:
+    """The scene in a file, and the table or image that came with it."""
     with plain_errors():
         document = _Document.model_validate_json(_member(content, "scene.json"))
     scene = document.scene
-    if scene.data.source != OWN:
+    if not scene.private:
         return scene, None
+    if kind := scene.options.attachment:
+        if not document.attachment:
+            raise InputError(_MISSING)
+        name = document.attachment.name
+        return scene.to_share(), read_attachment(kind, name, _member(content, "data"))
     own: Source
     if upload := document.upload:
         own = read_upload(upload.name, _member(content, "data"), **upload.reading.model_dump())
     elif document.drawing:
         own = _source_of(document.drawing)
     else:
-        raise InputError("The data that it refers to are not in it.")
+        raise InputError(_MISSING)
     data = scene.data.model_copy(update={"digest": own.digest})
     return scene.model_copy(update={"data": data}), own
 

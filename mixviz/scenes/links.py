@@ -5,7 +5,6 @@ import zlib
 
 from mixviz.data.dataset import Dataset
 from mixviz.errors import InputError
-from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.frozen import plain_errors
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import Scene
@@ -27,7 +26,7 @@ def link(scene: Scene, base: str) -> str:
 
 def encode(scene: Scene) -> str:
     """Every field is written, so that a changed default never changes an old link."""
-    if scene.data.source == OWN:
+    if scene.private:
         raise InputError("Your own data never go into a link. Save a scene file instead.")
     document = scene.model_dump_json().encode()
     packed = base64.urlsafe_b64encode(zlib.compress(document, 9)).decode().rstrip("=")
@@ -40,7 +39,7 @@ def encode(scene: Scene) -> str:
 def decode(token: str) -> Scene:
     with plain_errors():
         scene = Scene.model_validate_json(unpack(token))
-    if scene.data.source == OWN:
+    if scene.private:
         raise InputError("It refers to someone's own data, which only a scene file can carry.")
     return scene
 

@@ -8,7 +8,7 @@ from pydantic import Field, ValidationInfo, field_validator
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
-from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
@@ -36,6 +36,19 @@ class Scene(Frozen):
         """Every model in the scene, by path."""
         extra = {f"options.{name}": v for name, v in self.options if isinstance(v, ModelSpec)}
         return {"model": self.model, **extra}
+
+    def to_share(self) -> "Scene":
+        """Without a table of the visitor's own that the page does not show."""
+        if self.data.source != OWN or self.options.shows_data:
+            return self
+        fresh = example(self.page)
+        model = fresh.model.model_copy(update={"seed": self.model.seed})
+        return self.model_copy(update={"data": fresh.data, "model": model})
+
+    @property
+    def private(self) -> bool:
+        """Whether it needs a file or drawing of the visitor's own."""
+        return self.data.source == OWN or self.options.attachment is not None
 
     def check_against(self, dataset: Dataset) -> None:
         """Refuse what only the data can show to be wrong."""

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mixviz.data.attachments import Attachment
 from mixviz.data.source import Source
 from mixviz.errors import InputError
 from mixviz.scenes import files, links
@@ -39,12 +40,12 @@ def ask_about_heavy_scene() -> None:
     visitor = session()
     if visitor.held is None:
         return
-    scene, table = visitor.held
+    scene, own = visitor.held
 
     def answer(agreed: bool) -> None:
         visitor.held = None
         if agreed:
-            state.open_scene(scene, table)
+            state.open_scene(scene, own)
 
     st.warning("This scene asks for a long computation, perhaps minutes, so it was not opened.")
     with st.container(horizontal=True):
@@ -52,13 +53,13 @@ def ask_about_heavy_scene() -> None:
         st.button("Leave it", on_click=answer, args=(False,))
 
 
-def _admit(scene: Scene, table: Source | None) -> None:
-    dataset = scene.data.prepare(table) if table else state.dataset(scene.data)
+def _admit(scene: Scene, own: Source | Attachment | None) -> None:
+    dataset = scene.data.prepare(own) if isinstance(own, Source) else state.dataset(scene.data)
     scene.check_against(dataset)
     if links.is_heavy(scene, dataset):
-        session().held = scene, table
+        session().held = scene, own
     else:
-        state.open_scene(scene, table)
+        state.open_scene(scene, own)
 
 
 def _take_down_link() -> None:

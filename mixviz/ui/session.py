@@ -1,11 +1,11 @@
 """All that the shell remembers about one visitor. It goes when they do."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from mixviz.data.attachments import Attachment, Kind
 from mixviz.data.source import Source
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.scene import Scene
@@ -22,7 +22,7 @@ class Session:
     lesson: Scene | None = None
     own: Source | None = None
     # The visitor's files that only one page can use, such as an image.
-    shelf: dict[str, Any] = field(default_factory=dict)
+    shelf: dict[Kind, Attachment] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
     visit: int = 0
@@ -32,7 +32,7 @@ class Session:
     # The link in the address bar and the scene that it gave.
     link: tuple[str, Scene] | None = None
     # A heavy scene from outside and its table, until the visitor agrees to it.
-    held: tuple[Scene, Source | None] | None = None
+    held: tuple[Scene, Source | Attachment | None] | None = None
     messages: list[str] = field(default_factory=list)
     results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
     # Places on the page that is being drawn.

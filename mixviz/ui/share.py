@@ -12,6 +12,7 @@ from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.scene import Scene
 from mixviz.ui import arrivals, assets, state
+from mixviz.ui.session import session
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _QR_CAPACITY = 2_953  # bytes, in the largest code with the least error correction
@@ -32,7 +33,7 @@ def share_control() -> None:
         picture, words = st.container(width="content"), st.container(width=265)
     if shown is None:
         return
-    scene = _as_shown(state.scene(), shown)
+    scene = _as_shown(state.scene(), shown).to_share()
     try:
         address = links.link(scene, base_address(st.context.url))
     except InputError as reason:
@@ -87,10 +88,11 @@ def _qr_code(address: str) -> None:
 
 
 def _save_button(scene: Scene) -> None:
+    own = session().shelf.get(scene.options.attachment) or state.own()
     st.markdown("**Scene file**, with any data of your own")
     st.download_button(
         "Save scene",
-        partial(files.save, scene, state.own()),
+        partial(files.save, scene, own),
         f"{scene.page}.{files.SUFFIX}",
         "application/zip",
         icon=":material/download:",

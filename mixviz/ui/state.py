@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mixviz.data.attachments import Attachment
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
 from mixviz.data.view import View
@@ -77,10 +78,15 @@ def use_own(source: Source, **choices: Any) -> bool:
     return used
 
 
-def open_scene(opened: Scene, table: Source | None = None, *, follow: bool = True) -> None:
+def open_scene(
+    opened: Scene, own: Source | Attachment | None = None, *, follow: bool = True
+) -> None:
     """Go to a scene's page and show it exactly. With `follow`, its data count as chosen."""
     visitor = session()
-    visitor.own = table or visitor.own
+    if isinstance(own, Attachment):
+        visitor.shelf[own.kind] = own
+    elif own:
+        visitor.own = own
     visitor.keep(opened)
     if not opened.lesson:
         visitor.following.pop(opened.page, None)

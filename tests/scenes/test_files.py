@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixviz.data.attachments import read_attachment
+from mixviz.data.images import png_bytes
 from mixviz.data.source import points_source
 from mixviz.errors import InputError
-from mixviz.scenes import files
+from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.scene import Scene
+from mixviz.scenes.scene import Scene, example
 from tests.scenes.make_samples import SAMPLES, TABLE, linked_scene, uploaded_scene
 
 
@@ -82,3 +84,30 @@ def test_what_is_missing_or_too_large_is_named():
     for cause, content in cases.items():
         with pytest.raises(InputError, match=cause):
             files.load(content)
+
+
+@pytest.mark.parametrize(
+    ("topic", "kind", "content"),
+    [
+        ("words", "table", b"pet,tea\ncat,green\ndog,black\ncat,green\n"),
+        ("colours", "image", png_bytes(np.arange(48, dtype=np.uint8).reshape(3, 4, 4))),
+    ],
+    ids=["table", "image"],
+)
+def test_a_file_of_one_page_travels_in_a_scene_file_and_never_in_a_link(topic, kind, content):
+    scene = edits.edit(example("families"), {"options.topic": topic, "options.example": "uploaded"})
+    opened, attachment = files.load(files.save(scene, read_attachment(kind, "mine", content)))
+    assert (opened, attachment.kind, attachment.name) == (scene, kind, "mine")
+    assert attachment.content == content
+    with pytest.raises(InputError, match="never go into a link"):
+        links.encode(scene)
+    with pytest.raises(InputError, match="not in it"):
+        files.load(files.save(scene))
+
+
+def test_a_table_that_the_page_is_not_showing_is_not_shared():
+    data, upload = uploaded_scene()[0].data, uploaded_scene()[1]
+    scene = Scene(page="families", data=data, model={"seed": 4}, options={"topic": "digits"})
+    shared = links.decode(links.encode(scene.to_share()))
+    assert (shared.options, shared.model.seed) == (scene.options, 4)
+    assert files.load(files.save(scene.to_share(), upload))[1] is None

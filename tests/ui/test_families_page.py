@@ -23,7 +23,7 @@ def words_of(page):
         ({"options.topic": "counts", "options.k": 24}, "distinct points"),
         ({"options.topic": "digits", "options.k": 1, "options.concentration": 1}, "chance of ink"),
         ({"options.topic": "words", "options.example": "sentences", "options.k": 13}, "apart"),
-        ({"options.topic": "words", "options.example": "uploaded", "options.k": 1}, "commonest"),
+        ({"options.topic": "words", "options.example": "unknown", "options.k": 1}, "commonest"),
         ({"options.topic": "colours", "options.example": "flower", "options.k": 1}, "on 0% of"),
     ],
 )

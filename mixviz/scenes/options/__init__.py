@@ -1,7 +1,8 @@
 """One module a page, holding its `Options` and the `DATA`, `MODEL` and any `FRAME` it opens on."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
+from mixviz.data.attachments import Kind
 from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import ModelSpec
 
@@ -16,6 +17,18 @@ class PageOptions(Frozen):
     selections: ClassVar[tuple[str, ...]] = ()
     # Whether new data bring their natural K.
     natural_k: ClassVar[bool] = True
+    # Changes that come with a table of the visitor's own, which wants an answer and not a lesson.
+    for_own_data: ClassVar[dict[str, Any]] = {}
+
+    @property
+    def shows_data(self) -> bool:
+        """Whether the page shows the scene's data, and not an example that it keeps itself."""
+        return True
+
+    @property
+    def attachment(self) -> Kind | None:
+        """The kind of the visitor's file that the page shows in place of the scene's data."""
+        return None
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         """The most arithmetic that the page can order. Multiply by its seeds, Ks or grid cells."""

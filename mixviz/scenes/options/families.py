@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
@@ -26,6 +27,7 @@ CHOICES = {
 # Past this the digits' images no longer change to the eye.
 DIGITS_TOL = 5e-4
 _RANKED_FITS = 15
+_OF_TABLES = ("counts", "words")
 
 
 class Options(PageOptions):
@@ -50,6 +52,16 @@ class Options(PageOptions):
     @property
     def examples(self) -> dict[str, Example]:
         return {name: one for name, one in EXAMPLES.items() if one.topic == self.topic}
+
+    @property
+    def shows_data(self) -> bool:
+        return self.topic == "tails" or (self.example == CHOSEN and self.topic in _OF_TABLES)
+
+    @property
+    def attachment(self) -> Kind | None:
+        if self.example != UPLOADED:
+            return None
+        return "image" if self.topic == "colours" else "table" if self.topic in _OF_TABLES else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from mixviz.analysis.segments import FITTED_PIXELS, segment
+from mixviz.data.attachments import read_attachment
 from mixviz.data.images import MAX_MEGABYTES, PICTURES, png_bytes, read_image
 from mixviz.engine.loop import Progress
 from mixviz.errors import InputError
@@ -34,7 +35,7 @@ def show() -> None:
     scene = state.scene()
     titles = {name: picture.title for name, picture in PICTURES.items()}
     if shelved := session().shelf.get("image"):
-        titles[UPLOADED] = f"Your image: {shelved[0]}"
+        titles[UPLOADED] = f"Your image: {shelved.name}"
     name = example_picker("Image", titles)
     picture = PICTURES.get(name)
     with controls.main():
@@ -50,7 +51,7 @@ def show() -> None:
         widgets.number("Seed", "model.seed")
 
     sheet = cached(_sheet, "Segmenting")(
-        shelved[1] if shelved and not picture else name, k, scene.model.seed
+        shelved.content if shelved and not picture else name, k, scene.model.seed
     )
     st.container(key="verdict").markdown(sheet.verdict)
     st.html(f"<style>{_STYLE}</style>{sheet.html}")
@@ -65,7 +66,7 @@ def show() -> None:
 def _take() -> None:
     if file := st.session_state["image"]:
         try:
-            session().shelf["image"] = file.name, png_bytes(read_image(file.getvalue()))
+            session().shelf["image"] = read_attachment("image", file.name, file.getvalue())
         except InputError as error:
             state.tell(f"{file.name}: {error}")
         else:

@@ -6,9 +6,10 @@ from typing import Any
 import streamlit as st
 
 from mixviz.analysis.subjects import MOST_COLUMNS, suitable_columns
+from mixviz.data.attachments import table_attachment
 from mixviz.data.examples import EXAMPLES, Example
 from mixviz.data.generators import GENERATORS
-from mixviz.data.source import Source, digest_of
+from mixviz.data.source import Source
 from mixviz.data.tables import read_table
 from mixviz.data.uploads import upload_of
 from mixviz.engine.families.registry import FAMILIES
@@ -22,7 +23,6 @@ from mixviz.ui.session import session
 FRESH = {f"options.{name}": None for name in ("columns", "k", "trials")} | {
     f"options.{name}": "" for name in ("example", "family", "start")
 }
-_LEFT_BEHIND = "The file of this scene did not travel with it. Upload it again to see the same."
 _suitable = cached(suitable_columns)
 
 
@@ -37,7 +37,8 @@ class Choice:
 def choose() -> Choice:
     """Draw the controls of a topic that takes a table, and say what they ask for."""
     options = state.scene().options
-    tables = {CHOSEN: state.dataset().source, UPLOADED: session().shelf.get("table")}
+    shelved = session().shelf.get("table")
+    tables = {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
     # Generated clouds of points suit none of these families.
     if state.scene().data.source in GENERATORS and options.example != CHOSEN:
         del tables[CHOSEN]
@@ -88,8 +89,6 @@ def choose() -> Choice:
 def example_picker(label: str, titles: dict[str, str]) -> str:
     """The scene's choice among `titles`, or the first of them."""
     wanted = state.scene().options.example
-    if wanted == UPLOADED and wanted not in titles:
-        st.info(_LEFT_BEHIND)
     shown = wanted if wanted in titles else next(iter(titles))
     with controls.main():
         return widgets.select(label, "options.example", titles, shown=shown, changes=_fresh_with)
@@ -131,7 +130,7 @@ def _take_table() -> None:
     try:
         upload = upload_of(file.name, content, {}, table)
     except InputError:
-        session().shelf["table"] = Source(file.name, table.frame, digest_of(content), ())
+        session().shelf["table"] = table_attachment(file.name, content, table)
         state.edit(_fresh_with(UPLOADED))
     else:
         if state.use_own(upload):
