@@ -1,11 +1,8 @@
 """What does a prior change?"""
 
-import streamlit as st
-
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import controls, shell, state, widgets
 from mixviz.ui.bayesian import gibbs, small_sample, surface, variational
-from mixviz.ui.text import escape
 
 TOPICS = {
     "variational": ("Variational", variational.show),
@@ -29,19 +26,14 @@ with shell.tools():
         width="content",
     )
 
-on_data = True
 if topic == "surface":
     with controls.main():
-        on_data = widgets.toggle(
+        widgets.toggle(
             "Use the chosen data",
             "options.chosen_data",
             help="Takes the values along the horizontal axis, in place of the two-peak example.",
         )
-if on_data:
+if state.scene().options.shows_data:
     controls.data_controls()
 
 TOPICS[topic][1]()
-
-dataset = state.dataset()
-if on_data and (notes := " ".join([*dataset.notes, dataset.source.credit or ""]).strip()):
-    st.caption(escape(notes))

@@ -1,24 +1,25 @@
 """What if clusters are not Gaussian?"""
 
 from mixviz.scenes.scene import LAST_FRAME
-from mixviz.ui import widgets
+from mixviz.ui import shell, widgets
 from mixviz.ui.families import colours, counts, digits, tails, words
 from mixviz.ui.families.sources import FRESH
 
 TOPICS = {
     "tails": ("Heavy tails", tails.show),
-    "counts": ("Counts and amounts", counts.show),
+    "counts": ("Counts", counts.show),
     "digits": ("Digits", digits.show),
-    "words": ("Words and categories", words.show),
-    "colours": ("Image colours", colours.show),
+    "words": ("Words", words.show),
+    "colours": ("Images", colours.show),
 }
 
-topic = widgets.segments(
-    "Topic",
-    "options.topic",
-    {name: title for name, (title, _) in TOPICS.items()},
-    changes=lambda name: FRESH | {"options.topic": name, "frame": LAST_FRAME},
-    label_visibility="collapsed",
-    width="content",
-)
+with shell.tools():
+    topic = widgets.segments(
+        "Topic",
+        "options.topic",
+        {name: title for name, (title, _) in TOPICS.items()},
+        changes=lambda name: FRESH | {"options.topic": name, "frame": LAST_FRAME},
+        label_visibility="collapsed",
+        width="content",
+    )
 TOPICS[topic][1]()

@@ -27,6 +27,12 @@ def sample_of(X: Floats, limit: int) -> Floats:
     return X[np.sort(np.random.default_rng(0).choice(len(X), limit, replace=False))]
 
 
+def units_of(X: Floats) -> Floats:
+    """Each column's standard deviation, or 1 where it is constant."""
+    spread = X.std(axis=0)
+    return np.where(spread > 0, spread, 1.0)
+
+
 class Catalogue:
     """A list of optima, each known by its first run. Large data are compared on a sample."""
 

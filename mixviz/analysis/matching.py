@@ -17,11 +17,6 @@ def match_labels(labels: Ints, reference: Ints, k: int = 0, reference_k: int = 0
     return match(-np.pad(shared, [(0, count) for count in missing]))
 
 
-def match_means(means: Floats, reference: Floats, unit: Floats | float = 1.0) -> Ints:
-    """The pairing with the least total squared distance, with each column measured in `unit`."""
-    return match(np.square((means[:, None] - reference) / unit).sum(axis=2))
-
-
 def match(cost: Floats | Ints) -> Ints:
     """The pairing of rows with columns that has the least total cost (Hungarian matching)."""
     k, reference_k = cost.shape

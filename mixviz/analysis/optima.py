@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from mixviz.analysis.agreement import confusion
-from mixviz.analysis.catalogue import Catalogue
+from mixviz.analysis.catalogue import Catalogue, units_of
 from mixviz.analysis.ends import End, Status
 from mixviz.analysis.matching import match
 from mixviz.analysis.soundness import Judge
@@ -86,8 +86,7 @@ class Survey:
 
     @cached_property
     def _unit(self) -> Floats:
-        spread = self.X.std(axis=0)
-        return np.where(spread > 0, spread, 1.0)
+        return units_of(self.X)
 
 
 def survey(

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from mixviz.analysis.diagnosis import RIVAL_SEED
 from mixviz.analysis.diagnosis.finding import Fault, Finding, part
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import MAX_BRANCHES, MAX_ITERATIONS, Branch, ModelSpec
@@ -33,6 +34,8 @@ def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy:
     if fault is Fault.NOT_ROUND:
         changes = {"method": "gmm", "covariance": "full", "start": "best"}
         return Remedy("Fit a GMM with full covariances", changes)
+    if fault is Fault.OUTDONE:
+        return Remedy("Search for the best fit", {"start": "best", "seed": RIVAL_SEED})
     if model.start == "best" and model.k > 1:
         return Remedy(f"Lower K to {model.k - 1}", {"k": model.k - 1})
     return Remedy("Search for the best fit", {"start": "best", "branches": ()})

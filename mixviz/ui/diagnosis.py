@@ -1,18 +1,28 @@
 """The diagnosis of the scene's run: marks on its last frame, an explanation and a remedy."""
 
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Finding
-from mixviz.figures.film.marks import Callout
+from mixviz.analysis.ends import End
+from mixviz.arrays import Floats
+from mixviz.data.space import Space
+from mixviz.data.view import View
+from mixviz.engine.loop import Progress
+from mixviz.engine.params import Params
+from mixviz.figures.film.marks import INK, Callout, Mark, Paths
 from mixviz.figures.film.parts import Film, Layer, Panel
 from mixviz.figures.film.payload import PackedFilm, pack_film
+from mixviz.figures.marks import MASS
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.remedies import remedy_for
+from mixviz.scenes.runs import family_of
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
 from mixviz.ui.cache import cached
@@ -38,7 +48,7 @@ def diagnosis_strip() -> None:
     """The finding and its remedy on one line, if there is a finding."""
     if finding := scene_finding():
         with st.container(horizontal=True, vertical_alignment="center", key="diagnosis"):
-            st.markdown(f":red[**{finding.title}.**] {finding.explanation}", width="stretch")
+            st.markdown(f":red[**{finding.title}.**] {_explained(finding)}", width="stretch")
             _remedy_button(finding)
 
 
@@ -46,10 +56,15 @@ def diagnosis_popover() -> None:
     """The same behind a button, which takes no room from the plot."""
     if finding := scene_finding():
         with st.popover(f":red[{finding.title}]", icon=_ICON, key="diagnosis"):
-            st.markdown(finding.explanation, width=360)
+            st.markdown(_explained(finding), width=360)
             with st.container(horizontal=True):
                 _remedy_button(finding)
                 st.button("Show me", key="show-fault", on_click=_show_last_frame)
+
+
+def _explained(finding: Finding) -> str:
+    drawn = finding.better and state.view().dims == 2
+    return finding.explanation + " Dashed lines on the last frame show that fit." * bool(drawn)
 
 
 def _remedy_button(finding: Finding) -> None:
@@ -68,7 +83,16 @@ def _show_last_frame() -> None:
 
 @cached
 def _finding(data: DataSpec, model: ModelSpec) -> Finding | None:
-    return diagnose(state.run(model).trace, state.view(model.distance_based).space.X)
+    space = state.view(model.distance_based).space
+    # Every run of one model has the same rival, so a new seed costs no new search.
+    common = ModelSpec(**model.model_dump(include={"method", "k", "covariance", "remedy"}))
+    rival = partial(cached(_rival, "Looking for a better fit"), space, common)
+    searched = model.start == "best" and not model.branches
+    return diagnose(state.run(model).trace, space.X, None if searched else rival)
+
+
+def _rival(space: Space, model: ModelSpec, progress: Progress) -> End | None:
+    return searched_rival(family_of(model, space.X), space.X, model.k, progress)
 
 
 @cached
@@ -89,11 +113,23 @@ def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
         for mark in (panel.plot.marks if panel.plot else ())
         if isinstance(mark, Callout) and mark.at is not None and mark.at[-1] >= 0
     }
-    callouts = [
+    marks: list[Mark] = [
         Callout(xy=xy[list(components)], text=text, at=panel.only_at(-1), layer=_LAYER.id)
         for components, text in finding.pointers
         if text not in marked
     ]
+    if finding.better and view.dims == 2:
+        marks += _ghosts(view, state.run(model).trace.means[-1], finding.better, panel)
     *earlier, last = panel.captions
     captions = [*earlier, last._replace(alert=last.alert or f"{finding.title}.")]
-    return replace(panel.adding(*callouts, layers=[_LAYER] if callouts else []), captions=captions)
+    return replace(panel.adding(*marks, layers=[_LAYER] if marks else []), captions=captions)
+
+
+def _ghosts(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:
+    """A better fit: a mixture's ellipses, or arrows to where K-means' centres would be."""
+    style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id, "dashed": True}
+    if "covariances" in better:
+        outlines = view.ellipses(better["means"], better["covariances"], MASS)
+        return [Paths.regular(outlines[None], np.array(INK), closed=True, stroke=0.6, **style)]
+    arrows = view.project(np.stack([means, better["means"]], axis=1))
+    return [Paths.regular(arrows[None], np.array(INK), arrow=True, **style)]

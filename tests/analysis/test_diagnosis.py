@@ -1,8 +1,11 @@
+from functools import partial
+
 import numpy as np
 import pytest
 
-from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Fault
+from mixviz.analysis.diagnosis.outdone import contrast
 from mixviz.analysis.fit import fit
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
@@ -35,6 +38,10 @@ SCENES = {
     "three peaks at a loose tolerance": (
         Fault.PLATEAU,
         GMM | {"data.source": "three-peaks", "model.start": "kmeans", "model.tol": 1e-3},
+    ),
+    "a mixture that no single move frees": (
+        Fault.OUTDONE,
+        GMM | {"data.source": "outliers", "model.seed": 1},
     ),
     "K-means cut short": (Fault.LIMIT, {"model.max_iter": 2}),
     "EM cut short": (Fault.LIMIT, GMM | {"model.max_iter": 5}),
@@ -74,7 +81,8 @@ SCENES = {
 def examine(scene):
     space = edits.load_dataset(scene.data).space(scene.model.distance_based)
     trace = run_model(space, scene.model).trace
-    return trace, diagnose(trace, space.X)
+    rival = partial(searched_rival, trace.family, space.X, scene.model.k)
+    return trace, diagnose(trace, space.X, rival)
 
 
 def remedied(scene):
@@ -110,6 +118,26 @@ def test_every_stuck_seed_on_three_blobs_is_explained_and_freed():
             sizes = np.rint(300 * trace.weights[-1])
             assert (sizes[list(sharing)].sum(), sizes[list(spanning)].sum()) == (100, 200)
             assert examine(remedied(scene))[0].objective[-1] == pytest.approx(573.4, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["moons", "outliers", "wine"])
+def test_every_run_far_below_the_best_fit_gets_an_answer(name):
+    scene = edits.edit(example("steps"), GMM | {"data.source": name})
+    space = edits.load_dataset(scene.data).space(False)
+    traces = [run_model(space, scene.model.model_copy(update={"seed": s})).trace for s in range(12)]
+    best = searched_rival(traces[0].family, space.X, scene.model.k)
+    worse = [trace for trace in traces if trace.objective[-1] < best.objective - 3]
+    assert worse and all(diagnose(trace, space.X, lambda: best) for trace in worse)
+
+
+def test_a_contrast_names_the_clusters_that_are_divided_and_joined():
+    X = np.repeat([10.0, 11, 30, 50], 10)[:, None]
+    worse, better = (
+        {"weights": np.ones(3) / 3, "means": np.array(means)[:, None]}
+        for means in ([40.0, 10, 11], [30.0, 50, 10.5])
+    )
+    found = contrast(Lloyd(), X, worse, better)
+    assert found.change == "moves 50% of the points: it divides cluster 1, and joins 2 and 3"
 
 
 ROUND = ["blobs", "overlapping", "grid", "three-peaks", "uniform", "unequal-spreads"]

@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from mixviz.analysis.matching import match, match_labels, match_means
+from mixviz.analysis.matching import match, match_labels
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (4, 4), (3, 5), (5, 3)])
@@ -20,10 +20,9 @@ def test_the_pairing_is_the_cheapest_of_all(shape):
 
 def test_a_relabelled_copy_is_mapped_back():
     rng = np.random.default_rng(0)
-    reference, means, shuffle = rng.integers(6, size=200), rng.random((6, 3)), rng.permutation(6)
+    reference, shuffle = rng.integers(6, size=200), rng.permutation(6)
     labels = shuffle[reference]
     assert (match_labels(labels, reference)[labels] == reference).all()
-    assert (match_means(means[shuffle], means) == shuffle).all()
 
 
 def test_a_split_cluster_leaves_its_number_to_the_larger_part():
@@ -35,9 +34,3 @@ def test_a_split_cluster_leaves_its_number_to_the_larger_part():
 def test_empty_clusters_get_numbers_too():
     labels = np.array([1, 1, 0])
     assert match_labels(labels, 1 - labels, k=3, reference_k=3).tolist() == [1, 0, 2]
-
-
-def test_units_decide_which_column_matters():
-    means, reference = np.array([[0, 0.0], [10, 1]]), np.array([[10, 0.0], [0, 1]])
-    assert match_means(means, reference).tolist() == [1, 0]
-    assert match_means(means, reference, unit=np.array([100, 1])).tolist() == [0, 1]

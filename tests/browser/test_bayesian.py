@@ -25,9 +25,9 @@ def test_spare_components_fade_unless_the_concentration_keeps_them(app):
     expect(screen.part("sentence")).to_contain_text("3 of the 6 components keep the points")
 
     app.slide("options-concentration", 5)
-    expect(app.page.get_by_text("All 6 components keep some points.")).to_be_attached()
+    expect(app.widget("verdict")).to_contain_text("All 6 components keep some points.")
     app.select("options-weight_prior", "Dirichlet process")
-    expect(app.page.get_by_text("3 have faded. The prior")).to_be_attached()
+    expect(app.widget("verdict")).to_contain_text("3 have faded.")
 
     app.page.get_by_text("Results and downloads").click()
     expect(app.widget("profiles").locator(".xtick")).to_have_count(3)

@@ -24,7 +24,7 @@ def test_each_topic_opens_on_an_example_that_makes_its_point(app):
     expect(app.player().locator(".mv-title")).to_have_text(["Gaussian", "Student-t"])
     expect(app.player().get_by_role("button", name="First frame")).to_be_in_viewport()
 
-    app.click("options-topic", "Counts and amounts")
+    app.click("options-topic", "Counts")
     expect(verdict).to_contain_text("BIC prefers the Poisson with K = 2")
     app.select("options-example", "Visits in a year")
     expect(verdict).to_contain_text("BIC prefers the negative binomial with K = 2")
@@ -41,11 +41,11 @@ def test_each_topic_opens_on_an_example_that_makes_its_point(app):
     expect(app.player()).to_have_attribute("data-frame", "0")
     assert undecided(app.player()) > 1.3 * sharp
 
-    app.click("options-topic", "Words and categories")
+    app.click("options-topic", "Words")
     for word in ("goal", "song", "sauce"):
         expect(app.player().locator(".mv-table").first).to_contain_text(word)
 
-    app.click("options-topic", "Image colours")
+    app.click("options-topic", "Images")
     expect(verdict).to_contain_text("K-means and the GMM disagree")
     expect(app.page.locator(".mixviz-segments img")).to_have_count(3 + 2 * 4)
 
@@ -69,12 +69,12 @@ def test_uploaded_counts_answers_and_images(app, tmp_path):
     pd.DataFrame(answers).assign(day=rng.choice(["x", "y"], 300)).to_csv(
         tmp_path / "survey.csv", index=False
     )
-    app.click("options-topic", "Words and categories")
+    app.click("options-topic", "Words")
     app.upload("table", tmp_path / "survey.csv")
     expect(app.player().locator(".mv-table").first).to_contain_text("<b>cat</b> · a")
     expect(app.widget("verdict")).to_contain_text("**dog**")
 
-    app.click("options-topic", "Image colours")
+    app.click("options-topic", "Images")
     (tmp_path / "broken.png").write_bytes(b"not an image")
     app.upload("image", tmp_path / "broken.png")
     expect(app.page.get_by_role("alert")).to_contain_text("damaged, or is not")

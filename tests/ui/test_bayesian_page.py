@@ -1,16 +1,19 @@
 import numpy as np
 import pytest
+from scipy.special import digamma
 
 import mixviz
 from mixviz.data.dataset import prepare
 from mixviz.data.source import points_source
 from mixviz.data.view import View
-from mixviz.figures.bayesian.fading import fading_panel
-from mixviz.figures.bayesian.sampling import sampling_panel
+from mixviz.figures.bayesian.fading import fading_panel, fading_working
+from mixviz.figures.bayesian.sampling import sampling_panel, sampling_working
 from mixviz.figures.film.marks import Centres, Points
 from mixviz.scenes.bayesian import gibbs_run, variational_run
-from mixviz.scenes.edits import load_dataset
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.options.bayesian import DATA, MODEL
+from mixviz.scenes.scene import example
 
 VIEW = View(load_dataset(DATA).space(distance_based=False))
 TOPICS = ["variational", "small-sample", "gibbs", "surface"]
@@ -51,6 +54,49 @@ def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
     np.testing.assert_array_equal(
         mark(undone, Centres).xy[t][labels[t]], mark(raw, Centres).xy[t][drawn]
     )
+
+
+def test_a_points_variational_arithmetic_uses_expected_log_weights():
+    trace = variational_run(VIEW.space, MODEL, 6, "dirichlet_distribution", 0.1)
+    cells = fading_working(trace, VIEW.space, np.arange(6), 7, "Row 8").table.cells[2]
+    weights, densities, products, shares = np.array(
+        [[float(str(cell).replace("−", "-").replace("≈", "")) for cell in row] for row in cells]
+    ).T
+    posterior = 0.1 + DATA.n * trace.weights[2]
+    np.testing.assert_allclose(weights, np.exp(digamma(posterior) - digamma(posterior.sum())), 0.01)
+    np.testing.assert_allclose(weights * densities, products, 0.02)
+    np.testing.assert_allclose(shares, trace.family.responsibilities(VIEW.space.X, trace.at(2))[7])
+
+
+@pytest.mark.parametrize("relabel", [False, True])
+def test_a_points_gibbs_arithmetic_names_the_label_in_the_film(relabel):
+    chain = gibbs_run(VIEW.space, MODEL, 100, swaps=True)
+    panel = sampling_panel(chain, VIEW, relabel)
+    working = sampling_working(chain, relabel, VIEW.space, panel.frames, 7, "Row 8")
+    named = [int(sentence.split()[3].strip(",")) - 1 for sentence in working.sentences]
+    assert named == mark(panel, Points).labels[:, 0, 7].tolist()
+    assert (
+        np.mean([state[j][-1] for state, j in zip(working.table.cells, named, strict=True)]) > 0.7
+    )
+
+
+def test_a_run_that_merges_true_clusters_says_so_and_one_click_parts_them(open_page):
+    page = open_page("bayesian", {"data.source": "grid"})
+    assert "The data have 16 true clusters" in page.markdown[0].value
+    page.button(key="remedy").click().run()
+    assert page.markdown[0].value.startswith("**16 of the 19 components")
+
+
+def test_a_visitors_own_table_opens_on_the_best_fit():
+    own = points_source("Mine", VIEW.space.X, None)
+
+    def load(data):
+        return data.prepare(data.load(own))
+
+    scene = edit(example("bayesian"), {"data": DataSpec.of_own(own)}, load)
+    assert (scene.model.start, scene.options.components(scene.model)) == ("best", 12)
+    named = edit(scene, {"model.start": "random"}, load)
+    assert edit(named, {"data.columns": ["x"]}, load).model.start == "random"
 
 
 def test_two_points_get_as_many_components_as_they_can_hold():

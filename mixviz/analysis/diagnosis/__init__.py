@@ -1,32 +1,82 @@
 """What went wrong in a finished run, if anything. Each verdict is tested before it is given."""
 
+from collections.abc import Callable
+
+import numpy as np
+
 from mixviz.analysis.catalogue import sample_of
 from mixviz.analysis.diagnosis.components import collapsed, duplicate, starved
 from mixviz.analysis.diagnosis.finding import Finding
+from mixviz.analysis.diagnosis.outdone import outdone
 from mixviz.analysis.diagnosis.roundness import not_round
 from mixviz.analysis.diagnosis.stuck import stuck
 from mixviz.analysis.diagnosis.unfinished import unfinished
+from mixviz.analysis.ends import End
+from mixviz.analysis.fit import fit, resume
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.points import count_distinct
 from mixviz.engine.trace import Trace
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
-# Multiply-adds in one pass over the sample, above which trial runs are not made.
-MOST_WORK = 20_000_000
+# Multiply-adds in one pass over the sample, above which no trial run, or no search, is made.
+_MOST_WORK, _MOST_SEARCHED = 20_000_000, 1_000_000
+RIVAL_SEED = 0
 
 
-def diagnose(trace: Trace, X: Floats) -> Finding | None:
-    """The first thing to put right in a K-means or Gaussian run, or None if it looks healthy."""
+def diagnose(
+    trace: Trace, X: Floats, rival: Callable[[], End | None] | None = None
+) -> Finding | None:
+    """The first thing to put right in a K-means or Gaussian run, or None if it looks healthy.
+
+    `rival` gives a good fit to the same points. It is called only if nothing else is wrong.
+    """
     family, (k, d) = trace.family, trace.means.shape[1:]
-    verdict = Judge(family, X).verdict(trace.final)
-    sample = sample_of(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
-    work = len(sample) * k * d
-    trials = work * (1 if family.hard else d) <= MOST_WORK
-    return (
+    judge = Judge(family, X)
+    verdict, sample = judge.verdict(trace.final), _sample(X, k)
+    trials = _work(family, sample, k) <= _MOST_WORK
+    finding = (
         collapsed(trace, verdict, len(X))
         or unfinished(trace, sample, len(X), trials)
         or (stuck(trace, sample) if trials else None)
         or duplicate(trace, sample)
         or starved(trace, verdict, len(X))
-        or (not_round(trace, sample) if 10 * work * d <= MOST_WORK else None)
+        or (not_round(trace, sample) if 10 * len(sample) * k * d * d <= _MOST_WORK else None)
     )
+    if finding or not rival or k == 1 or _far_apart(trace, len(X)) or not (other := rival()):
+        return finding
+    return outdone(trace, sample, judge, len(X), other)
+
+
+def searched_rival(
+    family: Family, X: Floats, k: int, progress: Progress | None = None
+) -> End | None:
+    """The best fit that a search finds on a sample, or None where that would take long."""
+    sample = _sample(X, k)
+    if _work(family, sample, k) > _MOST_SEARCHED or count_distinct(sample, k) < k:
+        return None
+    rules = Rules(0.0 if family.hard else 1e-7, 200)
+    found = fit(family, sample, k, "best", RIVAL_SEED, rules, progress)
+    if len(sample) < len(X):
+        found = resume(family, X, found.final, Rules(rules.tol, 3))
+    return End.of(RIVAL_SEED, found, Judge(family, X))
+
+
+def _sample(X: Floats, k: int) -> Floats:
+    return sample_of(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
+
+
+def _work(family: Family, sample: Floats, k: int) -> int:
+    return sample.size * k * (1 if family.hard else sample.shape[1])
+
+
+def _far_apart(trace: Trace, n: int) -> bool:
+    """Whether joining any two of K-means' clusters would cost more than all of J."""
+    if not trace.family.hard:
+        return False
+    means, sizes = trace.means[-1], n * trace.weights[-1]
+    a, b = np.triu_indices(len(means), 1)
+    costs = np.square(means[a] - means[b]).sum(axis=1) * np.minimum(sizes[a], sizes[b]) / 2
+    return bool(costs.min() > trace.objective[-1])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
+from mixviz.engine.params import Params
 
 
 class Fault(StrEnum):
@@ -16,6 +17,7 @@ class Fault(StrEnum):
     DUPLICATE = "duplicate"
     STARVED = "starved"
     NOT_ROUND = "not-round"
+    OUTDONE = "outdone"  # None of those, yet a clearly better fit exists.
 
 
 class Pointer(NamedTuple):
@@ -38,6 +40,7 @@ class Finding(NamedTuple):
     explanation: str
     pointers: tuple[Pointer, ...]
     move: Move | None = None
+    better: Params | None = None  # A better fit, its components numbered as their partners here.
 
 
 def part(family: Family) -> str:

@@ -4,6 +4,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from mixviz.analysis.catalogue import units_of
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Move, Pointer, numbers, part
 from mixviz.analysis.diagnosis.halves import Halves, halves_of
 from mixviz.analysis.ends import shortfall
@@ -22,8 +23,7 @@ def stuck(trace: Trace, X: Floats) -> Finding | None:
     family, params, k = trace.family, trace.final, trace.weights.shape[1]
     if k == 1:
         return None
-    spread = X.std(axis=0)
-    unit = None if family.hard else np.where(spread > 0, spread, 1.0)
+    unit = None if family.hard else units_of(X)
     labels, runners_up, losses = _standings(trace, X)
     cuts = {j: cut for j in range(k) if (cut := _best_cut(X[labels == j], unit, family.hard))}
     worth = {

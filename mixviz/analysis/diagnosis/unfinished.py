@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mixviz.analysis.catalogue import units_of
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
 from mixviz.analysis.fit import resume
 from mixviz.arrays import Floats
@@ -66,6 +67,5 @@ def _switching(trace: Trace, sample: Floats, n: int) -> bool:
 
 
 def _busiest(X: Floats, before: Params, after: Params) -> tuple[int]:
-    spread = X.std(axis=0)
-    shifts = (after["means"] - before["means"]) / np.where(spread > 0, spread, 1)
+    shifts = (after["means"] - before["means"]) / units_of(X)
     return (int(np.square(shifts).sum(axis=1).argmax()),)

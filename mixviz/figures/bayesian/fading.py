@@ -6,7 +6,8 @@ from typing import Any, cast
 import numpy as np
 
 from mixviz.analysis.chains import palette_places
-from mixviz.arrays import Bools, Floats
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.data.space import Space
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
 from mixviz.engine.families.variational import Variational
@@ -26,8 +27,9 @@ from mixviz.figures.film.formulas import (
 )
 from mixviz.figures.film.frames import parameter_states
 from mixviz.figures.film.marks import Centres, Mark, Paths
-from mixviz.figures.film.parts import Caption, Column, Panel, Table
+from mixviz.figures.film.parts import Caption, Column, Panel, Table, Working
 from mixviz.figures.film.run import panel_of
+from mixviz.figures.film.tables import working_of
 from mixviz.figures.film.wording import Facts, Wording
 
 _JOINT = f"{upright('E log')} {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
@@ -88,6 +90,16 @@ def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
         table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
         layers=[layer for layer in panel.layers if not layer.costly],
     )
+
+
+def fading_working(trace: Trace, space: Space, frames: Ints, row: int, name: str) -> Working:
+    """As EM's, but each factor is exp E log of its own: below the plain one by what is in doubt."""
+    family = cast(Variational, trace.family)
+    log_weights = family.weight_prior.expected_log(family.counts(trace.params))
+    working = working_of(trace, space, frames, row, name, log_weights)
+    columns = [Column("exp E log\nweight"), Column("× exp E log\ndensity")]
+    table = replace(working.table, columns=[*columns, *working.table.columns[2:]])
+    return replace(working, table=table)
 
 
 def colours_of(trace: Trace) -> list[int]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from mixviz.analysis.chains import Chain, palette_places, running_moments
 from mixviz.arrays import Floats, Ints
+from mixviz.data.space import Space
 from mixviz.data.view import View
 from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.trace import Trace
@@ -15,9 +16,10 @@ from mixviz.figures import theme
 from mixviz.figures.film.formulas import COVARIANCE, MEAN, SIZE, WEIGHT, X, equations, upright
 from mixviz.figures.film.frames import assignment_states, parameter_states
 from mixviz.figures.film.marks import HIDDEN, Curves, Paths, Points
-from mixviz.figures.film.parts import Caption, Chart, Column, Layer, Panel, Table
+from mixviz.figures.film.parts import Caption, Chart, Column, Layer, Panel, Table, Working
 from mixviz.figures.film.plane import MASS
 from mixviz.figures.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.figures.film.tables import decimals_for, working_of
 from mixviz.figures.film.wording import Facts, Wording
 
 _MOST_SWEEPS = 201
@@ -93,13 +95,34 @@ def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) ->
     )
 
 
+def sampling_working(
+    chain: Chain, relabel: bool, space: Space, frames: Ints, row: int, name: str
+) -> Working:
+    """The odds that a point had in each sweep, and the label that it drew."""
+    working = working_of(chain.relabelled() if relabel else chain.trace, space, frames, row, name)
+    drawn = _labels(chain, space.X, np.array([row]), frames, relabel)[:, 0].tolist()
+    cells: Any = working.table.cells
+    sentences = [
+        f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
+        for j, state in zip(drawn, cells, strict=True)
+    ]
+    columns = [*working.table.columns[:-1], Column("÷ sum = chance", 3, bar=True)]
+    return replace(working, table=replace(working.table, columns=columns), sentences=sentences)
+
+
+def _labels(chain: Chain, X: Floats, rows: Ints, frames: Ints, relabel: bool) -> Ints:
+    """(states, rows): the labels that were drawn. Those of later rows do not bear on them."""
+    family, states = cast(Gibbs, chain.trace.family), []
+    for t in assignment_states(frames)[0].tolist():
+        labels = family.drawn_labels(X[: rows.max() + 1], chain.trace.at(t))[rows]
+        states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
+    return np.array(states)
+
+
 def _drawn(points: Points, chain: Chain, view: View, frames: Ints, relabel: bool) -> Points:
     """The labels that were drawn, in place of their probabilities."""
-    family, rows, states = cast(Gibbs, chain.trace.family), drawn_rows(view), []
-    for t in assignment_states(frames)[0].tolist():
-        labels = family.drawn_labels(view.space.X, chain.trace.at(t))[rows]
-        states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
-    return Points.hard(points.xy, np.array(states), rows=points.rows, at=points.at)
+    labels = _labels(chain, view.space.X, drawn_rows(view), frames, relabel)
+    return Points.hard(points.xy, labels, rows=points.rows, at=points.at)
 
 
 def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
@@ -170,7 +193,7 @@ def _summary(table: Table, averages: Floats, covariances: Floats, view: View) ->
     """The weight drawn, and the posterior of each mean so far along the axes that are drawn."""
     columns, cells = [table.columns[0]], [np.asarray(table.cells)[..., 0]]
     for axis, title in enumerate(view.titles):
-        decimals = max(int(np.ceil(2.5 - np.log10(np.ptp(view.bounds[axis])))), 0)
+        decimals = decimals_for(view.bounds[axis])
         name = title.split(" (")[0] if view.principal else title
         columns += [Column(f"average\n{name}", decimals), Column("± sd", decimals)]
         cells += [averages[..., axis], np.sqrt(np.maximum(covariances[..., axis, axis], 0))]

@@ -32,7 +32,7 @@ def parameter_table(reel: Reel) -> Table:
     word = "centre" if reel.family.hard or not space.linear else "mean"
     for i in range(d):
         parts.append(
-            (Column(f"{word}\n{space.columns[i]}", _decimals(values[:, i])), means[..., i])
+            (Column(f"{word}\n{space.columns[i]}", decimals_for(values[:, i])), means[..., i])
         )
     if "covariances" in trace.params:
         covariances = trace.covariances[iterations]
@@ -45,13 +45,18 @@ def parameter_table(reel: Reel) -> Table:
     return Table(columns, np.stack(cells, axis=2), np.arange(len(reel.frames)))
 
 
-def _decimals(values: Floats) -> int:
+def decimals_for(values: Floats) -> int:
     """Enough to tell apart places a few thousandths of the column's range from each other."""
     return max(int(np.ceil(2.5 - np.log10(np.ptp(values) or 1.0))), 0)
 
 
-def working_of(trace: Trace, space: Space, frames: Ints, row: int, name: str) -> Working:
-    """How row `row` of the space came by the colour that it has in each frame."""
+def working_of(
+    trace: Trace, space: Space, frames: Ints, row: int, name: str, log_weights: Floats | None = None
+) -> Working:
+    """How row `row` of the space came by the colour that it has in each frame.
+
+    Give `log_weights` (iterations, k) where the E step does not use the trace's own weights.
+    """
     iterations, at = assignment_states(frames)
     point = space.X[row : row + 1]
     scores = np.concatenate([trace.family.log_joint(point, trace.at(t)) for t in iterations])
@@ -60,7 +65,8 @@ def working_of(trace: Trace, space: Space, frames: Ints, row: int, name: str) ->
     if trace.family.hard:
         columns, cells, sentences = _distances(-scores, bool(space.steps))
     else:
-        columns, cells, sentences = _densities(scores, np.log(trace.weights[iterations]))
+        weights = np.log(trace.weights) if log_weights is None else log_weights
+        columns, cells, sentences = _densities(scores, weights[iterations])
     return Working(title, Table(columns, cells, np.maximum(at, 0)), sentences)
 
 

@@ -1,6 +1,8 @@
 """The gallery of optima and the strip of seeds, as HTML. None of it is users' text."""
 
 from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.diagnosis.finding import Finding
+from mixviz.analysis.diagnosis.outdone import contrast
 from mixviz.analysis.optima import Survey
 from mixviz.engine.loop import Progress
 from mixviz.figures.film.wording import signed
@@ -41,9 +43,7 @@ def _card(study: Study, entry: Entry) -> str:
         verdict = entries.ASIDE_REASONS[end.status]
     else:
         badge, title, figures = entry.name, _standing(found, entry), _range(found, entry)
-        verdict = (
-            finding.title if finding else "A local optimum" if entry.rank else "No fault found"
-        )
+        verdict = _verdict(found, entry, finding)
     twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
     seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
     seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)
@@ -60,6 +60,17 @@ def _card(study: Study, entry: Entry) -> str:
         <span class="mv-row mv-quiet"><span>Seed{"s" * (len(group.seeds) > 1)} {seeds}</span>
           <span class="mv-end">{twins}</span></span>
       </button>"""
+
+
+def _verdict(found: Survey, entry: Entry, finding: Finding | None) -> str:
+    """A worse optimum with no fault of its own is told by how it differs from the best."""
+    if finding or not entry.rank:
+        return finding.title if finding else "No fault found"
+    fits = entry.group.example.params, found.optima[0].example.params
+    moved = contrast(found.family, found.X, *fits).moved
+    return (
+        f"Differs from A on {percent(moved)} of points" if moved else "A’s clusters, other shapes"
+    )
 
 
 def _standing(found: Survey, entry: Entry) -> str:

@@ -1,6 +1,6 @@
 """The scene of `/bayesian`."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -20,6 +20,13 @@ _CURVE_ROWS = 5_000
 
 
 class Options(PageOptions):
+    # One run from a named start shows components fade, but can merge true clusters.
+    for_own_data: ClassVar[dict[str, Any]] = {
+        "model.start": "best",
+        "options.spare": 9,
+        "frame": -1,
+    }
+
     topic: Literal["variational", "small-sample", "gibbs", "surface"] = "variational"
 
     spare: int = Field(3, ge=0, lt=MAX_K)  # Components beyond the model's K.
@@ -44,6 +51,10 @@ class Options(PageOptions):
     truth: bool = False
     draws: bool = True
     credible: bool = True
+
+    @property
+    def shows_data(self) -> bool:
+        return self.topic != "surface" or self.chosen_data
 
     def components(self, model: ModelSpec) -> int:
         return min(model.k + self.spare, MAX_K)

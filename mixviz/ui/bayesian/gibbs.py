@@ -3,18 +3,21 @@
 import streamlit as st
 
 from mixviz.analysis.chains import Chain
-from mixviz.figures.bayesian.sampling import sampling_panel, switching
-from mixviz.figures.film.parts import Film
+from mixviz.figures.bayesian.sampling import sampling_panel, sampling_working, switching
+from mixviz.figures.film.parts import Film, Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.scenes.bayesian import SWAPS, gibbs_run
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
+from mixviz.ui.player.scene_run import named_row
 
 _SWEEPS = (50, 100, 200, 500, 1_000, 2_000)
 
 _run = cached(gibbs_run, "Sampling")
+_working = cached(sampling_working)
 
 
 def show() -> None:
@@ -36,10 +39,17 @@ def show() -> None:
         widgets.notches("Sweeps", "options.sweeps", _SWEEPS)
 
     scene = state.scene()
-    options = scene.options
-    chain = _run(state.view().space, scene.model, options.sweeps, options.swaps)
-    player(_film(scene.data, chain, options.relabel), key="player")
-    st.caption(switching(chain, options.relabel))
+    options, view = scene.options, state.view()
+    chain = _run(view.space, scene.model, options.sweeps, options.swaps)
+    film = _film(scene.data, chain, options.relabel)
+
+    def working(panel: int, point: int) -> Working:
+        row, name = named_row(state.dataset(), view, point)
+        return _working(chain, options.relabel, view.space, film.frames[panel], row, name)
+
+    st.container(key="verdict").markdown(switching(chain, options.relabel))
+    player(film, key="player", explain=working)
+    fit_notes([chain.trace.family])
 
 
 @cached

@@ -11,6 +11,7 @@ from mixviz.figures.marks import MASS
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
+from mixviz.ui.notes import fit_notes
 
 _SIZES = (6, 9, 12, 18, 25, 40, 60, 100, 180, 300, 500)
 _POINTS_PER_CLUSTER = (3, 5, 9, 18, 40)
@@ -31,7 +32,7 @@ def show() -> None:
 
     model = state.scene().model
     trio, pictures = _fits(view, model.k, state.scene().options.sample, model.seed)
-    st.markdown(f"**{figures.verdict(trio)}**")
+    st.container(key="verdict").markdown(f"**{figures.verdict(trio)}**")
     for method, column in enumerate(st.columns(len(METHODS), border=True)):
         with column:
             st.markdown(f"**{METHODS[method]}**  \n:gray[{_MEANINGS[method]}]")
@@ -40,10 +41,11 @@ def show() -> None:
                 st.metric("On the sample", figures.score(trio.own_scores[method]))
                 st.metric("On other points", figures.score(trio.held_out_scores[method]))
     ellipses = f" Ellipses hold {MASS:.0%}." if view.dims == 2 else ""
-    st.caption(
+    scores = (
         f"Scores are mean log densities; higher is better. {len(trio.held_out):,} other points, "
         f"in grey, are held out. The seed draws the sample.{ellipses}"
     )
+    fit_notes([trio.traces[0].family], [scores])
     more = st.expander("When does the prior stop mattering?", key="growth", on_change="rerun")
     if more.open:
         with more:

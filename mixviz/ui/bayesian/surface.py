@@ -7,11 +7,12 @@ from mixviz.analysis.surface import TRUE_MEANS, Surface, surface_of, two_peaks
 from mixviz.arrays import Floats
 from mixviz.data.view import View
 from mixviz.figures.bayesian import landscape
+from mixviz.figures.film.tables import decimals_for
 from mixviz.figures.film.wording import signed
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
-from mixviz.ui.text import escape
+from mixviz.ui.notes import fit_notes
 
 _MOST_ROWS = 2_000
 _NOTCHES = 100
@@ -54,12 +55,16 @@ def show() -> None:
             figure = landscape.mixture_figure(surface, path, iteration, title)
             chart(figure, key=f"mixture-{name}", alt=heading, height=200, still=True)
     known = f"The weights and σ = {surface.spread:.3g} are held fixed, so EM moves only the means."
-    st.caption(escape(f"The log-likelihood ℓ of {source}. {known}"))
+    note = f"The log-likelihood ℓ of {source}. {known}"
+    if options.chosen_data:
+        fit_notes([], [note])
+    else:
+        st.caption(note)
 
 
 def _start_sliders(ends: Floats) -> None:
     shares = np.linspace(0, 1, _NOTCHES + 1).round(6).tolist()
-    decimals = max(int(np.ceil(2.5 - np.log10(np.ptp(ends)))), 0)
+    decimals = decimals_for(ends)
     places = np.interp(shares, [0, 1], ends)
     titles = {share: signed(f"{v:.{decimals}f}") for share, v in zip(shares, places, strict=True)}
     start = state.scene().options.start

@@ -7,28 +7,30 @@ import streamlit as st
 
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.trace import Trace
-from mixviz.figures.bayesian.fading import colours_of, fading_panel, outcome
-from mixviz.figures.film.parts import Film
+from mixviz.figures.bayesian.fading import colours_of, fading_panel, fading_working, outcome
+from mixviz.figures.film.parts import Film, Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.scenes.bayesian import variational_run
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K
+from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
+from mixviz.ui.player.scene_run import named_row
 from mixviz.ui.results import labels_panel
-from mixviz.ui.text import escape
 
 _WEIGHT_PRIORS = {"dirichlet_distribution": "Dirichlet", "dirichlet_process": "Dirichlet process"}
 _CONCENTRATIONS = {value: f"{value:g}" for value in (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
 _MANY_POINTS = 2_000
 _WIDE_PRIOR = (
     "The prior expects a component as wide as all the data, which empties spare ones quickly but "
-    "can merge small clusters. The start “Best found” scales it to the clusters instead."
+    "can merge small clusters. The search for the best fit scales it to the clusters."
 )
 _SCALED_PRIOR = (
     "The prior is scaled to the clusters. A search has already dropped and split components, so "
-    "this is its last run; choose another start to watch them fade."
+    "this is its last run."
 )
 
 _run = cached(variational_run, "Fitting")
@@ -40,21 +42,51 @@ def show() -> None:
     options, view = scene.options, state.view()
     settings = scene.model, options.components(scene.model), options.weight_prior
     trace = _run(view.space, *settings, options.concentration)
-    player(_film(scene.data, trace), key="player")
-    notes = [
-        f"At the end: {outcome(trace)}",
-        _SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR,
-        *cast(Variational, trace.family).scales.notes(view.space.names),
-    ]
+    film = _film(scene.data, trace)
+
+    def working(panel: int, point: int) -> Working:
+        row, name = named_row(state.dataset(), view, point)
+        return fading_working(trace, view.space, film.frames[panel], row, name)
+
+    _verdict(trace)
+    player(film, key="player", explain=working)
+    notes = [_SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR]
     if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
         notes.append("On so many points, plain updates can stall before spare components fade.")
-    st.caption(escape(" ".join(notes)))
+    fit_notes([trace.family], notes)
     results = st.expander("Results and downloads", key="results", on_change="rerun")
     if results.open:
         with results:
             st.caption("Here the lasting components are numbered from 1, and keep their colours.")
             labels = trace.family.labels(view.space.X, trace.final)
             labels_panel(state.dataset(), np.array(colours_of(trace))[labels])
+
+
+def _verdict(trace: Trace) -> None:
+    """How the run ends, what to doubt about that, and the button that settles the doubt."""
+    scene, true_k = state.scene(), state.dataset().source.k
+    alive = cast(Variational, trace.family).alive(trace.final)
+    kept, k = int(alive.sum()), len(alive)
+    more = min(2 * k, MAX_K, len(state.dataset().rows))
+    changes: dict[str, Any]
+    if scene.model.start != "best":
+        doubtful = true_k != kept
+        known = f"The data have {true_k} true cluster{'s' * (true_k != 1)}. " if true_k else ""
+        doubt = f"{known}One run under a wide prior can miscount." * doubtful
+        label, changes = "Search for the best fit", {"model.start": "best", "frame": LAST_FRAME}
+    elif doubtful := kept == k < more:
+        doubt, label = "None is spare, so the data may want more.", f"Start with {more}"
+        changes = {"options.spare": more - scene.model.k, "frame": LAST_FRAME}
+    else:
+        doubt, label = "This is the best fit found.", "Watch one run fade"
+        changes = {"model.start": "random", "frame": 0}
+
+    def apply() -> None:
+        state.edit(changes)
+
+    with st.container(key="verdict", horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{outcome(trace)}** {doubt}", width="stretch")
+        st.button(label, key="remedy", type="primary" if doubtful else "secondary", on_click=apply)
 
 
 def _controls() -> None:

@@ -6,7 +6,6 @@ from mixviz.figures.compare.film import comparison_film
 from mixviz.figures.compare.verdict import verdict_of
 from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
-from mixviz.figures.film.run import drawn_rows
 from mixviz.figures.film.tables import working_of
 from mixviz.scenes.compare.comparison import Comparison, compare
 from mixviz.scenes.compare.sides import Pair, fit_side
@@ -14,7 +13,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.scene_run import ORIGINS, lifted
+from mixviz.ui.player.scene_run import ORIGINS, lifted, named_row
 
 _STYLE = """<style>
 .st-key-verdict p { margin: 0 0 0.1rem; font-size: 0.92rem; }
@@ -47,8 +46,7 @@ def play_comparison(key: str = "player") -> None:
     film = _film(scene.data, Pair.of(scene), scene.options.overlay)
 
     def explain(side: int, point: int) -> Working:
-        fit, row = comparison().fits[side], int(drawn_rows(state.view())[point])
-        name = f"Row {state.dataset().rows[row] + 1}"
+        fit, (row, name) = comparison().fits[side], named_row(state.dataset(), state.view(), point)
         return working_of(fit.trace, fit.space, film.frames[side], row, name)
 
     player(film, key=key, explain=explain, on_place=_share_places, places=scene.model.k)

@@ -15,13 +15,13 @@ from mixviz.engine.loop import Progress, Rules
 from mixviz.engine.trace import Trace
 from mixviz.figures.film.parts import Film, Panel, Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
-from mixviz.figures.film.run import drawn_rows
 from mixviz.figures.film.tables import working_of
 from mixviz.scenes.options.families import MAX_K
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.families.sources import Choice
 from mixviz.ui.player.component import player
+from mixviz.ui.player.scene_run import named_row
 from mixviz.ui.text import escape
 
 Director = Callable[[Trace, View, Dataset, str], Panel]
@@ -106,8 +106,7 @@ def play(run: Filmed, request: Request, explain: bool = True) -> None:
     dataset, example = run.subject.dataset, request.choice.example
 
     def working(panel: int, point: int) -> Working:
-        row = int(drawn_rows(run.view)[point])
-        name = f"Row {dataset.rows[row] + 1}"
+        row, name = named_row(dataset, run.view, point)
         return working_of(run.trace, run.view.space, run.film.frames[panel], row, name)
 
     player(run.film, key="player", explain=working if explain else None)

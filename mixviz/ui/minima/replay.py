@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from mixviz.analysis.diagnosis.outdone import contrast
 from mixviz.arrays import Floats
 from mixviz.figures.minima import entries
 from mixviz.scenes.model_spec import ModelSpec
@@ -70,4 +71,7 @@ def _fate(study: Study) -> str:
         healthy = " No fault found." * (scene_finding() is None)
         return f"**reaches A, the best fit found**, {name} = {reached}.{healthy}"
     best = entries.value(found, found.optima[0].objective)
-    return f"**gets stuck in {entries.letter(rank)}**, at {name} = {reached} against {best} for A."
+    fate = f"**gets stuck in {entries.letter(rank)}**, at {name} = {reached} against {best} for A."
+    if scene_finding():
+        return fate
+    return f"{fate} A {contrast(found.family, found.X, trace.final, study.reference).change}."

@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 
 from mixviz.arrays import Floats
+from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.figures.film.parts import Film, Panel, Working
@@ -50,9 +51,14 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
 
 def model_working(model: ModelSpec, film: PackedFilm, panel: int, point: int) -> Working:
     view = state.view(model.distance_based)
-    row = int(drawn_rows(view)[point])
-    name = f"Row {state.dataset().rows[row] + 1}"
+    row, name = named_row(state.dataset(), view, point)
     return working_of(state.run(model).trace, view.space, film.frames[panel], row, name)
+
+
+def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
+    """The row of the space that one of a panel's points shows, and its name in the user's table."""
+    row = int(drawn_rows(view)[point])
+    return row, f"Row {dataset.rows[row] + 1}"
 
 
 @cached
