@@ -3,7 +3,6 @@
 import streamlit as st
 
 from mixviz.analysis.choosing.advice import advise
-from mixviz.engine.families.gaussian import Gaussian
 from mixviz.figures import marks
 from mixviz.figures.choosing import scores_figure
 from mixviz.scenes.model_spec import COVARIANCES
@@ -11,7 +10,7 @@ from mixviz.scenes.options.choose_k import Options
 from mixviz.ui import choosing, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
-from mixviz.ui.text import escape
+from mixviz.ui.notes import fit_notes
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
     "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},
@@ -24,6 +23,7 @@ SCORE_TITLES = {
     "gmm": {"main": "BIC and AIC", "more": "ICL and held-out"},
     "kmeans": {"main": "Elbow and silhouette", "more": "Three more indices"},
 }
+GAPS = "A gap in a line is a fit with a collapsed or spurious component, which cannot win."
 
 
 def show(click: Click) -> None:
@@ -90,15 +90,8 @@ with picture:
     figure = cached(marks.fit_figure)(view, trace.family, trace.final, ids)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
 
-notes = [*state.dataset().notes, *swept.notes]
-if isinstance(trace.family, Gaussian):
-    notes += trace.family.scales.notes(view.space.names)
-    if not all(other.columns["sound"].all() for other in sweeps.values()):
-        notes.append(
-            "A gap in a line is a fit with a collapsed or spurious component, which cannot win."
-        )
-if notes:
-    st.caption(escape(" ".join(notes)))
+gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())
+fit_notes([trace.family], [*swept.notes, GAPS] if gaps else swept.notes)
 
 if name:
     choosing.explain_mixture(swept, k, len(view.space.X))

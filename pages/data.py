@@ -5,7 +5,6 @@ import streamlit as st
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.engine.events import Stop
-from mixviz.engine.families.gaussian import Gaussian
 from mixviz.figures.data import data_figure, data_sentence, fit_sentence
 from mixviz.figures.marks import fit_figure
 from mixviz.scenes.edits import edit
@@ -13,6 +12,7 @@ from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.scene import example
 from mixviz.ui import brush, columns, controls, results, shell, state, upload, widgets
 from mixviz.ui.chart import chart
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.text import escape
 
 TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
@@ -82,12 +82,7 @@ def clusters() -> None:
             st.button("Step through this fit", on_click=state.open_in_player, args=(model,))
             st.button("Help me choose K", on_click=ask_for_k)
     results.model_downloads()
-    notes = list(dataset.notes)
-    if isinstance(trace.family, Gaussian):
-        notes += trace.family.scales.notes(view.space.names)
-    if trace.stop is not Stop.CONVERGED:
-        notes.append(trace.stop.message)
-    columns.show_notes(notes)
+    fit_notes([trace.family], [] if trace.stop is Stop.CONVERGED else [trace.stop.message])
 
 
 upload.take_in()

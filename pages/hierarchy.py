@@ -15,9 +15,9 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.hierarchy.comparison import comparison
 from mixviz.ui.hierarchy.controls import cut_controls, tree_controls
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.results import labels_panel
-from mixviz.ui.text import escape
 
 
 @cached
@@ -49,7 +49,7 @@ film = packed_film(tree, state.view(distance_based=True), dataset, k, height)
 player(film, key="player", frame=scene.frame or frame_of(tree, k))
 
 comparison(data, labels, k)
-st.caption(escape(" ".join([*dataset.notes, dataset.source.credit])))
+fit_notes([])
 
 results = st.expander("Results and downloads", key="results", on_change="rerun")
 if results.open:

@@ -11,11 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from mixviz.data.tables.spelling import CURRENCY, EXPONENT, GROUPERS, SPACES, UNIT
+
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
 _CELLS_AT_ONCE = 500_000
 _FORMULA = r"^\s*[=+\-@]"
-_SIGNED_NUMBER = r"^\s*[+-][$€£]?[\d.,' ]*([eE][+-]?\d+)?\s*[%€]?$"
+# Amounts, phone numbers and dashes start like formulas, but can name no function and no cell.
+_HARMLESS = (
+    rf"^\s*[+-]({CURRENCY})?[-\d.,()/{GROUPERS}]*(\d{EXPONENT}[{SPACES}]*({UNIT})?)?"
+    rf"[{SPACES}]*({CURRENCY})?$|^[+-](?i:inf|infinity)$"
+)
 _NOT_XML = [*range(9), 11, 12, 13, *range(14, 32), 0xFFFE, 0xFFFF]
 
 
@@ -69,7 +75,7 @@ def _disarmed(texts: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(texts, _FORMULA)
     if not pc.any(risky).as_py():
         return texts
-    risky = pc.and_not(risky, pc.match_substring_regex(texts, _SIGNED_NUMBER))
+    risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
     return pc.if_else(risky, _joined("'", texts), texts)
 
 

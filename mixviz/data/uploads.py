@@ -33,7 +33,9 @@ class Upload(Source):
         values, cells = self.frame[name], self.table.cells[name]
         if values.dtype.kind not in "if" or name in self.table.verbatim:
             return Column(name, texts=_texts(cells, values))
-        numbers = Column.of(name, values).numbers
+        # A gap makes floats of whole numbers, and a long one would be written as 1.2e+11.
+        whole = values.hasnans and (values.dropna() % 1 == 0).all() and values.abs().max() < 2**53
+        numbers = Column.of(name, values.astype("Int64") if whole else values).numbers
         return Column(name, numbers, _texts(cells, values) if values.hasnans else None)
 
 

@@ -13,8 +13,7 @@ from mixviz.arrays import Ints
 from mixviz.data.space import Space
 from mixviz.engine.covariances import count_parameters
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.loop import Progress
-from mixviz.engine.progress import part_of
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.figures.choosing import makeup_figure, silhouette_figure
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec

@@ -75,10 +75,6 @@ def data_notes(dataset: Dataset) -> None:
         named = [f"“{name}” ({why})" for name, why in passed[:_NAMED]]
         named += [f"and {len(passed) - _NAMED:,} more"] if len(passed) > _NAMED else []
         notes += [f"Not preselected: {', '.join(named)}."] if named else []
-    show_notes(notes)
-
-
-def show_notes(notes: list[str]) -> None:
     if notes:
         st.caption("\n".join(f"- {escape(note)}" for note in notes))
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from mixviz.data.tables import ENCODINGS, SEPARATORS, Table, read_table
+from mixviz.data.tables import ENCODINGS, SEPARATORS, AmbiguousMarkError, Table, read_table
 from mixviz.data.uploads import PASTED, Upload, upload_of
 from mixviz.errors import InputError
 from mixviz.ui import state
@@ -23,7 +23,7 @@ class _Attempt:
     content: bytes
     overrides: dict[str, Any] = field(default_factory=dict)
     table: Table | None = None
-    error: str | None = None
+    error: InputError | None = None
 
 
 def take_in() -> None:
@@ -36,7 +36,8 @@ def take_in() -> None:
             attempt = replace(attempt, table=read_table(attempt.content, **attempt.overrides))
             upload = upload_of(attempt.name, attempt.content, attempt.overrides, attempt.table)
         except InputError as error:
-            st.session_state["attempt"] = replace(attempt, error=str(error))
+            # Its traceback would keep the half-read table in memory.
+            _begin(replace(attempt, error=error.with_traceback(None)))
         else:
             state.use_own(upload)
             _begin(None)
@@ -61,7 +62,7 @@ def upload_controls() -> None:
 
     with st.container():
         if attempt := st.session_state.get("attempt"):
-            st.error(escape(f"{attempt.name}: {attempt.error} Your data are unchanged."))
+            _refusal(attempt)
             if attempt.table:
                 st.dataframe(attempt.table.frame.iloc[:3, :20], hide_index=True)
             _settings(attempt)
@@ -72,6 +73,22 @@ def upload_controls() -> None:
 
 def _begin(attempt: _Attempt | None) -> None:
     st.session_state["attempt"] = attempt
+
+
+def _retry(attempt: _Attempt, overrides: dict[str, Any]) -> None:
+    _begin(replace(attempt, overrides=overrides, error=None))
+
+
+def _refusal(attempt: _Attempt) -> None:
+    error = attempt.error
+    if not isinstance(error, AmbiguousMarkError):
+        st.error(escape(f"{attempt.name}: {error} Your data are unchanged."))
+        return
+    st.warning(escape(f"{attempt.name}: {error.question}"))
+    with st.container(horizontal=True):
+        for place, (mark, answer) in enumerate(error.answers.items()):
+            overrides = {**attempt.overrides, "decimal": mark}
+            st.button(answer, f"decimal-answer-{place}", on_click=_retry, args=(attempt, overrides))
 
 
 def _settings(attempt: _Attempt) -> None:
@@ -88,8 +105,7 @@ def _settings(attempt: _Attempt) -> None:
             # What suited one sheet says nothing about another.
             kept = {} if name == "sheet" else attempt.overrides
             automatic = value == _AUTOMATIC and name != "sheet"
-            overrides = {**kept, name: None if automatic else value}
-            _begin(replace(attempt, overrides=overrides, error=None))
+            _retry(attempt, {**kept, name: None if automatic else value})
 
         return {"key": key, "on_change": override}
 
@@ -107,7 +123,8 @@ def _settings(attempt: _Attempt) -> None:
         st.selectbox("Sheet", table.sheets, **bound("sheet", sheet))
     if table and table.format == "parquet":
         return
-    with st.expander("Change how the file is read", expanded=bool(attempt.error)):
+    stuck = attempt.error is not None and not isinstance(attempt.error, AmbiguousMarkError)
+    with st.expander("Change how the file is read", expanded=stuck):
         choice("Decimal mark", "decimal", _DECIMALS)
         if not table or table.format == "text":
             choice("Separator", "separator", dict(SEPARATORS))

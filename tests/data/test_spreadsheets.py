@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from mixviz.data.spreadsheets import Column, columns_of, csv_bytes, xlsx_bytes
+from mixviz.data.uploads import read_upload
 
 TEXTS = ["007", "=1+1", "@SUM(A1)", "-2+3", " =A1", "-5%", '<b>"a" & é</b>', "키\nx", None]
 COLUMNS = [
@@ -26,6 +27,20 @@ def test_csv_keeps_values_and_disarms_formulas():
     assert texts == ("007", "'=1+1", "'@SUM(A1)", "'-2+3", "' =A1", *TEXTS[5:8], "")
     assert [float(value) for value in values[1:]] == list(-np.arange(8) / 3)
     assert mixed[:3] == ("1.5", "n/a", "2")
+
+
+def test_csv_alters_only_what_could_run():
+    kept = ["-1.5e-3", "-1.234,5 €", "-$5", "-12 °C", "-3 kg", "-", "--", "-inf", "a=b"]
+    kept += ["+44 20 7946 0958", "+1-555-0100", "+49 (30) 1234/56", "010-1234-5678"]
+    risky = ["+A1", "-cmd|'/c x'!A0", "+1-SUM(1)", "-1-m1", "\t=1", "+1\n=A1"]
+    written = csv_bytes([Column.of("text", kept + risky)]).decode()
+    cells = [row[0] for row in csv.reader(io.StringIO(written))][1:]
+    assert cells == kept + [f"'{text}" for text in risky]
+
+
+def test_long_whole_numbers_beside_a_gap_keep_their_digits():
+    upload = read_upload("a.csv", b"account,x\n123456789012,1.5\n,2.5\n5,3.5")
+    assert b"123456789012" in csv_bytes(upload.as_written())
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():

@@ -52,8 +52,10 @@ def test_a_failed_upload_keeps_the_data_and_can_be_mended_by_an_override(open_pa
     page = upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n")
     before = page.scene.data
     upload(page, b"len;mass\n1,234;2,345\n3,456;4,567\n5,678;1,111\n")
-    assert "decimal" in text(page.error)
+    assert "How large is “1,234” in line 2?" in text(page.warning)
     assert page.scene.data == before
+    next(button for button in page.button if button.label == "1234 (thousands)").click().run()
+    assert own(page).frame["len"].tolist() == [1234, 3456, 5678]
     page.selectbox("reading-decimal").set_value(",").run()
     assert not page.error
     assert own(page).frame["len"].tolist() == [1.234, 3.456, 5.678]

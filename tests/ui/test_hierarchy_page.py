@@ -1,6 +1,11 @@
+import io
+
+import pandas as pd
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from mixviz.errors import InputError
+from mixviz.ui import results
 
 
 def test_linkage_and_distance_keep_each_other_valid(open_page):
@@ -27,6 +32,21 @@ def test_chosen_categories_stay_with_their_table(open_page):
     assert "species" not in page.scene.options.model_dump_json()
     page.selectbox(key="data-source").set_value("iris").run()
     assert page.multiselect(key="options-categories").value == []
+
+
+def test_the_results_of_a_cut_hold_its_labels(open_page, monkeypatch):
+    files = {}
+    monkeypatch.setattr(
+        results, "download", lambda label, _, ending, build, *tip: files.update({ending: build})
+    )
+    page = open_page("hierarchy", {"data.n": 100})
+    assert not files
+    page.session_state["results"] = True
+    page.run()
+    rows = pd.read_csv(io.BytesIO(files["clusters.csv"]()))
+    assert list(rows) == ["x", "y", "true cluster", "cluster"]
+    assert adjusted_rand_score(rows["true cluster"], rows["cluster"]) == 1
+    assert len(pd.read_csv(io.BytesIO(files["profiles.csv"]()))) == 2
 
 
 @pytest.mark.parametrize("k", [1, 10])

@@ -17,8 +17,8 @@ from mixviz.analysis.density.estimators import (
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.loop import Progress
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, scales_of
 from mixviz.errors import InputError
 

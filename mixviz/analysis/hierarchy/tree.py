@@ -15,7 +15,7 @@ from mixviz.analysis.hierarchy.distances import Measured
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.engine.kernels.pairs import Metric, condensed, nearest_rows, pairs_at
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 
 Linkage = Literal["single", "complete", "average", "centroid", "ward"]

@@ -1,5 +1,6 @@
 """Reading tables as people save them: delimited text, Excel workbooks and Parquet."""
 
+from mixviz.data.tables.decimals import AmbiguousMarkError
 from mixviz.data.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
 from mixviz.data.tables.read import read_table
 from mixviz.data.tables.separators import SEPARATORS
@@ -13,6 +14,7 @@ __all__ = [
     "MAX_COLUMNS",
     "MAX_ROWS",
     "SEPARATORS",
+    "AmbiguousMarkError",
     "Settings",
     "Table",
     "read_table",

@@ -16,6 +16,13 @@ _FITS_POINT, _FITS_COMMA = (re.compile(pattern).match for pattern in _FITS.value
 _EITHER = _AROUND.format("[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
+class AmbiguousMarkError(InputError):
+    """`question` can be put to a user, and `answers` has a wording for each decimal mark."""
+
+    question: str
+    answers: dict[str, str]
+
+
 def choose_marks(
     columns: dict[int, pa.ChunkedArray],
     examples: dict[int, list[str]],
@@ -65,9 +72,17 @@ def _ambiguous(cells: pa.ChunkedArray, grid: Grid) -> InputError:
     row = int(mask(pc.match_substring_regex(cells, _EITHER).fill_null(False)).argmax())
     cell = cells[row].as_py()
     whole, part = re.findall("[0-9]+", cell)
-    mark, other = ("comma", "point") if "," in cell else ("point", "comma")
-    return InputError(
-        f"The number {quote(cell)} in {grid.place(row)} is ambiguous: its {mark} could be a "
-        f"decimal mark or a thousands separator, and nothing else in the file settles it. Set the "
-        f"decimal mark to {mark} for a little over {whole}, or to {other} for {whole}{part}."
+    mark, other = ",." if "," in cell else ".,"
+    rounded = int(whole) + (part >= "500")
+    number = f"{quote(cell)} in {grid.place(row)}"
+    error = AmbiguousMarkError(
+        f"The number {number} is ambiguous: its {MARKS[mark]} could be a decimal mark or a "
+        f"thousands separator, and nothing else in the file settles it. Set the decimal mark to "
+        f"{MARKS[mark]} for about {rounded}, or to {MARKS[other]} for {whole}{part}."
     )
+    error.question = f"How large is {number}? Nothing else in the file settles it."
+    error.answers = {
+        mark: f"About {rounded} (decimal {MARKS[mark]})",
+        other: f"{whole}{part} (thousands)",
+    }
+    return error

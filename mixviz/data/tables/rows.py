@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixviz.arrays import Bools
+from mixviz.arrays import Bools, Ints
 from mixviz.data.tables.grid import Grid, mask
 from mixviz.data.tables.spelling import (
     COMMENT,
@@ -33,18 +33,17 @@ def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
     """The grid with only its data rows, and notes on the others."""
     first = pc.utf8_trim(grid.columns[0], PADDING)
     empty = _matching(grid, first, [""] * len(names))
-    kinds = {f"empty {grid.line_word}": empty, "comment": _comments(grid, first)}
+    kinds = {"comment": _comments(grid, first)}
     if len(names) > 1 and any(names):
         kinds["repeated header"] = _matching(grid, first, names)
-    dropped = np.logical_or.reduce(list(kinds.values()))
-    # Empty rows after the last one are not worth a word.
-    empty[len(grid) - int(np.argmin(empty[::-1])) :] = False
+    skipped = {f"empty {grid.line_word}": _gaps(grid.lines[~empty], grid.lines[0])}
+    skipped |= {what: grid.lines[rows] for what, rows in kinds.items()}
     notes = [
-        f"Skipped {count(int(rows.sum()), what)}, starting at {grid.place(int(rows.argmax()))}."
-        for what, rows in kinds.items()
-        if rows.any()
+        f"Skipped {count(len(lines), what)}, starting at {grid.line_word} {lines[0]:,}."
+        for what, lines in skipped.items()
+        if len(lines)
     ]
-    grid = grid.without(dropped)
+    grid = grid.without(np.logical_or.reduce([empty, *kinds.values()]))
     if (end := _end_of_data(grid)) < len(grid):
         text = quote(" ".join(filled(grid.rows(end, end + 1)[0])))
         notes.append(
@@ -53,6 +52,13 @@ def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
         )
         grid = grid.without(np.arange(len(grid)) >= end)
     return grid, notes
+
+
+def _gaps(lines: Ints, first: int) -> Ints:
+    """The lines that are missing, from `first` to the last of `lines`."""
+    missing = np.ones(lines.max(initial=0), bool)
+    missing[: first - 1] = missing[lines - 1] = False
+    return np.flatnonzero(missing) + 1
 
 
 def _matching(grid: Grid, first: pa.ChunkedArray, cells: list[str]) -> Bools:

@@ -33,7 +33,9 @@ def digits(decimal: str) -> str:
     other = "," if decimal == "." else "."
     grouped = f"[1-9][0-9]{{0,2}}(?:[{other}{GROUPERS}][0-9]{{3}})+"
     lakhs = f"[1-9][0-9]?(?:[{other}][0-9]{{2}})+[{other}][0-9]{{3}}|" if decimal == "." else ""
-    return f"(?:(?:{lakhs}{grouped}|[0-9]+)(?:[{decimal}][0-9]*)?|[{decimal}][0-9]+){EXPONENT}"
+    fraction = f"(?:[{decimal}][0-9]*)?"
+    # Nobody groups thousands before an exponent, so 1,234E+05 has a decimal comma.
+    return f"(?:(?:{lakhs}{grouped}){fraction}|(?:[0-9]+{fraction}|[{decimal}][0-9]+){EXPONENT})"
 
 
 def dressed(number: str, currency: str, unit: str) -> str:

@@ -44,7 +44,10 @@ _NOT_TEXT = (
     "The file is not a table in a known format (CSV or other text, Excel, Parquet). "
     "If it is text, set its encoding; if it is compressed, unpack it."
 )
-_WORDING = re.compile(rb"(?:[^\d\n]*\n)*")
+# A lone sign or accent and the letter after it (°C, µg, öß) also spell one rare Korean character.
+_LONE_PAIR = re.compile(
+    rb"\A([\0-\x7f]*+)(?:([\x80-\xff])[A-Za-z]|([\xdf-\xfc])[\xdf-\xfc])(?![\x80-\xff])"
+)
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.I)
 
@@ -106,20 +109,23 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding is None:
-        # Only the wording on top is scored: rows of "£5" or "12°" look like a wrong encoding.
-        wording = _WORDING.findall(data[:512])[0]
+        # Scoring one character leaves the choice to what decodes: tables do not read like prose.
         match = charset_normalizer.from_bytes(
-            data, steps=1, chunk_size=len(wording) or 1, threshold=10, cp_isolation=_DETECTED
+            _LONE_PAIR.sub(rb"\1\2\3 ", data),
+            steps=1,
+            chunk_size=1,
+            threshold=10,
+            cp_isolation=_DETECTED,
+            preemptive_behaviour=False,
         ).best()
         if match is None:
             raise InputError(_NOT_TEXT)
         encoding = match.encoding
-        data = data if encoding == "utf_8" else str(match).encode()
-    else:
-        try:
+    try:
+        if not (encoding == "utf_8" and data.isascii()):
             data = data.decode(encoding).encode()
-        except (LookupError, UnicodeError) as error:
-            raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
+    except (LookupError, UnicodeError) as error:
+        raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
     return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding
 
 

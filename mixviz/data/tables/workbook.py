@@ -2,7 +2,6 @@
 
 import datetime
 import io
-import re
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -21,16 +20,10 @@ from python_calamine import (
 )
 
 from mixviz.arrays import Floats
+from mixviz.data.tables.archive import Archive
 from mixviz.data.tables.columns import build_table
 from mixviz.data.tables.grid import Grid
 from mixviz.data.tables.header import HEAD_ROWS, find_header
-from mixviz.data.tables.limits import (
-    MAX_SHEET_CELLS,
-    MAX_UNPACKED_BYTES,
-    MB,
-    check_bytes,
-    check_shape,
-)
 from mixviz.data.tables.rows import drop_non_data
 from mixviz.data.tables.spelling import Kind, kind, quote
 from mixviz.data.tables.table import Settings, Table
@@ -49,9 +42,6 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
-# The address of a cell that is more than formatting: its tag does not close itself.
-_ADDRESS = rb""" r=["']%s["'][^>/]*>"""
-_COLUMN, _ROW = (re.compile(_ADDRESS % part) for part in (rb"([A-Z]+)\d+", rb"[A-Z]+(\d+)"))
 
 Rows = Sequence[Sequence[object]]
 
@@ -76,10 +66,13 @@ def read_workbook(data: bytes, asked: Settings) -> Table:
     names = header.names or [""] * len(head[0])
     if header.start >= len(rows):
         raise InputError(f"The sheet {quote(sheet)} has no rows of data.")
-    columns = [_column(cells) for cells in zip(*rows[header.start :], strict=True)]
+    # One stray cell can bring a million empty rows with it.
+    empty = [""] * len(rows[0])
+    kept = [header.start, *(i for i in range(header.start + 1, len(rows)) if rows[i] != empty)]
+    columns = [_column(cells) for cells in zip(*(rows[i] for i in kept), strict=True)]
     grid = Grid(
         [text for text, _ in columns],
-        np.arange(header.start, len(rows)) + 1,
+        np.array(kept) + 1,
         "row",
         {j: numbers for j, (_, numbers) in enumerate(columns) if not np.isnan(numbers).all()},
     )
@@ -92,7 +85,7 @@ def read_workbook(data: bytes, asked: Settings) -> Table:
 
 def _open(data: bytes, asked: str | None) -> tuple[list[str], str, Rows]:
     """All sheet names, and the name and rows of the asked sheet or the first with a table."""
-    archive = _checked_archive(data) if data.startswith(XLSX) else None
+    archive = Archive(data) if data.startswith(XLSX) else None
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in found]
@@ -102,7 +95,7 @@ def _open(data: bytes, asked: str | None) -> tuple[list[str], str, Rows]:
     best = None
     for name in [asked] if asked else visible or names:
         if archive:
-            _check_extent(archive, name)
+            archive.check_sheet(name)
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         top = sheet.to_python(nrows=HEAD_ROWS) if sheet.height else []
         numbered = sum(any(kind(_text(cell)) is Kind.NUMBER for cell in row) for row in top)
@@ -118,55 +111,10 @@ def _open(data: bytes, asked: str | None) -> tuple[list[str], str, Rows]:
     return names, sheet.name, rows
 
 
-def _checked_archive(data: bytes) -> zipfile.ZipFile:
-    archive = zipfile.ZipFile(io.BytesIO(data))
-    if "xl/workbook.xml" not in archive.namelist():
-        raise InputError(
-            "The file is a zip archive but not an xlsx workbook. Unpack it, or save the table as "
-            "xlsx or CSV."
-        )
-    size = sum(part.file_size for part in archive.infolist())
-    check_bytes(size, MAX_UNPACKED_BYTES, "Unpacked, the workbook")
-    # Reading a part to its end fails if it is larger than it claims. Sheets are read when used.
-    for name in archive.namelist():
-        if "worksheets/" not in name:
-            with archive.open(name) as part:
-                while part.read(MB):
-                    pass
-    return archive
-
-
-def _check_extent(archive: zipfile.ZipFile, sheet: str) -> None:
-    """Calamine allocates the whole rectangle up to the farthest cell, so measure that first."""
-    book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
-    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    ids = {
-        entry.get("name"): value
-        for entry in book.iterfind("{*}sheets/*")
-        for key, value in entry.items()
-        if key.endswith("}id")
-    }
-    target = {link.get("Id"): link.get("Target", "") for link in links}[ids[sheet]]
-    rows = columns = 0
-    with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as part:
-        tail = b""
-        while block := part.read(4 * MB):
-            block, tail = tail + block, block[-200:]
-            rows = max([rows, *map(int, set(_ROW.findall(block)))])
-            columns = max([columns, *map(_column_number, set(_COLUMN.findall(block)))])
-            advice = (
-                f"The sheet {quote(sheet)} reaches row {rows:,} and column {columns:,}: delete "
-                "any stray cells far from the table, or save it as CSV."
-            )
-            check_shape(rows, columns, MAX_SHEET_CELLS, advice)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(reversed(letters)))
-
-
 def _column(cells: Sequence[object]) -> tuple[pa.ChunkedArray, Floats]:
     """A column as text, and the numbers stored in it."""
+    if cells[0] == "" and cells.count("") == len(cells):
+        return pa.chunked_array([pa.repeat("", len(cells))]), np.full(len(cells), np.nan)
     numbers = np.array([cell if type(cell) in (float, int) else np.nan for cell in cells], float)
     stored = ~np.isnan(numbers)
     others = compress(cells, (~stored).tolist())

@@ -13,7 +13,8 @@ from mixviz.figures.density import anomalies as figures
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
-from mixviz.ui.density.shared import mixture, mixture_controls, mixture_notes
+from mixviz.ui.density.shared import mixture, mixture_controls
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.results import download
 
 _LISTED_ROWS, _LISTED_COLUMNS = 200, 20
@@ -67,7 +68,7 @@ def show() -> None:
             lambda: csv_bytes(flagged_rows(dataset, trace, ranking, flagged)),
             f"All {len(flagged):,}, least likely first. The table lists at most {_LISTED_ROWS}.",
         )
-    mixture_notes()
+    fit_notes([trace.family])
 
 
 def _move_threshold(click: Click) -> None:

@@ -16,7 +16,7 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture_controls
-from mixviz.ui.text import escape
+from mixviz.ui.notes import fit_notes
 
 _AXES = {"both": [0, 1], "across": [0], "upwards": [1]}
 _MOST_K_TRIED = 8
@@ -80,7 +80,7 @@ def show() -> None:
         with column:
             _picture(entry, trial, titles, top)
             _curve(entry, entries, best)
-    st.caption(escape(" ".join(_notes(trial, view, titles))))
+    fit_notes([], _notes(trial, view, titles))
 
 
 def _entries(trial: Trial, options: Options, covariance: str, k: int) -> list[_Entry]:

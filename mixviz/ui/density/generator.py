@@ -9,7 +9,8 @@ from mixviz.figures.density import draws as figures
 from mixviz.scenes.options.density import MOST_DRAWS, Options
 from mixviz.ui import controls, state
 from mixviz.ui.chart import chart
-from mixviz.ui.density.shared import draw_controls, mixture, mixture_controls, mixture_notes
+from mixviz.ui.density.shared import draw_controls, mixture, mixture_controls
+from mixviz.ui.notes import fit_notes
 from mixviz.ui.results import download
 
 
@@ -45,7 +46,7 @@ def show() -> None:
             "Every chosen column, in its own units, and the component that made each point.",
         )
         st.caption(figures.shares_sentence(draws))
-    mixture_notes()
+    fit_notes([trace.family])
 
 
 def _draw_one_more() -> None:

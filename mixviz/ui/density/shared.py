@@ -1,12 +1,8 @@
 """The controls and the fit that several topics share."""
 
-import streamlit as st
-
-from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.trace import Trace
 from mixviz.scenes.options.density import MOST_DRAWS, mixture_of
 from mixviz.ui import controls, state, widgets
-from mixviz.ui.text import escape
 
 _SIZES = (1, 2, 3, 5, 10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, MOST_DRAWS)
 
@@ -18,12 +14,6 @@ def mixture_controls() -> None:
 def mixture() -> Trace:
     """The best mixture found for all the chosen columns."""
     return state.run(mixture_of(state.scene().model)).trace
-
-
-def mixture_notes() -> None:
-    family, space = mixture().family, state.dataset().space(distance_based=False)
-    if isinstance(family, Gaussian) and (notes := family.scales.notes(space.names)):
-        st.caption(escape(" ".join(notes)))
 
 
 def draw_controls() -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xlsxwriter
 
-from mixviz.data.tables import read_table, workbook
+from mixviz.data.tables import archive, read_table, workbook
 from mixviz.errors import InputError
 
 TABLE = [["x", "y"], [1.234, 5], [2.345, 6], [3.456, 7]]
@@ -77,9 +77,22 @@ def test_a_stray_far_cell_is_refused_but_far_formatting_is_not():
 
 
 def test_unpacked_size_is_bounded(monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(InputError, match="Unpacked, the workbook is over the limit"):
         read_table(xlsx({"Data": TABLE}))
+
+
+def test_a_shared_text_counts_once_for_each_cell_that_holds_it():
+    long = "x" * 30_000
+    assert len(read_table(xlsx({"Data": [[long, "a"], *[["short", 1]] * 500]})).frame) == 500
+    with pytest.raises(InputError, match="Unpacked, the workbook is over the limit"):
+        read_table(xlsx({"Data": [[long] * 200] * 200}))
+
+
+def test_empty_rows_before_a_stray_cell_are_counted_and_left_out():
+    table = read_table(xlsx({"Data": TABLE}, finish=lambda _, sheet: sheet.write(9_999, 7, 1)))
+    assert table.frame.shape == (4, 3)
+    assert "Skipped 9,995 empty rows, starting at row 5." in table.notes
 
 
 def test_other_archives_are_named():
