@@ -15,6 +15,7 @@ from playwright.sync_api import sync_playwright
 from mixviz.analysis.labelled import labelled_rows, scores
 from mixviz.data.dataset import prepare
 from mixviz.data.spreadsheets import csv_bytes, xlsx_bytes
+from mixviz.data.tables import read_table
 from mixviz.data.uploads import read_upload
 from mixviz.data.view import View
 from mixviz.figures.marks import fit_figure
@@ -24,11 +25,11 @@ from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
 from tests.server import serve
 
 
-def csv_file(n, seed=0):
-    """n rows of 12 columns in different units, from three overlapping clusters."""
+def csv_file(n, seed=0, d=12):
+    """n rows of d columns in different units, from three overlapping clusters."""
     rng = np.random.default_rng(seed)
-    centres, units = rng.normal(0, 1.2, (3, 12)), 10 ** rng.uniform(0, 2, 12)
-    X = ((centres[rng.integers(3, size=n)] + rng.normal(size=(n, 12))) * units).round(3)
+    centres, units = rng.normal(0, 1.2, (3, d)), 10 ** rng.uniform(0, 2, d)
+    X = ((centres[rng.integers(3, size=n)] + rng.normal(size=(n, d))) * units).round(3)
     output = io.BytesIO()
     pyarrow.csv.write_csv(pa.table({f"measure {i}": x for i, x in enumerate(X.T)}), output)
     return output.getvalue()
@@ -72,6 +73,11 @@ def exports(n):
     return lambda: labelled_rows(dataset, labels, extra), frame
 
 
+def reading(content, **layout):
+    """pandas is told the layout, and keeps no cells as written."""
+    return race(lambda: read_table(content), lambda: pd.read_csv(io.BytesIO(content), **layout))
+
+
 def rows():
     small, large = csv_file(200_000), csv_file(2_000_000)
     _, *seconds = in_browser([csv_file(20_000), small, large])
@@ -81,6 +87,14 @@ def rows():
     short, long = race(lambda: to_figure(small), lambda: to_figure(large), least=2)
     measured = f"{long / short:.1f}× ({duration(long)} against {duration(short)})"
     yield Row("Server time for ten times the rows", measured, "at most 12×", long < 12 * short)
+
+    european = small.translate(bytes.maketrans(b",.", b";,"))
+    for case, times in {
+        "200,000 × 12": reading(small),
+        "200,000 × 12 with decimal commas": reading(european, sep=";", decimal=","),
+        "500 × 2,000": reading(csv_file(500, d=2_000)),
+    }.items():
+        yield ratio_row(f"`read_table`, {case}, against `pandas.read_csv`", *times, 2)
 
     table, frame = exports(200_000)
     times = race(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)

@@ -1,8 +1,9 @@
 """From a grid of text to a table: which columns hold numbers, and what could not be read."""
 
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -10,16 +11,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixviz.arrays import Floats
-from mixviz.data.tables.decimals import MARKS, choose_marks
+from mixviz.data.tables.decimals import MARKS, choose_marks, point_example
 from mixviz.data.tables.grid import Grid, mask
 from mixviz.data.tables.header import unique_names
-from mixviz.data.tables.numbers import parse, present, sample
+from mixviz.data.tables.numbers import parse, plain_numbers, present, sample
 from mixviz.data.tables.spelling import MISSING_TEXT, PADDING, Kind, count, kind, quote
 from mixviz.data.tables.table import Settings, Table
 from mixviz.errors import InputError
 
 _MAX_COLUMN_NOTES = 8
+_ROWS_WORTH_THREADS = 10_000
 _MISSING = pa.array(sorted(MISSING_TEXT))
+
+Values = np.ndarray | pd.Series
 
 
 def build_table(
@@ -32,24 +36,39 @@ def build_table(
     """Type the columns. `settings.decimal` is the user's choice, or None to work it out."""
     if not len(grid):
         raise InputError("The table has column names but no rows of data.")
+
+    def each(work: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
+        if len(grid) < _ROWS_WORTH_THREADS:
+            return list(map(work, *columns))
+        with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+            return list(pool.map(work, *columns))
+
     texts = [_unstored(grid, j) for j in range(len(grid.columns))]
-    examples = {j: sample(cells) for j, cells in enumerate(texts)}
     # Separators at the ends of lines leave columns with neither a name nor a cell.
-    kept = [j for j in examples if written_names[j].strip() or _has_cells(grid.columns[j])]
+    kept = [
+        j for j, name in enumerate(written_names) if name.strip() or _has_cells(grid.columns[j])
+    ]
     names, renamed = unique_names([written_names[j] for j in kept])
-    likely = {j: texts[j] for j in kept if j in grid.stored or _looks_numeric(examples[j])}
+    # Most columns hold nothing but plain numbers, and need no closer look.
+    plain = {j: v for j, v in enumerate(each(plain_numbers, texts)) if v is not None}
+    examples = {j: point_example(texts[j]) if j in plain else sample(texts[j]) for j in kept}
+    likely = {
+        j: texts[j] for j in kept if j in plain or j in grid.stored or _looks_numeric(examples[j])
+    }
     if settings.decimal:
         marks = dict.fromkeys(likely, settings.decimal)
     else:
         marks = choose_marks(likely, examples, grid, settings.separator)
 
-    def convert(j: int, name: str) -> tuple[pd.Series, list[str]]:
+    def convert(j: int, name: str) -> tuple[Values, list[str]]:
+        mark = marks.get(j, ".")
+        if j in plain and mark == ".":
+            return _whole_if_possible(plain[j]), []
         if j not in likely:
             return as_text(grid.columns[j]), []
-        return _convert(grid, j, name, texts[j], marks.get(j, "."), examples[j])
+        return _convert(grid, j, name, texts[j], mark, examples[j])
 
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        columns, remarks = zip(*pool.map(convert, kept, names), strict=True)
+    columns, remarks = zip(*each(convert, kept, names), strict=True)
     used = sorted(set(marks.values()))
     if "," in used:
         mixed = " in some columns and the point in others" if "." in used else ""
@@ -86,7 +105,7 @@ def _looks_numeric(examples: list[str]) -> bool:
 
 def _convert(
     grid: Grid, j: int, name: str, cells: pa.ChunkedArray, decimal: str, examples: list[str]
-) -> tuple[pd.Series, list[str]]:
+) -> tuple[Values, list[str]]:
     stored = grid.stored.get(j)
     # Among stored numbers, a few cells such as "300 g" do not set the column's unit.
     rule = stored is None or 2 * np.isnan(stored).sum() > len(stored)
@@ -106,7 +125,7 @@ def _convert(
                 return as_text(grid.columns[j]), [f"{note}; {first}."]
             note = f"Left {count(len(bad), 'cell')} of {quote(name)} empty, as not a number"
             notes.append(f"{note}; {first}.")
-    return pd.Series(_whole_if_possible(values), copy=False), notes
+    return _whole_if_possible(values), notes
 
 
 def _whole_if_possible(values: Floats) -> np.ndarray:

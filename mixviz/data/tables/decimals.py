@@ -1,6 +1,7 @@
 """Telling the decimal mark from the thousands mark."""
 
 import re
+from itertools import filterfalse, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -49,6 +50,11 @@ def choose_marks(
         else:
             raise _ambiguous(columns[j], grid)
     return marks
+
+
+def point_example(cells: pa.ChunkedArray) -> list[str]:
+    """Of plain numbers, one from the top whose point can only be a decimal point, if any."""
+    return list(islice(filterfalse(_FITS_COMMA, cells[:50].to_pylist()), 1))
 
 
 def _has_marks(cells: pa.ChunkedArray) -> bool:

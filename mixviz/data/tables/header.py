@@ -93,6 +93,7 @@ class _Head:
         self.sizes = [len(filled(row)) for row in rows]
         self.used = [i for i in range(skip, len(rows)) if self.sizes[i] and not self._comment(i)]
         self.numeric = [j for j in range(width) if self._holds_numbers(j)]
+        self.numeric_kinds = [[row[j] for j in self.numeric] for row in self.kinds]
         # How many cells a full row has, whatever the titles and the gaps.
         sizes = sorted(self.sizes[i] for i in self.used) or [0]
         self.size = sizes[int(0.9 * (len(sizes) - 1) + 0.5)]
@@ -149,7 +150,7 @@ class _Head:
         return column.count(Kind.NUMBER) >= column.count(Kind.TEXT)
 
     def _count(self, i: int, wanted: Kind) -> int:
-        return sum(self.kinds[i][j] is wanted for j in self.numeric)
+        return self.numeric_kinds[i].count(wanted)
 
     def _wide(self, i: int) -> bool:
         # An index column often has no name, which matters when there are only two.
@@ -195,7 +196,7 @@ class _Head:
     def _numbers_as_names(self, i: int) -> bool:
         """Whether a row of numbers is really names: years, wavelengths, or 0, 1, 2."""
         cells = self._whole_numbers(i)
-        below = [self._whole_numbers(k) for k in self.used if k > i][:10]
+        below = [self._whole_numbers(k) for k in [k for k in self.used if k > i][:10]]
         named = any(k < i and self._could_name(k) and self.sizes[k] >= self.size for k in self.used)
         steps = {b - a for a, b in pairwise(cells)}
         if named or not below or min(steps, default=0) <= 0:

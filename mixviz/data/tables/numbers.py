@@ -55,6 +55,15 @@ def sample(cells: pa.ChunkedArray) -> list[str]:
     return found if 2 * len(found) >= _SAMPLE else spread(present(cells).drop_null())
 
 
+def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
+    """The values, if every cell is a finite number as a program would write it."""
+    with suppress(pa.ArrowInvalid):
+        values = _cast(cells)
+        if np.isfinite(values).all():
+            return values
+    return None
+
+
 def parse(cells: pa.ChunkedArray, decimal: str, examples: list[str]) -> Numbers:
     """Read cells under a decimal mark. Each stage takes only what the quicker one before left."""
     if decimal == ",":
@@ -81,7 +90,8 @@ def parse(cells: pa.ChunkedArray, decimal: str, examples: list[str]) -> Numbers:
 
 def _cast(cells: pa.ChunkedArray) -> Floats:
     # Arrow words an error for every cell that fails, so try a few before all.
-    cells[:_SAMPLE].cast(pa.float64())
+    if len(cells) > 20 * _SAMPLE:
+        cells[:_SAMPLE].cast(pa.float64())
     values = np.empty(len(cells))
     if len(cells):
         parts = [part.cast(pa.float64()).to_numpy(zero_copy_only=False) for part in cells.chunks]
