@@ -6,8 +6,8 @@ from mixviz.analysis.catalogue import Catalogue
 from mixviz.analysis.ends import ends_from_centres, shortfall
 from mixviz.analysis.optima import Survey
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.loop import Progress, Rules
-from mixviz.engine.progress import part_of
+from mixviz.engine.loop import Rules
+from mixviz.engine.progress import Progress, part_of
 
 # What a place may lead to, besides the rank of one of the survey's optima.
 UNSEEN, BETTER, COLLAPSED, UNCONVERGED = -1, -2, -3, -4

@@ -11,8 +11,9 @@ from mixviz.analysis.priors import cluster_prior, pilot_fit
 from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gibbs import Gibbs
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import require_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 

@@ -10,10 +10,10 @@ from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family, Rngs
-from mixviz.engine.loop import Progress, Rules, run
+from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params
 from mixviz.engine.points import require_distinct
-from mixviz.engine.progress import part_of
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 
 Status = Literal["converged", "collapsed", "spurious", "unconverged"]

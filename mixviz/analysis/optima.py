@@ -13,8 +13,8 @@ from mixviz.analysis.matching import match
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress
 from mixviz.engine.params import Params
+from mixviz.engine.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,11 @@ from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.support import Names
+from mixviz.engine.tally import coded
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 
@@ -24,7 +26,9 @@ from mixviz.errors import InputError
 PROBABILITIES = ("poisson", "binomial", "negative-binomial")
 DENSITIES = ("exponential", "log-normal", "gaussian")
 MOST_K = 5
-MOST_ROWS = 50_000
+MOST_ROWS, _FEWEST_ROWS = 50_000, 2_000
+# The negative binomial pays for each different count, several times an iteration.
+_MOST_VALUES, _MOST_CELLS = 3_000, 100_000
 
 
 class Entry(NamedTuple):
@@ -65,8 +69,7 @@ def rank_families(
             reasons.append(str(error))
         else:
             families[getattr(family, "title", "Gaussian")] = family
-    if len(X) > MOST_ROWS:
-        X = X[np.random.default_rng(0).choice(len(X), MOST_ROWS, replace=False)]
+    X = _sample(X, discrete)
 
     entries: list[Entry] = []
     fits = list(product(range(1, count_distinct(X, MOST_K) + 1), families))
@@ -80,6 +83,17 @@ def rank_families(
         if (score := sound_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))
+
+
+def _sample(X: Floats, discrete: bool) -> Floats:
+    """A random part of the rows, halved until it is quick to fit."""
+    rows = np.random.default_rng(0).choice(len(X), min(len(X), MOST_ROWS), replace=False)
+    while len(rows) >= 2 * _FEWEST_ROWS and (
+        len(rows) * X.shape[1] > _MOST_CELLS
+        or (discrete and len(coded(X[rows])[1].values) > _MOST_VALUES)
+    ):
+        rows = rows[: len(rows) // 2]
+    return X[np.sort(rows)]
 
 
 def _family(name: str, X: Floats, names: Names, n_trials: int | None) -> Family:

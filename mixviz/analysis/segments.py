@@ -10,8 +10,9 @@ from mixviz.arrays import Bools, Floats
 from mixviz.data.images import Pixels
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import as_points, count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 
 FITTED_PIXELS = 8_000

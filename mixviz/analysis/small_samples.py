@@ -13,9 +13,10 @@ from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.mode import Mode
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.params import take
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import Dirichlet

@@ -38,11 +38,11 @@ def subject_of(source: Source, name: str, columns: Sequence[str], **settings: An
     """Settings that the family does not have are ignored. Raises InputError if it does not suit."""
     kind = FAMILIES[name]
     if "sizes" in kind.settings:
-        source, settings["sizes"] = _indicators(source, columns)
-        columns = source.columns
-    elif not columns:
+        dataset, settings["sizes"] = _indicators(source, columns)
+    elif columns:
+        dataset = prepare(source, columns, label="", standardise=False)
+    else:
         raise InputError(f"Choose at least one column for the {kind.title} family.")
-    dataset = prepare(source, columns, label="", standardise=False)
     settings = {key: value for key, value in settings.items() if key in kind.settings}
     family = kind.for_data(dataset.values, dataset.columns, **settings)
     return Subject(dataset, family, digest_of(dataset.digest, name, settings))
@@ -70,7 +70,7 @@ def _suits(values: pd.Series, name: str) -> bool:
     return not (len(values) > 10 and (np.diff(X[:, 0]) == 1).all())
 
 
-def _indicators(source: Source, columns: Sequence[str]) -> tuple[Source, tuple[int, ...]]:
+def _indicators(source: Source, columns: Sequence[str]) -> tuple[Dataset, tuple[int, ...]]:
     for column in columns:
         if column not in source.frame:
             raise InputError(f"The table has no column called “{column}”.")
@@ -83,10 +83,17 @@ def _indicators(source: Source, columns: Sequence[str]) -> tuple[Source, tuple[i
             f"These columns have {sum(categories.sizes):,} categories in all; "
             f"the page takes at most {MOST_COLUMNS}."
         )
-    names = _names(frame, categories)
-    indicators = pd.DataFrame(categories.indicators(frame), columns=names, copy=False)
-    digest = digest_of(source.digest, tuple(frame))
-    return replace(source, frame=indicators, digest=digest, columns=tuple(names)), categories.sizes
+    names, X = tuple(_names(frame, categories)), categories.indicators(frame)
+    whole = replace(
+        source,
+        frame=pd.DataFrame(X, columns=names, copy=False),
+        digest=digest_of(source.digest, tuple(frame)),
+        columns=names,
+    )
+    # Every indicator varies and none is missing, so only a stand-in need be checked and copied.
+    stand_in = replace(whole, frame=pd.DataFrame(np.eye(len(names)), columns=names))
+    dataset = prepare(stand_in, label="", standardise=False)
+    return replace(dataset, source=whole, rows=np.arange(len(X)), values=X), categories.sizes
 
 
 def _names(frame: pd.DataFrame, categories: Categories) -> list[str]:

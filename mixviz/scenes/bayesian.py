@@ -8,8 +8,9 @@ from mixviz.analysis.priors import cluster_prior, data_prior, pilot_fit
 from mixviz.analysis.pruning import best_start, with_leaps
 from mixviz.data.space import Space
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct, require_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import WEIGHT_PRIORS

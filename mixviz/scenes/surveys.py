@@ -17,9 +17,8 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
 from mixviz.engine import starts
-from mixviz.engine.loop import Progress
 from mixviz.engine.params import Params, take
-from mixviz.engine.progress import part_of
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import ModelSpec, starts_of
 from mixviz.scenes.options.minima import MAX_PLACES, MAX_ROWS, SeededStart

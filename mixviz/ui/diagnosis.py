@@ -13,8 +13,8 @@ from mixviz.analysis.ends import End
 from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.data.view import View
-from mixviz.engine.loop import Progress
 from mixviz.engine.params import Params
+from mixviz.engine.progress import Progress
 from mixviz.figures.film.marks import INK, Callout, Mark, Paths
 from mixviz.figures.film.parts import Film, Layer, Panel
 from mixviz.figures.film.payload import PackedFilm, pack_film
@@ -64,7 +64,7 @@ def diagnosis_popover() -> None:
 
 def _explained(finding: Finding) -> str:
     drawn = finding.better and state.view().dims == 2
-    return finding.explanation + " Dashed lines on the last frame show that fit." * bool(drawn)
+    return finding.explanation + " The last frame shows the better fit dashed." * bool(drawn)
 
 
 def _remedy_button(finding: Finding) -> None:

@@ -70,6 +70,10 @@ SCENES = {
         Fault.NOT_ROUND,
         {"data.source": "elongated", "model.start": "best"},
     ),
+    "round cells that each cut across several long clusters": (
+        Fault.NOT_ROUND,
+        {"data.source": "cigars", "data.knobs.elongation": 6, "model.start": "best"},
+    ),
     "K-means on cigars": (Fault.NOT_ROUND, {"data.source": "cigars"}),
     "a spherical mixture on cigars": (
         Fault.NOT_ROUND,
@@ -137,7 +141,10 @@ def test_a_contrast_names_the_clusters_that_are_divided_and_joined():
         for means in ([40.0, 10, 11], [30.0, 50, 10.5])
     )
     found = contrast(Lloyd(), X, worse, better)
-    assert found.change == "moves 50% of the points: it divides cluster 1, and joins 2 and 3"
+    assert (
+        found.change
+        == "puts 50% of the points in other clusters, by dividing 1 and joining 2 and 3"
+    )
 
 
 ROUND = ["blobs", "overlapping", "grid", "three-peaks", "uniform", "unequal-spreads"]

@@ -39,3 +39,10 @@ def test_a_density_of_fewer_columns_is_not_ranked():
 def test_a_fit_through_too_few_points_is_not_ranked():
     ranking = rank_families(np.array([[1.0, 2.0], [4.0, 7.0]]), None, False, None)
     assert {entry.title for entry in ranking.entries} == {"exponential"}
+
+
+def test_counts_that_hardly_repeat_are_ranked_on_fewer_rows():
+    rng = np.random.default_rng(0)
+    X = rng.negative_binomial(4, rng.choice([1e-4, 4e-6], (8_000, 1))).astype(float)
+    ranking = rank_families(X, ["views"], True, None)
+    assert (ranking.rows, ranking.entries[0][:2]) == (2_000, ("negative binomial", 2))

@@ -25,7 +25,7 @@ def test_spare_components_fade_unless_the_concentration_keeps_them(app):
     expect(screen.part("sentence")).to_contain_text("3 of the 6 components keep the points")
 
     app.slide("options-concentration", 5)
-    expect(app.widget("verdict")).to_contain_text("All 6 components keep some points.")
+    expect(app.widget("verdict")).to_contain_text("all 6 components keep some points.")
     app.select("options-weight_prior", "Dirichlet process")
     expect(app.widget("verdict")).to_contain_text("3 have faded.")
 

@@ -16,13 +16,16 @@ from mixviz.analysis.fit import fit, resume
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
 # Multiply-adds in one pass over the sample, above which no trial run, or no search, is made.
 _MOST_WORK, _MOST_SEARCHED = 20_000_000, 1_000_000
+# The squared distance to the nearest centre over that to the next, and a share of the points.
+_NEAR_BORDER, _HARDLY_ANY = 0.5, 0.01
 RIVAL_SEED = 0
 
 
@@ -43,11 +46,13 @@ def diagnose(
         or (stuck(trace, sample) if trials else None)
         or duplicate(trace, sample)
         or starved(trace, verdict, len(X))
-        or (not_round(trace, sample) if 10 * len(sample) * k * d * d <= _MOST_WORK else None)
     )
-    if finding or not rival or k == 1 or _far_apart(trace, len(X)) or not (other := rival()):
+    if finding or k == 1 or _far_apart(trace, sample, len(X)):
         return finding
-    return outdone(trace, sample, judge, len(X), other)
+    if 10 * len(sample) * k * d * d <= _MOST_WORK and (finding := not_round(trace, sample)):
+        return finding
+    other = rival() if rival else None
+    return outdone(trace, sample, judge, len(X), other) if other else None
 
 
 def searched_rival(
@@ -72,11 +77,14 @@ def _work(family: Family, sample: Floats, k: int) -> int:
     return sample.size * k * (1 if family.hard else sample.shape[1])
 
 
-def _far_apart(trace: Trace, n: int) -> bool:
-    """Whether joining any two of K-means' clusters would cost more than all of J."""
+def _far_apart(trace: Trace, sample: Floats, n: int) -> bool:
+    """Whether K-means' borders are empty, and joining any two clusters would double J."""
     if not trace.family.hard:
         return False
     means, sizes = trace.means[-1], n * trace.weights[-1]
     a, b = np.triu_indices(len(means), 1)
     costs = np.square(means[a] - means[b]).sum(axis=1) * np.minimum(sizes[a], sizes[b]) / 2
-    return bool(costs.min() > trace.objective[-1])
+    if costs.min() <= trace.objective[-1]:
+        return False
+    squared = np.sort([np.square(sample - mean).sum(axis=1) for mean in means], axis=0)
+    return bool(np.mean(squared[0] > _NEAR_BORDER * squared[1]) < _HARDLY_ANY)

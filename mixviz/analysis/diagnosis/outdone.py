@@ -41,14 +41,14 @@ def outdone(trace: Trace, sample: Floats, judge: Judge, n: int, rival: End) -> F
         return None
     found = contrast(family, sample, trace.final, rival.params)
     if family.hard:
-        lead = f"a J that is {behind / trace.objective[-1]:.0%} lower"
+        lead = f"J is {behind / trace.objective[-1]:.0%} lower"
     else:
-        lead = f"a {family.objective_name} that is {-behind:,.1f} higher"
+        lead = f"{family.objective_name} is {-behind:,.1f} higher"
     return Finding(
         Fault.OUTDONE,
         "A better fit lies elsewhere",
-        f"A fit with {lead} {found.change}. Every small step from here is a step for the worse, "
-        f"so {'K-means' if family.hard else 'EM'} cannot get there.",
+        f"Its {lead}, and it {found.change}. "
+        f"{'K-means' if family.hard else 'EM'} takes only small steps, and none helps here.",
         found.pointers,
         better=found.better,
     )
@@ -66,19 +66,19 @@ def contrast(family: Family, X: Floats, params: Params, better: Params) -> Contr
         j = int(np.abs(gaps).sum(axis=0).argmax())
         change = f"divides the points much alike, but has {name} {numbers(j)} elsewhere"
         change += "" if family.hard else " or in another shape"
-        return Contrast(moved, change, (Pointer((j,), "differs in the better fit"),), better)
+        return Contrast(moved, change, (Pointer((j,), "a better fit changes this"),), better)
 
     cut, joined = _cut(flows), _cut(flows.T)
-    moves = f"moves {moved:.0%} of the points"
+    moves = f"puts {moved:.0%} of the points in other clusters"
     if cut and joined and cut[0] not in joined[1]:
         host, pair = cut[0], joined[1]
-        change = f"{moves}: it divides cluster {numbers(host)}, and joins {numbers(*pair)}"
-        pointers = Pointer((host,), "better divided"), Pointer(pair, "better joined")
+        change = f"{moves}, by dividing {numbers(host)} and joining {numbers(*pair)}"
+        pointers = Pointer((host,), "a better fit divides this"), Pointer(pair, "and joins these")
         return Contrast(moved, change, pointers, better)
     np.fill_diagonal(flows, 0)
     pair = divmod(int((flows + flows.T).argmax()), k)
-    change = f"{moves}, above all between clusters {numbers(*pair)}"
-    return Contrast(moved, change, (Pointer(pair, "better divided another way"),), better)
+    change = f"{moves}, mostly between {numbers(*pair)}"
+    return Contrast(moved, change, (Pointer(pair, "a better fit moves this border"),), better)
 
 
 def _cut(flows: Ints) -> tuple[int, tuple[int, ...]] | None:

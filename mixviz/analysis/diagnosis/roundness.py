@@ -15,8 +15,8 @@ from mixviz.engine.params import join
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
 
-# Length over width: worth a closer look, and more than a few round clusters in a row make.
-_SUSPECT, _LONG = 1.4, 3.0
+# Length over width: more than a few round clusters in a row make.
+_LONG = 3.0
 # Stretching must move this share of the points, and gain this much log-likelihood for each.
 _MOVED, _GAIN = 0.08, 0.15
 # One cut explains 64% of a Gaussian's length and 75% of an even bar's. More suggests two clusters.
@@ -29,11 +29,8 @@ def not_round(trace: Trace, X: Floats) -> Finding | None:
     k, d = means.shape
     if min(k, d) == 1 or not (family.hard or getattr(family, "covariance", "") == "spherical"):
         return None
-    labels = family.labels(X, trace.final)
-    if max(_elongation(X[labels == j]) for j in range(k)) < _SUSPECT:
-        return None
-
-    free = Gaussian.for_data(X)
+    # The fit's own clusters are no guide: a cut across several long ones can be round.
+    labels, free = family.labels(X, trace.final), Gaussian.for_data(X)
     round_one = replace(free, covariance="spherical")
     baseline = run(round_one, X, round_one.start_from_cells(X, means[None]), _BRIEFLY)[0]
     stretched = _best_stretched(free, X, means)

@@ -1,10 +1,12 @@
 """The gallery of optima and the strip of seeds, as HTML. None of it is users' text."""
 
-from mixviz.analysis.diagnosis import diagnose
+from functools import partial
+
+from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.diagnosis.outdone import contrast
 from mixviz.analysis.optima import Survey
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.figures.film.wording import signed
 from mixviz.figures.minima import entries
 from mixviz.figures.minima.entries import Entry, counted, percent, value
@@ -35,14 +37,16 @@ def shown_count(found: Survey, cards: int) -> int:
 def _card(study: Study, entry: Entry) -> str:
     found, group = study.survey, entry.group
     end, share = group.example, len(group.ends) / len(found.ends)
-    finding = diagnose(study.trace(end.seed), found.X)
+    # The others are measured against the best, and the best against a search.
+    rival = partial(searched_rival, found.family, found.X, found.k) if entry.rank == 0 else None
+    finding = diagnose(study.trace(end.seed), found.X, rival)
     ringed = [pointer.components for pointer in finding.pointers] if finding else []
     ids = found.ids(end.params, study.reference)
     if entry.rank is None:
         badge, title, figures = "–", entry.name, "Set aside, not ranked"
         verdict = entries.ASIDE_REASONS[end.status]
     else:
-        badge, title, figures = entry.name, _standing(found, entry), _range(found, entry)
+        badge, title, figures = entry.name, _standing(found, entry, finding), _range(found, entry)
         verdict = _verdict(found, entry, finding)
     twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
     seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
@@ -73,10 +77,10 @@ def _verdict(found: Survey, entry: Entry, finding: Finding | None) -> str:
     )
 
 
-def _standing(found: Survey, entry: Entry) -> str:
+def _standing(found: Survey, entry: Entry, finding: Finding | None) -> str:
     gap = found.gap(entry.group.objective)
     if entry.group.ends[0] is found.optima[0].ends[0]:
-        return "Best found"
+        return "Best of these" if finding and (finding.move or finding.better) else "Best found"
     size = f"{gap:.1f}" if 1 <= gap < 1e6 else signed(f"{gap:.2g}")
     return f"Worse by {size}"
 

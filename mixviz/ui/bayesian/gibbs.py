@@ -1,6 +1,5 @@
 """The Gibbs sampler in the player."""
 
-import streamlit as st
 
 from mixviz.analysis.chains import Chain
 from mixviz.figures.bayesian.sampling import sampling_panel, sampling_working, switching
@@ -13,6 +12,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import named_row
+from mixviz.ui.verdict import show_verdict
 
 _SWEEPS = (50, 100, 200, 500, 1_000, 2_000)
 
@@ -47,7 +47,7 @@ def show() -> None:
         row, name = named_row(state.dataset(), view, point)
         return _working(chain, options.relabel, view.space, film.frames[panel], row, name)
 
-    st.container(key="verdict").markdown(switching(chain, options.relabel))
+    show_verdict(switching(chain, options.relabel))
     player(film, key="player", explain=working)
     fit_notes([chain.trace.family])
 

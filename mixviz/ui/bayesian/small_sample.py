@@ -12,6 +12,7 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.verdict import show_verdict
 
 _SIZES = (6, 9, 12, 18, 25, 40, 60, 100, 180, 300, 500)
 _POINTS_PER_CLUSTER = (3, 5, 9, 18, 40)
@@ -32,7 +33,7 @@ def show() -> None:
 
     model = state.scene().model
     trio, pictures = _fits(view, model.k, state.scene().options.sample, model.seed)
-    st.container(key="verdict").markdown(f"**{figures.verdict(trio)}**")
+    show_verdict(figures.verdict(trio))
     for method, column in enumerate(st.columns(len(METHODS), border=True)):
         with column:
             st.markdown(f"**{METHODS[method]}**  \n:gray[{_MEANINGS[method]}]")

@@ -67,12 +67,12 @@ def _verdict(trace: Trace) -> None:
     scene, true_k = state.scene(), state.dataset().source.k
     alive = cast(Variational, trace.family).alive(trace.final)
     kept, k = int(alive.sum()), len(alive)
-    more = min(2 * k, MAX_K, len(state.dataset().rows))
+    ending, more = outcome(trace), min(2 * k, MAX_K, len(state.dataset().rows))
     changes: dict[str, Any]
     if scene.model.start != "best":
         doubtful = true_k != kept
-        known = f"The data have {true_k} true cluster{'s' * (true_k != 1)}. " if true_k else ""
-        doubt = f"{known}One run under a wide prior can miscount." * doubtful
+        known = f": the data have {true_k} true cluster{'s' * (true_k != 1)}" if true_k else ""
+        doubt = f"One run can miscount{known}." * doubtful
         label, changes = "Search for the best fit", {"model.start": "best", "frame": LAST_FRAME}
     elif doubtful := kept == k < more:
         doubt, label = "None is spare, so the data may want more.", f"Start with {more}"
@@ -85,7 +85,7 @@ def _verdict(trace: Trace) -> None:
         state.edit(changes)
 
     with st.container(key="verdict", horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**{outcome(trace)}** {doubt}", width="stretch")
+        st.markdown(f"**In the end, {ending[0].lower()}{ending[1:]}** {doubt}", width="stretch")
         st.button(label, key="remedy", type="primary" if doubtful else "secondary", on_click=apply)
 
 

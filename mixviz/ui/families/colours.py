@@ -9,7 +9,7 @@ import streamlit as st
 from mixviz.analysis.segments import FITTED_PIXELS, segment
 from mixviz.data.attachments import read_attachment
 from mixviz.data.images import MAX_MEGABYTES, PICTURES, png_bytes, read_image
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 from mixviz.figures.families.segments import membership, repainted
 from mixviz.scenes.options.families import UPLOADED
@@ -19,6 +19,7 @@ from mixviz.ui.families.runs import k_control
 from mixviz.ui.families.sources import FRESH, example_picker
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
+from mixviz.ui.verdict import show_verdict
 
 _MOST_K, _OWN_K = 8, 4
 _TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp"]
@@ -53,7 +54,7 @@ def show() -> None:
     sheet = cached(_sheet, "Segmenting")(
         shelved.content if shelved and not picture else name, k, scene.model.seed
     )
-    st.container(key="verdict").markdown(sheet.verdict)
+    show_verdict(sheet.verdict)
     st.html(f"<style>{_STYLE}</style>{sheet.html}")
     notes = [
         "Only a pixel’s red, green and blue count, not its place. Both fits are the best found."

@@ -4,7 +4,7 @@ import streamlit as st
 
 from mixviz.analysis.rivals import Ranking, rank_families
 from mixviz.data.dataset import Dataset
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.figures.families.films import counts_panel
 from mixviz.figures.families.verdicts import ranking_figure, ranking_verdict
 from mixviz.ui import state
@@ -12,6 +12,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 from mixviz.ui.families import runs, sources
 from mixviz.ui.text import escape
+from mixviz.ui.verdict import show_verdict, verdict_place
 
 _APART = {
     True: "These families give probabilities. The exponential, log-normal and Gaussian give "
@@ -25,13 +26,13 @@ def show() -> None:
     request = runs.run_controls(sources.choose(), start="random")
     sources.table_uploader()
     run = runs.filmed(request, counts_panel)
-    verdict = st.container(key="verdict").empty()
+    verdict = verdict_place()
     verdict.markdown("Comparing the families…")
     runs.play(run, request)
 
     dataset, discrete = run.subject.dataset, run.subject.family.discrete
     ranking = cached(_rank, "Comparing families")(dataset, discrete, state.scene().options.trials)
-    verdict.markdown(escape(ranking_verdict(ranking)))
+    show_verdict(ranking_verdict(ranking), verdict)
     notes = [_APART[discrete], *ranking.reasons]
     if ranking.rows < len(dataset.rows):
         notes.append(f"A random {ranking.rows:,} of the {len(dataset.rows):,} rows are compared.")

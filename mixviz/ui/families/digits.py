@@ -1,7 +1,6 @@
 """A Bernoulli mixture of handwritten digits, each component drawn as an image."""
 
 import numpy as np
-import streamlit as st
 
 from mixviz.data.dataset import Dataset
 from mixviz.data.examples import EXAMPLES
@@ -11,6 +10,7 @@ from mixviz.figures.families.films import digit_images, images_panel
 from mixviz.figures.film.parts import Panel
 from mixviz.scenes.options.families import DIGITS_TOL
 from mixviz.ui.families import runs, sources
+from mixviz.ui.verdict import show_verdict
 
 
 def show() -> None:
@@ -19,7 +19,7 @@ def show() -> None:
     request = runs.run_controls(choice, start="noise")
     run = runs.filmed(request, _panel, DIGITS_TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
-    st.container(key="verdict").markdown(
+    show_verdict(
         f"Each image is a component’s chance of ink. Press Play to see them sharpen: {first:.0%} "
         f"of the pixels are settled (below 0.1 or above 0.9) at the start, {last:.0%} at the end."
     )

@@ -11,7 +11,8 @@ from mixviz.analysis.subjects import Subject, subject_of
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.engine.families.registry import FAMILIES
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.figures.film.parts import Film, Panel, Working
 from mixviz.figures.film.payload import PackedFilm, pack_film

@@ -1,6 +1,5 @@
 """Student-t beside the Gaussian, on the scene's own data."""
 
-import streamlit as st
 
 from mixviz.analysis.fit import fit
 from mixviz.analysis.matching import match_labels
@@ -8,7 +7,7 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.student_t import StudentT
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.figures.families.films import tails_panel
 from mixviz.figures.families.verdicts import tails_verdict
 from mixviz.figures.film.parts import Film
@@ -20,7 +19,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import ORIGINS
-from mixviz.ui.text import escape
+from mixviz.ui.verdict import show_verdict
 
 # The lower bound of Student-t costs several fits, so large data go without.
 _MOST_ROWS_WITH_BOUND = 20_000
@@ -34,7 +33,7 @@ def show() -> None:
     controls.model_controls(without={"method", "covariance", "remedy"})
     dataset, view = state.dataset(), state.view(distance_based=False)
     film, verdict, family = cached(_film, "Fitting")(dataset, view, state.scene().model)
-    st.container(key="verdict").markdown(escape(verdict))
+    show_verdict(verdict)
     player(film, key="player")
     fit_notes([family])
 

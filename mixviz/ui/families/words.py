@@ -10,7 +10,7 @@ from mixviz.figures.families.words import word_bars, words_verdict
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 from mixviz.ui.families import runs, sources
-from mixviz.ui.text import escape
+from mixviz.ui.verdict import show_verdict
 
 _ACROSS, _MOST_CHARTS = 4, 12
 
@@ -21,7 +21,7 @@ def show() -> None:
     run = runs.filmed(request, words_panel)
     subject, params = run.subject, run.trace.final
     sentence, figures = cached(_summary)(subject, params)
-    st.container(key="verdict").markdown(escape(sentence))
+    show_verdict(sentence)
     runs.play(run, request)
 
     st.subheader("How likely is each word or category, at the end?", anchor=False)
