@@ -9,9 +9,10 @@ from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules, run
+from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, batch_of, join
 from mixviz.engine.points import checked, require_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 
 Seed = int | np.random.Generator | None

@@ -10,9 +10,10 @@ from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales
 
 _PILOT_RULES = Rules(tol=1e-3, max_iter=40)

@@ -15,8 +15,9 @@ from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.kernels.quadratic import NOBODY
-from mixviz.engine.loop import Progress, Rules, run
+from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, batch_of, join, take
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 
 # In multiply-adds: a few seconds' work, after which the best so far is kept.

@@ -4,6 +4,7 @@ A Gaussian's likelihood can be bought: by shrinking onto repeated rows, by threa
 that happen to line up, or by sitting on the values that a column was rounded to.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of
-from mixviz.engine.scales import Scales, scales_of
+from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 
 # A component is small below this many points for each dimension, and thin if in some direction
@@ -36,15 +37,10 @@ class Judge:
     """Gives verdicts on the runs of one family on one set of points."""
 
     def __init__(self, family: Family, X: Floats) -> None:
-        self._family, self._X = family, X
+        self._family = family
         self._ranks: dict[Trace, tuple[int, float]] = {}
-        under = family.underlying(X)
-        self._deputy = (Judge(under[0], under[1]), under[2]) if under else None
-        if isinstance(family, Gaussian):
-            measured = family.remedy != "none"
-            self._scales: Scales = family.scales if measured else scales_of(X)
-            self._floor = Gaussian(self._scales, family.covariance).floor + family.added
-            self._coarse = self._scales.coarse
+        underlying = family.underlying(X)
+        self._inspector = underlying and _Inspector(*underlying)
 
     def rank(self, trace: Trace) -> tuple[int, float]:
         """Lower is better: first the number of flawed components, then the earned objective."""
@@ -56,12 +52,24 @@ class Judge:
         return self._ranks[trace]
 
     def verdict(self, params: Params) -> Verdict:
-        if self._deputy:
-            judge, translate = self._deputy
-            return judge.verdict(translate(params))
-        family, nothing = self._family, np.zeros(len(params["weights"]), bool)
-        if not isinstance(family, Gaussian):
-            return Verdict(family.collapsed(params), nothing, 0.0)
+        if self._inspector:
+            return self._inspector.verdict(params)
+        collapsed = self._family.collapsed(params)
+        return Verdict(collapsed, np.zeros_like(collapsed), 0.0)
+
+
+class _Inspector:
+    """The tests that apply to Gaussian components."""
+
+    def __init__(self, family: Gaussian, X: Floats, translate: Callable[[Params], Params]) -> None:
+        self._family, self._X, self._translate = family, X, translate
+        self._scales = scales_of(X) if family.remedy == "none" else family.scales
+        self._floor = Gaussian(self._scales, family.covariance).floor + family.added
+        self._coarse = self._scales.coarse
+
+    def verdict(self, params: Params) -> Verdict:
+        family, params = self._family, self._translate(params)
+        nothing = np.zeros(len(params["weights"]), bool)
         counts = params["weights"] * len(self._X)
         dimensions = 1 if family.diagonal else int(self._scales.used.sum())
         small = counts < _SMALL * (dimensions + 1)

@@ -74,9 +74,14 @@ class Estimator(BaseEstimator):
         return as_points(X)
 
     def fit(self, X: Any, y: Any = None) -> Any:
-        X = self.read(X)
-        family, k, start, rules = self.plan(X)
-        trace = fit(family, X, k, start, self._rng(), rules, restarts=self.restarts())
+        try:
+            X = self.read(X)
+            family, k, start, rules = self.plan(X)
+            trace = fit(family, X, k, start, self._rng(), rules, restarts=self.restarts())
+        except BaseException:
+            # A failed fit must not leave the old model to answer for the new columns.
+            self._forget()
+            raise
         self.adopt(X, trace)
         if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and rules.tol > 0):
             warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
@@ -117,6 +122,10 @@ class Estimator(BaseEstimator):
                 "random_state must be None, a whole number of at least 0 or a NumPy generator, "
                 f"not {self.random_state!r}."
             ) from None
+
+    def _forget(self) -> None:
+        for name in [name for name in vars(self) if name.endswith("_")]:
+            delattr(self, name)
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():

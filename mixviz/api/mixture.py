@@ -53,9 +53,7 @@ class Mixture(MixtureEstimator):
 
     def read(self, X: Any, fitting: bool = True) -> Floats:
         if fitting:
-            # A failed fit must not leave the old model to answer for the new columns.
-            for name in [name for name in vars(self) if name.endswith("_")]:
-                delattr(self, name)
+            self._forget()  # The last fit may have been of a family with other attributes.
             kind = FAMILIES[one_of("family", self.family, FAMILIES)]
         else:
             self._require_fitted()

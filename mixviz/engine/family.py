@@ -2,13 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
+from mixviz.engine.kernels import outputs
 from mixviz.engine.params import Params, take
+
+if TYPE_CHECKING:
+    from mixviz.engine.families.gaussian import Gaussian
 
 Rngs = Sequence[np.random.Generator]
 
@@ -93,26 +97,28 @@ class Family(ABC):
     # One fit
 
     @abstractmethod
+    def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
+        """One of the outputs of `write_out`, from one pass over the points."""
+
     def log_joint(self, X: Floats, params: Params) -> Floats:
         """log(weight × density), (n, k)."""
+        return self.scores(X, params, outputs.LOG_JOINT)
 
     def log_density(self, X: Floats, params: Params) -> Floats:
-        return np.logaddexp.reduce(self.log_joint(X, params), axis=1)
+        return self.scores(X, params, outputs.LOG_DENSITY)[:, 0]
 
     def responsibilities(self, X: Floats, params: Params) -> Floats:
-        scores = self.log_joint(X, params)
-        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return shares / shares.sum(axis=1, keepdims=True)
+        return self.scores(X, params, outputs.RESPONSIBILITIES)
 
     def labels(self, X: Floats, params: Params) -> Ints:
-        return self.log_joint(X, params).argmax(axis=1)
+        return self.scores(X, params, outputs.LABELS)[:, 0].astype(np.intp)
 
     def collapsed(self, params: Params) -> Bools:
         """Which components owe their likelihood to a floor, (k,)."""
         return np.zeros(len(params["weights"]), bool)
 
-    def underlying(self, X: Floats) -> "tuple[Family, Floats, Callable[[Params], Params]] | None":
-        """The Gaussian that this family builds on, its points, and a way to its parameters."""
+    def underlying(self, X: Floats) -> "tuple[Gaussian, Floats, Callable[[Params], Params]] | None":
+        """The Gaussian that this family is or builds on, with its points and its parameters."""
         return None
 
     @abstractmethod

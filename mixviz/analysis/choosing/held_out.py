@@ -7,9 +7,8 @@ import numpy as np
 from mixviz.analysis.choosing.sweep import Recipe, Sweep
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
-from mixviz.engine.loop import Progress
 from mixviz.engine.points import count_distinct
-from mixviz.engine.progress import part_of
+from mixviz.engine.progress import Progress, part_of
 
 MOST_ROWS = 10_000
 

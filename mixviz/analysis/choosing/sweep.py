@@ -13,9 +13,9 @@ from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct, require_distinct
-from mixviz.engine.progress import part_of
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 
 # EM with too many components can crawl for thousands of steps and gain nothing that matters. A

@@ -11,9 +11,10 @@ from mixviz.analysis.search.mixtures import best_mixtures, survivors
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.params import join, take
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.state import evaluate, halfway
 from mixviz.engine.trace import Trace
 

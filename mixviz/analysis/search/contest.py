@@ -10,8 +10,9 @@ from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules, run
+from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, join, take
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 
 # Loose enough to be quick, and tight enough to rank optima. K-means' is a squared shift.

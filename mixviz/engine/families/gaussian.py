@@ -1,15 +1,16 @@
 """Gaussian mixtures by EM, with four covariance types and three remedies for collapse."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from mixviz.arrays import Bools, Floats, Ints
+from mixviz.arrays import Bools, Floats
 from mixviz.engine.covariances import constrain, count_parameters, raise_to
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step, events_at
-from mixviz.engine.kernels import outputs, quadratic
+from mixviz.engine.kernels import quadratic
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.scales import Scales, scales_of
@@ -135,17 +136,11 @@ class Gaussian(Family):
             log_weights, params["means"], params["covariances"], used, self.diagonal
         )
 
-    def log_joint(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, outputs.LOG_JOINT)
+    def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
+        return quadratic.per_point(X, self.components(batch_of(params)), wanted)
 
-    def log_density(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, outputs.LOG_DENSITY)[:, 0]
-
-    def responsibilities(self, X: Floats, params: Params) -> Floats:
-        return self._per_point(X, params, outputs.RESPONSIBILITIES)
-
-    def labels(self, X: Floats, params: Params) -> Ints:
-        return self._per_point(X, params, outputs.LABELS)[:, 0].astype(np.intp)
+    def underlying(self, X: Floats) -> tuple["Gaussian", Floats, Callable[[Params], Params]]:
+        return self, X, dict
 
     def collapsed(self, params: Params) -> Bools:
         return ~self._wider_than(_RESTING, params["covariances"][None])[0]
@@ -161,9 +156,6 @@ class Gaussian(Family):
         values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
         root = vectors * np.sqrt(np.maximum(values, 0)) * spread[:, None]
         return params["means"][component] + rng.standard_normal((n, len(spread))) @ root.T
-
-    def _per_point(self, X: Floats, params: Params, wanted: int) -> Floats:
-        return quadratic.per_point(X, self.components(batch_of(params)), wanted)
 
     def _maximise(self, stats: Params, means: Floats) -> Params:
         weights, counts, means, scatter = quadratic.centred(stats["sums"], means)

@@ -9,7 +9,6 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.kernels.nearest import centres_of, cluster_sums, nearest, shifts_within
-from mixviz.engine.kernels.outputs import LOG_JOINT
 from mixviz.engine.kernels.quadratic import Components, per_point
 from mixviz.engine.params import Params
 
@@ -54,13 +53,12 @@ class Lloyd(Family):
     def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         return shifts_within(before["means"], after["means"], threshold)
 
-    def log_joint(self, X: Floats, params: Params) -> Floats:
-        """Minus the squared distance to each centre."""
-        # The log score of a unit whitener with its peak at 0.
+    def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
+        """A point's log score is minus its squared distance: a unit whitener's, with peak 0."""
         means = np.array([params["means"]], float)
         whiteners = np.tile(np.eye(X.shape[1]), (*means.shape[:2], 1, 1))
         model = Components(np.zeros(means.shape[:2]), means, whiteners, True)
-        return per_point(X, model, LOG_JOINT)
+        return per_point(X, model, wanted)
 
     def log_density(self, X: Floats, params: Params) -> Floats:
         """Minus the squared distance to the nearest centre: each point's part of −J."""

@@ -6,16 +6,15 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Floats
 from mixviz.engine.family import Family
-from mixviz.engine.kernels import outputs
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names
 
 
 @dataclass(frozen=True, eq=False)
 class Scored(Family):
-    """A family with a name, values that it can describe, and one pass that scores points."""
+    """A family with a name, and values that it can describe."""
 
     title: ClassVar[str]
     # Whether it gives probabilities. They can never be ranked against densities.
@@ -35,22 +34,12 @@ class Scored(Family):
         """What an estimator publishes besides weights and means."""
         return {}
 
-    @abstractmethod
-    def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
-        """One of the outputs of `write_out`, less `log_base`."""
-
     def log_base(self, X: Floats) -> Floats:
-        """The part of each row's log density that all components share, (n,)."""
+        """The part of each row's log density that all components share, left out of `scores`."""
         return np.zeros(len(X))
 
     def log_joint(self, X: Floats, params: Params) -> Floats:
-        return self.scores(X, params, outputs.LOG_JOINT) + self.log_base(X)[:, None]
+        return super().log_joint(X, params) + self.log_base(X)[:, None]
 
     def log_density(self, X: Floats, params: Params) -> Floats:
-        return self.scores(X, params, outputs.LOG_DENSITY)[:, 0] + self.log_base(X)
-
-    def responsibilities(self, X: Floats, params: Params) -> Floats:
-        return self.scores(X, params, outputs.RESPONSIBILITIES)
-
-    def labels(self, X: Floats, params: Params) -> Ints:
-        return self.scores(X, params, outputs.LABELS)[:, 0].astype(np.intp)
+        return super().log_density(X, params) + self.log_base(X)

@@ -8,7 +8,7 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family, Rngs, Step
-from mixviz.engine.kernels import outputs, quadratic
+from mixviz.engine.kernels import quadratic
 from mixviz.engine.params import Params, batch_of, take
 
 _LLOYD = Lloyd()
@@ -61,12 +61,8 @@ class SoftKMeans(Family):
     def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         return _LLOYD.settled(before, after, gain, threshold)
 
-    def log_joint(self, X: Floats, params: Params) -> Floats:
-        return quadratic.per_point(X, self._components(batch_of(params)), outputs.LOG_JOINT)
-
-    def responsibilities(self, X: Floats, params: Params) -> Floats:
-        model = self._components(batch_of(params))
-        return quadratic.per_point(X, model, outputs.RESPONSIBILITIES)
+    def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
+        return quadratic.per_point(X, self._components(batch_of(params)), wanted)
 
     def labels(self, X: Floats, params: Params) -> Ints:
         return _LLOYD.labels(X, params)
