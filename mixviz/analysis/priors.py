@@ -23,7 +23,8 @@ def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
     """scikit-learn's: a component is expected to be about as wide as all the data."""
     covariance = np.atleast_2d(np.cov(X.T, ddof=min(len(X) - 1, 1)))
     scatter = _shaped(covariance, scales, kind)
-    return NormalWishart(X.mean(axis=0), 1.0, scatter, max(int(scales.used.sum()), 1), scales.used)
+    freedom = max(float(scales.used.sum()), 1.0)
+    return NormalWishart(X.mean(axis=0), 1.0, scatter, freedom, scales.used)
 
 
 def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.search import canonical_order, search_rows, stray_rows
+from mixviz.analysis.search import canonical_order, search_sample, stray_rows
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
@@ -37,12 +37,11 @@ def best_start(
     progress: Progress | None = None,
 ) -> Params:
     """Parameters near the best fit found, with the largest components first."""
-    size = search_rows(family, X, k)
-    sample = X if size == len(X) else X[rng.choice(len(X), size, replace=False)]
+    sample = search_sample(family, X, k, rng)
     search = _Search(family, sample, progress)
     cells = take(starts.start(search.family, sample, k, "kmeans", [rng]), 0)
     best = search.climb([search.padded(pilot, k), cells, search.padded(take(pilot, [0]), k)])
-    if len(sample) < len(X) and len(strays := stray_rows(search.family, X, sample, best)):
+    if sample is not X and len(strays := stray_rows(search.family, X, sample, best)):
         search = _Search(family, np.concatenate([sample, strays]), progress)
         best = search.climb([best.final, search.seeded(best.final, strays[0])])
     return largest_first(family, best.final)

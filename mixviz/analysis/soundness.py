@@ -9,24 +9,29 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mixviz.analysis.rounding import rounding_gains
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
-from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.gaussian import RESTING, Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.params import Params, batch_of
+from mixviz.engine.params import Params
+from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 
 # A component is small below this many points for each dimension, and thin if in some direction
 # its variance is below this share of the components' average.
 _SMALL, _THIN = 10, 0.1
+# A widened component stands apart if fewer than this share of its points come or go.
+_KEPT_APART, _ROWS_COMPARED = 0.15, 20_000
+_COLUMNS_SHOWN = 4
 
 
 class Verdict(NamedTuple):
     collapsed: Bools  # (k,)
     spurious: Bools  # (k,)
-    rounding_gain: float  # The part of the log-likelihood that comes from rounding alone.
+    rounding_gain: float  # The part of the log-likelihood that comes from repeated values alone.
 
     @property
     def flaws(self) -> int:
@@ -37,10 +42,10 @@ class Judge:
     """Gives verdicts on the runs of one family on one set of points."""
 
     def __init__(self, family: Family, X: Floats) -> None:
-        self._family = family
+        self._family, self._X = family, X
         self._ranks: dict[Trace, tuple[int, float]] = {}
         underlying = family.underlying(X)
-        self._inspector = underlying and _Inspector(*underlying)
+        self._gaussian = _GaussianTests(*underlying) if underlying else None
 
     def rank(self, trace: Trace) -> tuple[int, float]:
         """Lower is better: first the number of flawed components, then the earned objective."""
@@ -52,48 +57,81 @@ class Judge:
         return self._ranks[trace]
 
     def verdict(self, params: Params) -> Verdict:
-        if self._inspector:
-            return self._inspector.verdict(params)
+        if self._gaussian:
+            return self._gaussian.verdict(params)
         collapsed = self._family.collapsed(params)
         return Verdict(collapsed, np.zeros_like(collapsed), 0.0)
 
+    def describe(self, params: Params) -> str | None:
+        """A clause on the first flawed component, which says where in the data to look."""
+        collapsed, spurious, _ = self.verdict(params)
+        if not (collapsed | spurious).any():
+            return None
+        j = (collapsed | spurious).argmax()
+        count = max(round(params["weights"][j] * len(self._X)), 1)
+        place = ", ".join(f"{value:.6g}" for value in params["means"][j][:_COLUMNS_SHOWN])
+        place += ", …" * (self._X.shape[1] > _COLUMNS_SHOWN)
+        what = "has collapsed onto" if collapsed[j] else "owes its fit to a chance alignment of"
+        return f"a component {what} {count:,} row{'s' * (count > 1)} around ({place})"
 
-class _Inspector:
-    """The tests that apply to Gaussian components."""
 
+class _GaussianTests:
     def __init__(self, family: Gaussian, X: Floats, translate: Callable[[Params], Params]) -> None:
         self._family, self._X, self._translate = family, X, translate
-        self._scales = scales_of(X) if family.remedy == "none" else family.scales
-        self._floor = Gaussian(self._scales, family.covariance).floor + family.added
-        self._coarse = self._scales.coarse
+        self._scales = scales = scales_of(X) if family.remedy == "none" else family.scales
+        self._rounded = bool(scales.coarse.any())
+        self._floor = Gaussian(scales, family.covariance).floor + family.added
+        self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
+        self._dimensions = 1 if family.diagonal else int(scales.used.sum())
 
     def verdict(self, params: Params) -> Verdict:
-        family, params = self._family, self._translate(params)
-        nothing = np.zeros(len(params["weights"]), bool)
-        counts = params["weights"] * len(self._X)
-        dimensions = 1 if family.diagonal else int(self._scales.used.sum())
-        small = counts < _SMALL * (dimensions + 1)
-        collapsed = self._below(family, params, self._floor)
-        gain = 0.0
-        if self._coarse.any():
-            # A sizeable group may truly share one value of a coarsely rounded column.
-            sizeable = ~small | (params["weights"] > 0.5 / len(counts))
-            lenient = np.where(self._coarse, 0.5 * self._floor, self._floor)
-            collapsed &= ~sizeable | self._below(family, params, lenient)
-            gain = self._rounding_gain(family, params, counts)
+        params = self._translate(params)
+        counts, nothing = params["weights"] * len(self._X), np.zeros(len(params["weights"]), bool)
+        gain = counts @ rounding_gains(self._family, self._scales, params) if self._rounded else 0.0
         if len(counts) == 1:
-            return Verdict(nothing, nothing, gain)
+            return Verdict(nothing, nothing, float(gain))
+        small = counts < _SMALL * (self._dimensions + 1)
+        collapsed = self._below(params, self._floor)
+        if np.count_nonzero(collapsed):
+            if self._rounded:
+                # A sizeable group may truly share one value of a coarsely rounded column.
+                sizeable = ~small | (params["weights"] > 0.5 / len(counts))
+                collapsed &= ~sizeable | self._below(params, self._lenient)
+            excused, heights, params = self._sharing(params, collapsed)
+            collapsed, gain = collapsed & ~excused, gain + counts @ (excused * heights)
         suspect = small & ~collapsed
-        spurious = self._spurious(family, params, suspect, dimensions) if suspect.any() else nothing
-        return Verdict(collapsed, spurious, gain)
+        spurious = self._spurious(params, suspect) if np.count_nonzero(suspect) else nothing
+        return Verdict(collapsed, spurious, float(gain))
 
-    def _below(self, family: Gaussian, params: Params, floor: Floats) -> Bools:
-        covariances = params["covariances"][None]
-        return ~exceeds(covariances, 1.001 * floor, self._scales.used, family.diagonal)[0][0]
+    def _below(self, params: Params, floor: Floats) -> Bools:
+        covariances, diagonal = params["covariances"][None], self._family.diagonal
+        return ~exceeds(covariances, RESTING * floor, self._scales.used, diagonal)[0][0]
 
-    def _spurious(self, family: Gaussian, params: Params, suspect: Bools, dimensions: int) -> Bools:
+    def _sharing(self, params: Params, collapsed: Bools) -> tuple[Bools, Floats, Params]:
+        """Real groups that share a value in some columns; the log density it buys; them widened.
+
+        Non-smokers all smoke 0. Such a group is real if, given an ordinary width in those columns,
+        it keeps the same points. Imputed or clipped values lie among their neighbours, and do not.
+        """
+        scales, variances = self._scales, params["covariances"].diagonal(axis1=1, axis2=2)
+        spread = variances > RESTING * self._floor
+        shared = collapsed[:, None] & scales.used & ~scales.coarse & ~spread
+        excused = shared.any(axis=1) & (scales.used & spread).any(axis=1)
+        if not excused.any():
+            return excused, np.zeros(len(excused)), params
+        # A Gaussian's dense part is about four standard deviations wide.
+        extra = excused[:, None] * shared * np.square(scales.widths / 4)
+        heights = 0.5 * np.log1p(extra / np.maximum(variances, self._floor)).sum(axis=1)
+        widened = params["covariances"] + extra[..., None] * np.eye(extra.shape[1])
+        wider = params | {"covariances": widened}
+        rows = np.ascontiguousarray(self._X[:: -(-len(self._X) // _ROWS_COMPARED)])
+        before, after = (self._family.responsibilities(rows, side) for side in (params, wider))
+        excused &= np.abs(after - before).sum(axis=0) < _KEPT_APART * before.sum(axis=0)
+        return excused & ~self._below(wider, self._lenient), heights, wider
+
+    def _spurious(self, params: Params, suspect: Bools) -> Bools:
         """Small, thin components that gain no more than picking the best few points would."""
-        n, d = self._X.shape
+        family, (n, d), dimensions = self._family, self._X.shape, self._dimensions
         weights, covariances = params["weights"], params["covariances"]
         margins = covariances - _THIN * (covariances.T @ weights)
         suspect = suspect & ~exceeds(margins[None], np.zeros(d), self._scales.used, False)[0][0]
@@ -101,28 +139,15 @@ class _Inspector:
             return suspect
         resp = family.responsibilities(self._X, params)[:, suspect]
         gains = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0) + n * np.log1p(-weights[suspect])
-        # Any `dimensions` points lie on a plane, so their part of the gain is no evidence.
-        gains *= 1 - dimensions / np.maximum(n * weights[suspect], dimensions)
+        # Copies of a row are no evidence, nor are `dimensions` points, which always lie on a plane.
+        counts = n * weights[suspect]
+        evidence = counts - [self._copies(shares > 0.5) for shares in resp.T] - dimensions
+        gains *= np.maximum(evidence, 0) / np.maximum(counts, 1)
         # BIC's price for a component, twice: once more for the freedom to pick its points.
         cost = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(max(n, 100))
         suspect[suspect] = gains < cost
         return suspect
 
-    def _rounding_gain(self, family: Gaussian, params: Params, counts: Floats) -> float:
-        """Σ count · log(step × the component's density summed over a column's possible values).
-
-        That sum is 1 for a wide component. Dividing by it makes any component a true distribution
-        over the rounded values. Poisson's summation formula gives it as a short cosine series.
-        """
-        coarse, steps = self._coarse, self._scales.steps[self._coarse]
-        precisions = 2 * np.square(family.components(batch_of(params)).whiteners[0]).sum(axis=1)
-        widths = 1 / (precisions[:, coarse] * steps**2)
-        if widths.min() > 1:
-            return 0.0
-        phases = (params["means"] - self._scales.middle)[:, coarse] / steps
-        waves = np.arange(1, 9).reshape(-1, 1, 1)
-        terms = np.exp(-2 * (np.pi * waves) ** 2 * widths) * np.cos(2 * np.pi * waves * phases)
-        series = np.log(np.maximum(1 + 2 * terms.sum(axis=0), 1))
-        # For the narrowest the series is long, but only the value under the peak counts.
-        peak_only = -0.5 * np.log(2 * np.pi * widths)
-        return float(counts @ np.where(widths < 0.01, peak_only, series).sum(axis=1))
+    def _copies(self, members: Bools) -> int:
+        rows = self._X[members]
+        return len(rows) and len(rows) - count_distinct(rows, len(rows))

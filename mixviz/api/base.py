@@ -5,14 +5,17 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+import pandas as pd
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import validate_data
 
 from mixviz.analysis.criteria import aic, bic
 from mixviz.analysis.fit import fit
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.events import Stop
+from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
 from mixviz.engine.points import as_points
@@ -47,6 +50,17 @@ def one_of(name: str, value: Any, choices: Any) -> str:
     return value
 
 
+def require_numbers(frame: pd.DataFrame, who: str) -> None:
+    for name, column in frame.items():
+        if column.dtype.kind in "mM":
+            raise InputError(f"{who} needs numbers, but “{name}” holds dates or times.")
+        numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column, errors="coerce")
+        if (faults := numbers.isna()).any():
+            value = column[faults.to_numpy()].iloc[0]
+            found = "a missing value (NaN)" if pd.isna(value) else f"“{value}”"
+            raise InputError(f"{who} needs numbers, but “{name}” holds {found}.")
+
+
 class Estimator(BaseEstimator):
     """A subclass makes a `Plan` of its settings, and copies a trace into fitted attributes."""
 
@@ -65,6 +79,8 @@ class Estimator(BaseEstimator):
         """Check an array or DataFrame, and note its columns or compare them with those noted."""
         if not fitting:
             self._require_fitted()
+        if isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
+            require_numbers(X, type(self).__name__)
         plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
         try:
             checks = {} if plain else {"dtype": np.float64, "ensure_all_finite": False}
@@ -157,18 +173,26 @@ class MixtureEstimator(DensityMixin, Estimator):
 
     def bic(self, X: Any) -> float:
         """−2ℓ + p ln n. Lower is better."""
-        scores = self.score_samples(X)
-        return bic(scores.sum(), self._n_parameters(), len(scores))
+        log_likelihood, n = self._earned(X)
+        return bic(log_likelihood, self._n_parameters(), n)
 
     def aic(self, X: Any) -> float:
         """−2ℓ + 2p. Lower is better."""
-        return aic(self.score_samples(X).sum(), self._n_parameters())
+        return aic(self._earned(X)[0], self._n_parameters())
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
         """New points, and the component that made each."""
         self._require_fitted()
         n = whole("n_samples", n_samples, 1)
         return self.trace_.family.sample(self.trace_.final, n, self._rng())
+
+    def _earned(self, X: Any) -> tuple[float, int]:
+        """ℓ as `select_k` counts it, so that spikes on rounded values gain nothing; and n."""
+        X = self.read(X, fitting=False)
+        family, params = self.trace_.family, self.trace_.final
+        textbook = isinstance(family, Gaussian) and family.remedy == "none"
+        bought = 0.0 if textbook else Judge(family, X).verdict(params).rounding_gain
+        return family.log_density(X, params).sum() - bought, len(X)
 
     def _n_parameters(self) -> int:
         return self.trace_.family.n_parameters(len(self.weights_), self.n_features_in_)

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import validate_data
 
-from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
+from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, require_numbers, whole
 from mixviz.api.gaussian import INIT_PARAMS
 from mixviz.arrays import Floats, Ints
 from mixviz.data.categories import Categories
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.families.scored import Scored
 from mixviz.engine.points import checked
-from mixviz.engine.support import MOST_COUNT, Names, column_name
+from mixviz.engine.support import MOST_COUNT, Names
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 
@@ -61,7 +61,7 @@ class Mixture(MixtureEstimator):
         if "sizes" in kind.settings:
             return self._indicators(X, fitting)
         if isinstance(X, pd.DataFrame):
-            _require_numbers(X, kind.title)
+            require_numbers(X, f"The {kind.title} family")
         points = super().read(X, fitting)
         if not fitting:
             self._fitted.check(points, self._names)
@@ -122,15 +122,3 @@ def _trials(given: Any, d: int) -> Floats:
     if ((trials < 1) | (trials > MOST_COUNT) | (trials % 1 != 0)).any():
         raise InputError(f"n_trials must be whole numbers of at least 1, not {given!r}.")
     return trials
-
-
-def _require_numbers(frame: pd.DataFrame, title: str) -> None:
-    names = list(map(str, frame.columns))
-    for a, (_, column) in enumerate(frame.items()):
-        numbers = column if column.dtype.kind in "biuf" else pd.to_numeric(column, errors="coerce")
-        if (faults := numbers.isna()).any():
-            value = column[faults.to_numpy()].iloc[0]
-            found = "a missing value (NaN)" if pd.isna(value) else f"“{value}”"
-            raise InputError(
-                f"The {title} family needs numbers, but {column_name(names, a)} holds {found}."
-            )

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import digamma, gammaln
+from scipy.special import gammaln, multigammaln
 
 from mixviz.arrays import Bools, Floats
+from mixviz.engine.kernels import posteriors
 from mixviz.engine.kernels.cholesky import whiten
 
 _LOG_2PI = float(np.log(2 * np.pi))
@@ -37,11 +38,8 @@ class NormalWishart:
 
     def posterior(self, counts: Floats, averages: Floats, scatter: Floats) -> Posterior:
         """From the points' counts (r, k), their averages, and their scatter about those."""
-        offsets = averages - self.mean
-        trust = (counts / (counts + self.mean_precision))[..., None]
-        pull = self.mean_precision * trust * offsets
-        scatter = self.scatter + scatter + pull[..., None] * offsets[..., None, :]
-        return Posterior(counts, self.mean + trust * offsets, scatter)
+        prior = self.mean, self.mean_precision, self.scatter
+        return Posterior(counts, *posteriors.updated(counts, averages, scatter, *prior))
 
     def log_density(self, means: Floats, covariances: Floats) -> Floats:
         """log p(μ, Σ), (r, k)."""
@@ -52,21 +50,17 @@ class NormalWishart:
 
     def doubt(self, counts: Floats, freedom: Floats) -> Floats:
         """E log N(x | μ, Σ) − log N(x | m, Ψ / ν) under a posterior, which is the same at any x."""
-        return 0.5 * (self._log_gap(freedom) - self.d / (self.mean_precision + counts))
+        return posteriors.doubts(counts, freedom, self.d, self.mean_precision)
 
     def divergence(
         self, counts: Floats, freedom: Floats, means: Floats, covariances: Floats
     ) -> Floats:
         """KL(posterior ‖ prior), (r, k), where `covariances` are Ψ / ν."""
         log_determinants, misfits = self._compare(means, covariances)
-        ratio = self.mean_precision / (self.mean_precision + counts)
-        twice = (
-            self.d * (ratio - 1 - np.log(ratio) + freedom * (np.log(freedom / 2) - 1))
-            + (freedom - self.freedom) * self._log_gap(freedom)
-            + self.freedom * log_determinants
-            + misfits
+        sizes = posteriors.size_divergences(
+            counts, freedom, self.d, self.mean_precision, self.freedom
         )
-        return 0.5 * twice - self._log_gamma(freedom) - self._log_constant
+        return sizes + 0.5 * (self.freedom * log_determinants + misfits) - self._log_constant
 
     def draw(self, posterior: Posterior, rng: np.random.Generator) -> tuple[Floats, Floats]:
         """Means (k, d) and covariances from the posterior of one run, by Bartlett's factors."""
@@ -94,28 +88,14 @@ class NormalWishart:
     def _compare(self, means: Floats, covariances: Floats) -> tuple[Floats, Floats]:
         """log |Σ|, and tr(Ψ₀ Σ⁻¹) + β₀ (μ − m₀)ᵀ Σ⁻¹ (μ − m₀)."""
         peaks, whiteners = whiten(np.zeros(means.shape[:2]), covariances, self.used, False)
-        offsets = whiteners @ (means - self.mean)[..., None]
-        misfits = np.square(whiteners @ self._root).sum(axis=(2, 3))
-        misfits += self.mean_precision * np.square(offsets).sum(axis=(2, 3))
-        return -2 * peaks - self.d * _LOG_2PI, 2 * misfits
-
-    def _log_gap(self, freedom: Floats) -> Floats:
-        """E log |Σ⁻¹| − log |E Σ⁻¹|."""
-        return digamma(self._halves(freedom)).sum(axis=-1) - self.d * np.log(freedom / 2)
-
-    def _log_gamma(self, freedom: Floats) -> Floats:
-        """log Γ_d(ν / 2)."""
-        constant = self.d * (self.d - 1) / 4 * np.log(np.pi)
-        return gammaln(self._halves(freedom)).sum(axis=-1) + constant
-
-    def _halves(self, freedom: Floats) -> Floats:
-        return (freedom[..., None] - np.arange(self.d)) / 2
+        misfits = posteriors.misfits(whiteners, means, self.mean, self.mean_precision, self._root)
+        return -2 * peaks - self.d * _LOG_2PI, misfits
 
     @cached_property
     def _root(self) -> Floats:
-        """The Cholesky factor of Ψ₀, with rows of zeros for the columns left out."""
-        root = np.zeros((len(self.used), self.d))
-        root[self.used] = np.linalg.cholesky(self.scatter[np.ix_(self.used, self.used)])
+        """The Cholesky factor of Ψ₀, with zeros for the columns left out."""
+        root, block = np.zeros(self.scatter.shape), np.ix_(self.used, self.used)
+        root[block] = np.linalg.cholesky(self.scatter[block])
         return root
 
     @cached_property
@@ -125,5 +105,6 @@ class NormalWishart:
     @cached_property
     def _log_constant(self) -> float:
         """Of the Wishart density: (ν₀ / 2) log |Ψ₀ / 2| − log Γ_d(ν₀ / 2)."""
-        half_log_determinant = np.log(self._root[self.used].diagonal() / np.sqrt(2)).sum()
-        return float(self.freedom * half_log_determinant - self._log_gamma(np.array(self.freedom)))
+        half_log_determinant = np.log(self._root.diagonal()[self.used] / np.sqrt(2)).sum()
+        log_gamma = multigammaln(self.freedom / 2, self.d) if self.d else 0.0
+        return float(self.freedom * half_log_determinant - log_gamma)

@@ -11,6 +11,8 @@ from mixviz.engine.kernels.quadratic import Components, moments
 _SAMPLE = 4096
 # A component narrower than this share of the width that the dense data cover has collapsed.
 _NARROWEST = 1e-4
+# Rounding is coarse if two rows agree this often, as under a Gaussian whose sd is five steps.
+_OFTEN = 0.06
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -21,15 +23,12 @@ class Scales:
     middle: Floats  # A typical value that the column really has.
     variances: Floats
     steps: Floats  # What the values are rounded to; 0 if they are not.
+    widths: Floats  # What its dense parts cover, however far apart they lie.
     floor: Floats  # The least variance that a component may have.
     noise: Floats  # A variance that floating point cannot tell from 0.
     constant: Bools
     used: Bools  # Neither constant nor a linear function of earlier columns.
-
-    @property
-    def coarse(self) -> Bools:
-        """The used columns whose rounding is large beside their spread."""
-        return self.used & (np.square(self.steps) > self.variances / 100)
+    coarse: Bools  # Used, and rounded to steps that are large beside its clusters.
 
     def notes(self, names: Sequence[str]) -> list[str]:
         """A sentence on each column that is treated specially."""
@@ -53,25 +52,37 @@ class Scales:
 def scales_of(X: Floats, textbook: bool = False) -> Scales:
     """Measure the columns. `textbook` takes them as they come: all used, none rounded."""
     n, d = X.shape
-    sample = np.sort(X[:: -(-n // _SAMPLE)], axis=0)
-    middle = sample[len(sample) // 2]
+    # Drawn at random, since a stride could keep time with the order of the rows.
+    sample = X if n <= _SAMPLE else X[np.random.default_rng(0).choice(n, _SAMPLE, replace=False)]
+    ordered = np.sort(sample, axis=0)
+    middle = ordered[len(ordered) // 2]
     covariance = _covariance(X, middle)
     variances = np.maximum(covariance.diagonal(), 0.0)
     noise = np.maximum(np.square(4 * _EPSILON * middle) + 1e-26 * variances, 1e-200)
     constant = variances <= noise
     if textbook:
-        return Scales(middle, variances, np.zeros(d), noise, noise, constant, np.ones(d, bool))
+        zeros, every = np.zeros(d), np.ones(d, bool)
+        return Scales(middle, variances, zeros, zeros, noise, noise, constant, every, ~every)
 
-    steps, widths = np.array([_spacing(column) for column in sample.T]).T
+    steps, widths, agreement = np.array([_spacing(column) for column in ordered.T]).T
     widths = np.where(widths > 0, widths, np.sqrt(variances))
     fine = np.maximum(np.square(_NARROWEST * widths), noise)
     # At a variance of step²/2π, the density at the peak times the step is exactly 1.
     rounding = np.square(steps) / (2 * np.pi)
     floor = np.maximum(fine, np.minimum(rounding, variances / 16))
+
+    def independent(covariance: Floats) -> Bools:
+        allowance = np.where(rounding < covariance.diagonal() / 50, floor, fine)
+        return _independent(covariance, allowance, ~constant)
+
     used = ~constant
     if n > 2 * d:  # With fewer rows, columns are collinear by accident.
-        used = _independent(covariance, np.where(rounding < variances / 50, floor, fine), used)
-    return Scales(middle, variances, steps, floor, noise, constant, used)
+        used = independent(covariance)
+        # One row of 999999999s lines up every column, to within the covariance's own rounding.
+        if (~used & (variances > 1e6 * np.square(widths))).any():
+            used |= independent(_local_covariance(sample, widths))
+    coarse = used & ((np.square(steps) > variances / 100) | (agreement > _OFTEN))
+    return Scales(middle, variances, steps, widths, floor, noise, constant, used, coarse)
 
 
 def _covariance(X: Floats, origin: Floats) -> Floats:
@@ -83,12 +94,19 @@ def _covariance(X: Floats, origin: Floats) -> Floats:
     return sums[:d, :d] - np.outer(sums[d, :d], sums[d, :d])
 
 
-def _spacing(ordered: Floats) -> tuple[float, float]:
-    """A sorted column's rounding step, and the width that its dense parts cover."""
+def _local_covariance(sample: Floats, widths: Floats) -> Floats:
+    """From the differences between successive rows that are not remote from each other."""
+    differences = np.diff(sample, axis=0)
+    near = differences[(np.abs(differences) <= 1e3 * widths).all(axis=1)]
+    return near.T @ near / max(2 * len(near), 1)
+
+
+def _spacing(ordered: Floats) -> tuple[float, float, float]:
+    """A sorted column's rounding step, its width, and how often two rounded values agree."""
     gaps = np.diff(ordered)
     edges = np.flatnonzero(gaps > 8 * _EPSILON * np.abs(ordered[1:]))
     if not len(edges):
-        return 0.0, 0.0
+        return 0.0, 0.0, 0.0
     # Small gaps measure the clusters themselves, however far apart the clusters or outliers lie.
     width = 10 * len(edges) * np.partition(gaps[edges], len(edges) // 10)[len(edges) // 10]
     width = min(width, ordered[-1] - ordered[0])
@@ -97,14 +115,18 @@ def _spacing(ordered: Floats) -> tuple[float, float]:
     counts = np.diff(edges, prepend=-1, append=len(gaps))
     repeated = counts > 1
     if repeated.sum() < 2 or counts[repeated].sum() < len(ordered) / 2:
-        return 0.0, width
+        return 0.0, width, 0.0
     strides = np.diff(ordered[np.append(edges, len(gaps))][repeated])
     support = np.minimum(counts[repeated][1:], counts[repeated][:-1])
     by_size = np.argsort(strides)
     step = strides[by_size][np.searchsorted(support[by_size].cumsum(), 0.4 * support.sum())]
     multiples = strides / step
     on_lattice = (np.abs(multiples - np.rint(multiples)) < 0.1) & (multiples > 0.5)
-    return (step if support[on_lattice].sum() >= 0.65 * support.sum() else 0.0), width
+    if support[on_lattice].sum() < 0.65 * support.sum():
+        return 0.0, width, 0.0
+    # The commonest value is left out: it may be a 0 that stands for none.
+    rest = np.delete(counts, counts.argmax())
+    return step, width, rest @ (rest - 1) / rest.sum() ** 2
 
 
 def _independent(covariance: Floats, allowance: Floats, candidates: Bools) -> Bools:

@@ -10,7 +10,7 @@ from mixviz.analysis.fit import fit
 from mixviz.analysis.indices import SAMPLE
 from mixviz.analysis.search import canonical_order, search_rows
 from mixviz.analysis.soundness import Judge
-from mixviz.arrays import Floats
+from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
@@ -105,12 +105,21 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
         for name in ("bic", "aic", "icl"):
             columns[name][~columns["sound"]] = np.nan
     notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
+    if not family.hard and not columns["sound"].all():
+        notes.append(_why_unsound(traces, columns["sound"], judge))
     searched = search_rows(family, X, possible[-1])
     if recipe.start == "best" and searched < len(X):
         notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
     if family.hard and len(X) > SAMPLE:
         notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
     return Sweep(traces, {"k": np.array(possible), **columns}, tuple(notes))
+
+
+def _why_unsound(traces: dict[int, Trace], sound: Bools, judge: Judge) -> str:
+    """Points at the rows to blame, since one far outlier can spoil every K above 1."""
+    ks = np.array(list(traces))[~sound].tolist()
+    flaw = judge.describe(traces[ks[0]].final) or "a component collapsed"
+    return f"No sound fit was found for K = {', '.join(map(str, ks))}. At K = {ks[0]}, {flaw}."
 
 
 def _contenders(rows: dict[int, dict[str, float]]) -> set[int]:

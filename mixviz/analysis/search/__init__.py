@@ -57,8 +57,8 @@ def search(
 def _searched(whole: Contest, k: int, rules: Rules) -> Trace:
     family, X = whole.family, whole.X
     find = best_centres if family.hard else best_mixtures
-    size = search_rows(family, X, k)
-    part = whole if size == len(X) else replace(whole, X=_sample(X, k, size, whole.rng))
+    sample = search_sample(family, X, k, whole.rng)
+    part = whole if sample is X else replace(whole, X=sample)
     finalists = find(part, k, None)
     if part is not whole and len(strays := stray_rows(family, X, part.X, finalists[0])):
         enriched = replace(whole, X=np.concatenate([part.X, strays]))
@@ -98,7 +98,11 @@ def canonical_order(means: Floats) -> Ints:
     return np.lexsort(places.T[::-1])
 
 
-def _sample(X: Floats, k: int, size: int, rng: np.random.Generator) -> Floats:
+def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """The rows that the search looks at, with k distinct ones among them: X itself, if small."""
+    size = search_rows(family, X, k)
+    if size == len(X):
+        return X
     sample = X[rng.choice(len(X), size, replace=False)]
     if count_distinct(sample, k) < k:
         return np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])

@@ -19,6 +19,8 @@ from mixviz.engine.trace import Trace
 _RACING_TOL = 1e-6
 # Legs this short are plain EM: leaps pay only once the first large moves are over.
 _PLAIN_LEG = 12
+# A run is hopeless if this many steps at its pace would leave it this far behind, for each point.
+_HORIZON, _FAR_BEHIND = 30, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,15 +40,21 @@ class Contest:
         rules = Rules(tol, iterations, leap_from=0 if iterations > _PLAIN_LEG else None)
         return self._run(starts, rules)
 
-    def race(self, starts: Params, legs: Sequence[tuple[int, int]]) -> list[Trace]:
-        """The leaders, best first, after legs of (iterations, how many go on)."""
+    def race(
+        self, starts: Params, legs: Sequence[tuple[int, int]], rival: Trace | None = None
+    ) -> list[Trace]:
+        """The leaders, best first, after legs of (iterations, how many go on).
+
+        A run is left where it is once it has no hope of catching the leader, or the `rival`.
+        """
         iterations, places = legs[0]
         field = self.leaders(self.run(starts, iterations), places)
         for iterations, places in legs[1:]:
-            going = [trace for trace in field if trace.stop is Stop.MAX_ITER]
+            lead = min(self.judge.rank(trace) for trace in (field[0], rival or field[0]))
+            going = [t for t in field if t.stop is Stop.MAX_ITER and not self._hopeless(t, lead)]
             if going:
                 ends = self.run(join([take(trace.params, [-1]) for trace in going]), iterations)
-                field = [trace for trace in field if trace.stop is not Stop.MAX_ITER]
+                field = [trace for trace in field if trace not in going]
                 field += [_continued(trace, end) for trace, end in zip(going, ends, strict=True)]
             field = self.leaders(field, places)
         return field
@@ -66,6 +74,11 @@ class Contest:
         """Take the winner on to the caller's own tolerance."""
         rules = replace(rules, half_steps=False, leap_from=0)
         return _continued(trace, self._run(take(trace.params, [-1]), rules)[0])
+
+    def _hopeless(self, trace: Trace, lead: tuple[int, float]) -> bool:
+        flaws, loss = self.judge.rank(trace)
+        pace = abs(trace.objective[-1] - trace.objective[-2])
+        return flaws >= lead[0] and loss - lead[1] > _FAR_BEHIND * len(self.X) + _HORIZON * pace
 
     def _run(self, starts: Params, rules: Rules) -> list[Trace]:
         rngs = [self.rng] * len(starts["weights"])

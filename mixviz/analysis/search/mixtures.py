@@ -5,6 +5,8 @@ import numpy as np
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.moves import proposals, relaxations
 from mixviz.analysis.search.openings import openings
+from mixviz.arrays import Floats
+from mixviz.engine.family import Family
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.trace import Trace
 
@@ -35,12 +37,20 @@ def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]
         # One step turns a move into a mixture of the family's own type, where its trace begins.
         moves = contest.run(_moves(contest, field, count), 1)
         starts = join([take(move.params, [-1]) for move in moves])
-        field = contest.leaders(field + contest.race(starts, legs), 3)
+        field = contest.leaders(field + contest.race(starts, legs, field[0]), 3)
         gained = rank(field[0]) <= (flaws, loss - _WORTHWHILE)
         if not (gained or second_chance):
             break
         second_chance = rank(field[0])[1] < loss - _DECISIVE
     return field
+
+
+def quick_mixture(family: Family, X: Floats, k: int, rng: np.random.Generator) -> Params:
+    """One short race of starts and one of moves, where many rough fits are wanted."""
+    contest = Contest(family, X, rng, None)
+    field = contest.race(openings(contest, k, 24), [(10, 4), (40, 1)])
+    field += contest.race(proposals(contest, field[0].final, 12), [(10, 2), (30, 1)])
+    return contest.leaders(field, 1)[0].final
 
 
 def survivors(contest: Contest, k: int) -> list[Trace]:

@@ -18,7 +18,7 @@ from mixviz.engine.scales import Scales, scales_of
 REMEDIES = ("floor", "prior", "restart", "none")
 
 # A covariance within this factor of the floor is resting on it.
-_RESTING = 1.001
+RESTING = 1.001
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ class Gaussian(Family):
         if self.remedy != "floor":
             return Step(new, events + events_at(~wide, Kind.COLLAPSE))
         covariances[~wide] = raise_to(self.floor, covariances[~wide], used, self.diagonal)
-        landed = ~wide & self._wider_than(_RESTING, params["covariances"])
+        landed = ~wide & self._wider_than(RESTING, params["covariances"])
         return Step(new, events + events_at(landed, Kind.FLOOR))
 
     def penalty(self, params: Params) -> Floats | None:
@@ -143,7 +143,7 @@ class Gaussian(Family):
         return self, X, dict
 
     def collapsed(self, params: Params) -> Bools:
-        return ~self._wider_than(_RESTING, params["covariances"][None])[0]
+        return ~self._wider_than(RESTING, params["covariances"][None])[0]
 
     def n_parameters(self, k: int, d: int) -> int:
         d = int(self.scales.used.sum())

@@ -10,7 +10,7 @@ from scipy.special import digamma, gammaln, zeta
 
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.covariances import raise_to
-from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.gaussian import RESTING, Gaussian
 from mixviz.engine.families.scored import Scored
 from mixviz.engine.family import Rngs, Step
 from mixviz.engine.kernels import quadratic, tails
@@ -104,7 +104,7 @@ class StudentT(Scored):
         return float(self._used.sum())
 
     def _resting(self, shapes: Floats) -> Bools:
-        return ~exceeds(shapes, 1.001 * self.gaussian.floor, self._used, False)[0]
+        return ~exceeds(shapes, RESTING * self.gaussian.floor, self._used, False)[0]
 
     def _model(self, params: Params) -> tails.Tailed:
         peaks, means, whiteners, _ = self.gaussian.components(_without_tails(params))

@@ -9,7 +9,7 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.conjugate import NormalWishart, Posterior
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.events import Kind
-from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.gaussian import RESTING, Gaussian
 from mixviz.engine.family import Rngs, Step, events_at
 from mixviz.engine.kernels import quadratic
 from mixviz.engine.params import Params
@@ -45,7 +45,7 @@ class Variational(Gaussian):
     def freedom(self, counts: Floats) -> Floats:
         """ν. Tied components share one Wishart, which has their average."""
         if self.covariance == "tied":
-            counts = np.broadcast_to(counts.mean(axis=-1, keepdims=True), counts.shape)
+            counts = np.full(counts.shape, self.n / counts.shape[-1])
         return self.prior.freedom + counts
 
     def start_from_responsibilities(self, X: Floats, resp: Floats) -> Params:
@@ -68,7 +68,7 @@ class Variational(Gaussian):
         held = self._hold_open(new["covariances"])
         if not held.any():
             return Step(new)
-        landed = held & self.alive(new) & self._wider_than(1.001, params["covariances"])
+        landed = held & self.alive(new) & self._wider_than(RESTING, params["covariances"])
         return Step(new, events_at(landed, Kind.FLOOR))
 
     def penalty(self, params: Params) -> Floats:
