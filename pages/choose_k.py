@@ -11,6 +11,7 @@ from mixviz.ui import choosing, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.verdict import verdict_place
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
     "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},
@@ -39,6 +40,7 @@ with controls.main():
 scene, view = state.scene(), state.view()
 options: Options = scene.options
 method = scene.model.method
+verdict = verdict_place()
 sweeps = choosing.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
 advice = advise(sweeps)
 name = options.covariance if options.covariance in sweeps else advice.model
@@ -47,7 +49,7 @@ k = options.k if options.k in swept.traces else advice.k
 trace = swept.traces[k]
 ids = choosing.colours_of(view.space, trace, sweeps[advice.model].traces[advice.k])
 
-st.container(key="advice").markdown(f"**{advice.headline}** {advice.reasons}")
+verdict.markdown(f"**{advice.headline}** {advice.reasons}")
 curves, picture = st.columns([11, 9], gap="medium")
 with curves:
     widgets.segments(
@@ -66,9 +68,9 @@ with curves:
         on_click=show,
     )
 with picture:
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         ks = {value: f"K = {value}" for value in swept.ks}
-        widgets.select("K shown", "options.k", ks, shown=k, label_visibility="collapsed", width=100)
+        widgets.select("K shown", "options.k", ks, shown=k, label_visibility="collapsed", width=90)
         if name:
             types = {value: COVARIANCES[value] for value in sweeps}
             widgets.select(
@@ -77,15 +79,12 @@ with picture:
                 types,
                 shown=name,
                 label_visibility="collapsed",
-                width=130,
+                width=110,
             )
-        replayed = choosing.best_found(scene.model, name, k)
+        shown = choosing.best_found(scene.model, name, k)
+        st.button("Open in player", "replay", on_click=state.open_in_player, args=(shown,))
         st.button(
-            "Open in player",
-            key="replay",
-            icon=":material/play_arrow:",
-            on_click=state.open_in_player,
-            args=(replayed,),
+            "Label the rows", "label", on_click=choosing.label_rows, args=(shown,), type="primary"
         )
     figure = cached(marks.fit_figure)(view, trace.family, trace.final, ids)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)

@@ -42,10 +42,10 @@ def choose() -> None:
     picture, choices = st.columns([3, 2], gap="medium")
     with picture:
         sentence = data_sentence(dataset)
-        chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
             st.markdown(escape(sentence), width="stretch")
             onward_button()
+        chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
         name = state.scene().data.source
         if entry := GENERATORS.get(name) or SAMPLES.get(name):
             credit = f" Data: {dataset.source.credit}" if dataset.source.credit else ""
@@ -71,16 +71,16 @@ def clusters() -> None:
     controls.model_controls()
     dataset, model, trace = state.dataset(), state.scene().model, state.run().trace
     labels, view = results.final_labels(), state.view()
-    picture, profiles = st.columns([3, 2], gap="medium")
+    sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
+    with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
+        st.markdown(escape(sentence), width="stretch")
+        st.button("Help me choose K", on_click=ask_for_k)
+        st.button("Open in player", on_click=state.open_in_player, args=(model,))
+    picture, profiles = st.columns([7, min(model.k + 2, 11)], gap="medium")
     with picture:
-        sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
-        chart(fit_figure(view, trace.family, trace.final), key="fit", alt=sentence, height=440)
-        st.markdown(escape(sentence))
+        chart(fit_figure(view, trace.family, trace.final), key="fit", alt=sentence, height=460)
     with profiles:
         results.profile_chart(dataset, labels)
-        with st.container(horizontal=True):
-            st.button("Step through this fit", on_click=state.open_in_player, args=(model,))
-            st.button("Help me choose K", on_click=ask_for_k)
     results.model_downloads()
     fit_notes([trace.family], [] if trace.stop is Stop.CONVERGED else [trace.stop.message])
 

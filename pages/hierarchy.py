@@ -18,6 +18,7 @@ from mixviz.ui.hierarchy.controls import cut_controls, tree_controls
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.results import labels_panel
+from mixviz.ui.verdict import show_verdict
 
 
 @cached
@@ -40,9 +41,8 @@ tree = cached(grow, "Merging")(data, options.linkage, seed)
 with controls.main():
     k, height = cut_controls(tree)
 labels = tree.labels(k)
-with controls.main():
-    st.caption(cut_sentence(tree, k, np.bincount(labels).tolist()))
-    st.caption("Rewind the player to see the merges. Scores are below it.")
+show_verdict(cut_sentence(tree, k, np.bincount(labels).tolist()))
+controls.main().caption("Rewind the player to see the merges. Scores and downloads are below it.")
 
 # Frames count from 1, which leaves a scene's frame 0 to mean the cut.
 film = packed_film(tree, state.view(distance_based=True), dataset, k, height)

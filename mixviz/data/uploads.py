@@ -36,7 +36,10 @@ class Upload(Source):
         # A gap makes floats of whole numbers, and a long one would be written as 1.2e+11.
         whole = values.hasnans and (values.dropna() % 1 == 0).all() and values.abs().max() < 2**53
         numbers = Column.of(name, values.astype("Int64") if whole else values).numbers
-        return Column(name, numbers, _texts(cells, values) if values.hasnans else None)
+        texts = _texts(cells, values) if values.hasnans else None
+        # Where every gap is an empty cell, there is no text to keep.
+        worded = texts is not None and texts.null_count < values.isna().sum()
+        return Column(name, numbers, texts if worded else None)
 
 
 def _texts(cells: pa.ChunkedArray, values: pd.Series) -> pa.ChunkedArray:
@@ -58,7 +61,10 @@ def upload_of(name: str, content: bytes, overrides: dict[str, Any], table: Table
     label = suggest_label(table.frame)
     columns, passed_over = suggest_columns(table.frame, label)
     if not columns:
-        raise InputError("No column holds numbers that vary, so there is nothing to cluster.")
+        raise InputError(
+            "No column holds numbers that vary. For a table of categories alone, use Words under "
+            "Other families."
+        )
     return Upload(
         name,
         table.frame,

@@ -13,6 +13,7 @@ from mixviz.errors import InputError
 OUTLINE_POINTS = 97
 # In polar coordinates an outline winds more than once round a whole ring.
 BENT_OUTLINE_POINTS = 241
+_BLOCK = 8_192
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +80,9 @@ class View:
     @cached_property
     def points(self) -> Floats:
         """The data as drawn, (n, dims)."""
-        return self.project(self.space.X) if self._as_fitted else self.space.values[:, self._pair]
+        if not self._as_fitted:
+            return self.space.values[:, self._pair]
+        return np.concatenate([self.project(block) for block in self._blocks])
 
     @cached_property
     def bounds(self) -> Floats:
@@ -142,6 +145,11 @@ class View:
     def _pair(self) -> list[int]:
         return list(range(self.dims) if self.exact or self.axes is None else self.axes)
 
+    @property
+    def _blocks(self) -> list[Floats]:
+        """The points a few rows at a time, so that no centred copy of them all is made."""
+        return np.array_split(self.space.X, len(self.space.X) // _BLOCK + 1)
+
     @cached_property
     def _mean(self) -> Floats:
         return self.space.X.mean(axis=0)
@@ -156,8 +164,9 @@ class View:
     @cached_property
     def _components(self) -> tuple[Floats, Floats, Floats]:
         """The mean, the two leading directions (d, 2) and their shares of the variance."""
-        centred = self.space.X - self._mean
-        scatter = centred.T @ centred / np.outer(self.space.unit, self.space.unit)
+        unit = self.space.unit
+        centred = (block - self._mean for block in self._blocks)
+        scatter = sum(block.T @ block for block in centred) / np.outer(unit, unit)
         variances, directions = np.linalg.eigh(scatter)
         leading = directions[:, :-3:-1]
         # An eigenvector's sign is arbitrary; fix it so that the picture never flips.

@@ -51,7 +51,8 @@ def _colour_numbers(dataset: Dataset, truth: Ints, view: View) -> Ints:
 def data_sentence(dataset: Dataset) -> str:
     """It holds the data's name, unescaped."""
     n, d = dataset.values.shape
-    return f"{dataset.name}: {n:,} rows in {d} column{'s' * (d > 1)}."
+    unused = f", and {len(dataset.unused):,} unusable" * (not dataset.unused.empty)
+    return f"{dataset.name}: {n:,} rows in {d} column{'s' * (d > 1)}{unused}."
 
 
 def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> str:

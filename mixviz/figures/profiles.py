@@ -8,7 +8,7 @@ from mixviz.figures import theme
 
 MAX_COLUMNS = 14
 _MAX_WRITTEN = 12
-_LONGEST_NAME = 28
+_LONGEST_NAME = 22
 _LOW, _HIGH = theme.ACCENT, theme.BAD
 _SHADES = [
     [0.0, theme.translucent(_LOW, 0.6)],
@@ -26,7 +26,7 @@ def profile_figure(profiles: Profiles) -> go.Figure:
     written = len(clusters) <= _MAX_WRITTEN
     heads = [
         f'<span style="color:{theme.colour(j)}">●</span> <b>{j + 1}</b>'
-        + (f"<br>{profiles.sizes[j]:,} rows" if written else "")
+        + (f"<br>{profiles.sizes[j]:,}{' rows' * (len(clusters) <= 6)}" if written else "")
         for j in clusters.tolist()
     ]
     names = [theme.literal(_shortened(profiles.columns[i])) for i in shown]
@@ -34,7 +34,7 @@ def profile_figure(profiles: Profiles) -> go.Figure:
         z=profiles.contrasts[np.ix_(clusters, shown)].T,
         text=[_figures(row) for row in means],
         texttemplate="%{text}" if written else "",
-        textfont={"color": theme.INK, "size": 13},
+        textfont={"color": theme.INK, "size": 13 if len(clusters) <= 6 else 10},
         hovertemplate="mean %{text}<br>%{z:+.2f} sd from the mean of all rows<extra></extra>",
         colorscale=_SHADES,
         zmin=-2,
@@ -44,7 +44,9 @@ def profile_figure(profiles: Profiles) -> go.Figure:
         showscale=False,
     )
     return theme.figure(
-        cells, xaxis=_axis(heads) | {"side": "top"}, yaxis=_axis(names) | {"autorange": "reversed"}
+        cells,
+        xaxis=_axis(heads) | {"side": "top", "tickangle": 0},
+        yaxis=_axis(names) | {"autorange": "reversed"},
     )
 
 
@@ -53,12 +55,13 @@ def profile_sentence(profiles: Profiles) -> str:
     if np.count_nonzero(profiles.sizes) < 2:
         return "One cluster holds every row."
     best, d = profiles.explained.argmax(), len(profiles.columns)
-    if profiles.explained[best] < 0.02:
+    if np.nanmax(np.abs(profiles.contrasts)) < 0.3:
         return "The clusters have nearly the same means, so they differ only in spread or shape."
+    share = profiles.explained[best]
     cut = f" These are the {MAX_COLUMNS} most telling of {d} columns." if d > MAX_COLUMNS else ""
     return (
         f"The clusters differ most in “{profiles.columns[best]}”, where they explain "
-        f"{profiles.explained[best]:.0%} of the variance. Cells are means: red is high, blue low."
+        f"{share:.{int(share < 0.1)}%} of the variance. Cells are means: red is high, blue low."
         + cut
     )
 

@@ -1,9 +1,12 @@
 """The sweeps behind `/choose-k`, and the panels that explain one fit's score."""
 
+import time
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mixviz.analysis.choosing.advice import advise
 from mixviz.analysis.choosing.held_out import with_held_out
 from mixviz.analysis.choosing.scores import TITLES
 from mixviz.analysis.choosing.sweep import Recipe, Sweep, sweep
@@ -15,23 +18,45 @@ from mixviz.engine.covariances import count_parameters
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.figures.choosing import makeup_figure, silhouette_figure
+from mixviz.figures.choosing import makeup_figure, scores_figure, silhouette_figure
+from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS
 from mixviz.scenes.runs import family_of, rules_of
+from mixviz.scenes.scene import example
+from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 
+_PATIENCE = 2.0  # seconds
 _COLUMNS = {"k": "K", "log_likelihood": "Log-likelihood", "parameters": "Parameters", **TITLES}
 
 
 def sweeps_of(space: Space, model: ModelSpec, largest: int, held_out: bool) -> dict[str, Sweep]:
     """K-means' one sweep under "", or a sweep for each covariance type."""
     model = best_found(model, "full", 1)
-    sweeps = cached(_sweeps, "Fitting each K")(space, model, largest)
+    sweeps: dict[str, Sweep] = {}
+    names = list(COVARIANCES) if model.method == "gmm" else [""]
+    if len(names) > 1 and space.X.shape[1] == 1:
+        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
+    # On a wide table full covariance takes far the longest, so the others are shown meanwhile.
+    meanwhile, began = st.empty(), time.monotonic()
+    for name in reversed(names):
+        if sweeps and time.monotonic() > began + _PATIENCE:
+            with meanwhile.container():
+                _show_so_far(sweeps)
+        label = f"Fitting each K with {COVARIANCES[name].lower()} covariance" if name else "Fitting"
+        sweeps = {name: cached(_sweep, label)(space, model, name, largest), **sweeps}
+    meanwhile.empty()
     if held_out and model.method == "gmm":
         return cached(_held_out, "Scoring unseen points")(space, model, tuple(sweeps.items()))
     return sweeps
+
+
+def label_rows(model: ModelSpec) -> None:
+    """Go to the profiles and downloads of a fit."""
+    changes = {"data": state.scene().data, "model": model, "options.tab": "clusters"}
+    state.open_scene(edit(example("data"), changes, state.dataset), follow=False)
 
 
 def best_found(model: ModelSpec, covariance: str, k: int) -> ModelSpec:
@@ -98,17 +123,18 @@ def _recipe(space: Space, model: ModelSpec, covariance: str) -> Recipe:
     return Recipe(family_of(model, space.X), rules_of(model), seed=model.seed)
 
 
-def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) -> dict[str, Sweep]:
-    names = list(COVARIANCES) if model.method == "gmm" else [""]
-    if len(names) > 1 and space.X.shape[1] == 1:
-        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
-    ks = range(1, largest + 1)
-    return {
-        name: sweep(
-            _recipe(space, model, name), space.X, ks, part_of(progress, done, done + 1, len(names))
-        )
-        for done, name in enumerate(names)
-    }
+def _sweep(
+    space: Space, model: ModelSpec, covariance: str, largest: int, progress: Progress
+) -> Sweep:
+    return sweep(_recipe(space, model, covariance), space.X, range(1, largest + 1), progress)
+
+
+def _show_so_far(sweeps: dict[str, Sweep]) -> None:
+    advice = advise(sweeps)
+    sentence = f"So far BIC is lowest at K = {advice.k}. Other covariance types are still to come."
+    st.markdown(sentence)
+    figure = scores_figure(sweeps, ["bic"], (advice.model, advice.k), COVARIANCES)
+    chart(figure, key=f"so-far-{len(sweeps)}", alt=sentence, height=480)
 
 
 def _held_out(

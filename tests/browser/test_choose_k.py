@@ -11,7 +11,7 @@ POINT = """(k) => {
 
 def test_a_click_shows_a_fit_and_another_plays_it(app):
     page = app.open("choose_k").page
-    expect(app.widget("advice")).to_contain_text("Take K = 3 with tied covariance")
+    expect(app.widget("verdict")).to_contain_text("Take K = 3 with tied covariance")
     with app.rerun():
         page.mouse.click(*page.evaluate(POINT, 3), delay=50)
     expect(page.get_by_text("p = 17 free parameters")).to_be_visible()

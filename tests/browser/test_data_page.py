@@ -89,7 +89,7 @@ def test_hostile_names_and_cells_stay_text(app):
     press(app, "Find clusters")
     expect(picture(app, "differ most")).to_contain_text(FORMULA)
     assert_inert("**bold** label")
-    press(app, "Step through this fit")
+    press(app, "Open in player")
     expect(app.player()).to_contain_text(HTML)
     assert_inert(IMAGE)
 

@@ -40,7 +40,7 @@ def test_csv_alters_only_what_could_run():
 
 def test_long_whole_numbers_beside_a_gap_keep_their_digits():
     upload = read_upload("a.csv", b"account,x\n123456789012,1.5\n,2.5\n5,3.5")
-    assert b"123456789012" in csv_bytes(upload.as_written())
+    assert b"\n123456789012,1.5\n" in csv_bytes(upload.as_written())
 
 
 def test_xlsx_keeps_text_as_text_and_numbers_as_numbers():

@@ -1,5 +1,7 @@
 import pytest
 
+from mixviz.ui import choosing
+
 
 @pytest.mark.parametrize(
     ("changes", "advice", "explanation"),
@@ -26,3 +28,20 @@ def test_the_page_advises_and_explains(open_page, changes, advice, explanation):
     text = " ".join(block.value for block in open_page("choose_k", changes).markdown)
     assert advice in text
     assert explanation in text
+
+
+def test_the_fit_shown_leads_on_to_its_labelled_rows(open_page):
+    changes = {"options.largest": 3, "options.k": 2, "options.covariance": "diag"}
+    page = open_page("choose_k", changes).button("label").click().run()
+    scene = page.scene
+    assert (scene.page, scene.options.tab, scene.data.source) == ("data", "clusters", "faithful")
+    assert (scene.model.k, scene.model.covariance, scene.model.start) == (2, "diag", "best")
+
+
+def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monkeypatch):
+    shown = []
+    monkeypatch.setattr(choosing, "_PATIENCE", -1)
+    monkeypatch.setattr(choosing, "chart", lambda figure, key, **_: shown.append(key))
+    page = open_page("choose_k", {"options.largest": 2})
+    assert shown[:3] == ["so-far-1", "so-far-2", "so-far-3"]
+    assert not any("So far" in block.value for block in page.markdown)

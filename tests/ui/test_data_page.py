@@ -142,3 +142,8 @@ def test_the_results_lead_on_to_choosing_k_for_the_same_data(open_page):
     data = page.scene.data
     next(button for button in page.button if button.label == "Help me choose K").click().run()
     assert (page.scene.page, page.scene.data) == ("choose_k", data)
+
+
+def test_an_upload_opens_the_hierarchy_on_ward_linkage(open_page):
+    page = upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n9.5,7\n").go_to("hierarchy")
+    assert (page.scene.data.source, page.scene.options.linkage) == ("own", "ward")

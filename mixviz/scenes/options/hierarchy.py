@@ -1,6 +1,6 @@
 """The scene of `/hierarchy`. Its model gives K, and the seed of any sample."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -34,6 +34,8 @@ ColumnPlace = Annotated[int, Field(ge=0, lt=MAX_COLUMNS)]
 
 class Options(PageOptions):
     selections = ("height",)
+    # On real tables, single linkage only peels off outliers.
+    for_own_data: ClassVar = {"options.linkage": "ward", "options.distance": "euclidean"}
 
     linkage: Linkage = "single"
     distance: Distance = "euclidean"

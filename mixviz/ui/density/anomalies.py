@@ -16,6 +16,7 @@ from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture, mixture_controls
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.results import download
+from mixviz.ui.verdict import show_verdict
 
 _LISTED_ROWS, _LISTED_COLUMNS = 200, 20
 # How far below the usual threshold the slider and the histogram go.
@@ -46,7 +47,7 @@ def show() -> None:
 
     flagged = ranking.below(threshold)
     sentence = figures.anomaly_sentence(view, flagged, threshold)
-    st.markdown(sentence)
+    show_verdict(sentence)
     left, right = st.columns([3, 2])
     with left:
         picture = figures.anomaly_figure(view, trace, flagged, dataset.rows + 1, threshold)

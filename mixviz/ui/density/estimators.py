@@ -17,6 +17,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture_controls
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.verdict import show_verdict
 
 _AXES = {"both": [0, 1], "across": [0], "upwards": [1]}
 _MOST_K_TRIED = 8
@@ -73,7 +74,7 @@ def show() -> None:
 
     held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
     stored = {entry.kind.noun: entry.estimate.stored for entry in entries}
-    st.markdown(estimates.ranking_sentence(held_out, stored))
+    show_verdict(estimates.ranking_sentence(held_out, stored))
     best = max(entry.scores.held_out.max() for entry in entries)
     top = _top(trial, entries[1].scores.best, options.kernel)
     for column, entry in zip(st.columns(4), entries, strict=True):
