@@ -6,6 +6,7 @@ import random
 import re
 import sys
 import time
+import traceback
 import warnings
 import zlib
 from typing import get_args
@@ -180,5 +181,5 @@ if __name__ == "__main__":
                 if (seconds := time.process_time() - began) > 3:
                     print(f"Seed {seed}: {seconds:.0f} s for {step} on {scene!r}", flush=True)
                 began = time.process_time()
-        except Exception as error:
-            print("\n".join([f"FAULT {error}"[-900:], *error.__notes__]), flush=True)
+        except Exception:
+            print(f"Seed {seed} failed: {traceback.format_exc(limit=-2)[-2500:]}", flush=True)
