@@ -10,16 +10,13 @@ from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.scene_run import play_scene
 from mixviz.ui.results import results_panel
 
-LESSONS = Path(__file__).with_name("lessons.py")
-
-
 controls.data_controls()
 controls.model_controls()
 play_scene(film=diagnosed_film())
 with shell.tools():
     diagnosis_popover()
-    if LESSONS.exists():
-        st.page_link(LESSONS, label="New here? Take a lesson", icon=":material/school:")
+    lessons = Path(__file__).with_name("lessons.py")
+    st.page_link(lessons, label="New here? Take a lesson", icon=":material/school:")
 fit_notes([state.run().trace.family])
 
 results = st.expander("Results and downloads", key="results", on_change="rerun")

@@ -11,8 +11,9 @@ from mixviz.data.space import Space
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
 from mixviz.engine.points import require_distinct
+from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import ModelSpec

@@ -37,6 +37,9 @@ class Session:
     results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
     # Places on the page that is being drawn.
     places: dict[str, DeltaGenerator] = field(default_factory=dict)
+    # Bound widgets by key: those of this run, and those whose values the browser surely has.
+    drawn: dict[str, object] = field(default_factory=dict)
+    delivered: dict[str, object] = field(default_factory=dict)
 
     @property
     def scene(self) -> Scene:

@@ -19,6 +19,11 @@ _ICON, _LOGO, _STYLES = (
     assets.FILES[f"static/{name}"].read_text(encoding="utf-8")
     for name in ("icon.svg", "logo.svg", "shell.css")
 )
+# Streamlit marks the current page in the bar, but not the menu that holds it.
+_CURRENT_SECTION = """[data-testid="stTopNavSection"] {
+  background: rgb(151 166 195 / 18%);
+  p { font-weight: 600; }
+}"""
 
 
 def show(scripts: Path) -> None:
@@ -34,12 +39,13 @@ def show(scripts: Path) -> None:
     st.logo(_LOGO, size="medium")
 
     visitor = session()
-    visitor.places = {}
+    visitor.places, visitor.drawn = {}, {}
     state.enter(name)
     arrivals.follow_link()
     _travel(pages)
     scene = state.scene()
-    st.html(f"<style>{_STYLES}{lesson_styles(scene.lesson)}</style>")
+    section = _CURRENT_SECTION if PAGES[name].menu else ""
+    st.html(f"<style>{_STYLES}{section}{lesson_styles(scene.lesson)}</style>")
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
         if scene.lesson:
@@ -67,6 +73,8 @@ def show(scripts: Path) -> None:
         st.rerun()
     with notices:
         _show_messages()
+    # What an interrupted run drew may never have been sent.
+    visitor.delivered = visitor.drawn
 
 
 def tools() -> DeltaGenerator:
@@ -83,7 +91,6 @@ def _pages(scripts: Path) -> dict[str, st.Page]:
             default=not page.address,
         )
         for name, page in PAGES.items()
-        if (scripts / f"{name}.py").exists()
     }
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 from pydantic import BaseModel
 
 from mixviz.ui import state
+from mixviz.ui.session import session
 
 Options = Mapping[Any, str] | Sequence[Any]
 
@@ -62,11 +63,18 @@ def bind(
     """Bind any widget. `shown` and `changes` translate where its value is not the scene's."""
     key = keywords.pop("key", path.replace(".", "-"))
     value = state.scene().get(path) if shown is None else shown
+    visitor = session()
+    # On another page or with other bounds, a key names a new widget, which starts at its minimum.
+    identity = visitor.page, *map(keywords.get, ("min_value", "max_value", "step"))
+    known = visitor.delivered.get(key) == identity and key in st.session_state
     # Writing back an unchanged value would undo clicks made while this rerun was on its way.
-    if key not in st.session_state or st.session_state[key] != value:
+    if not known or st.session_state[key] != value:
         st.session_state[key] = value
+        visitor.delivered.pop(key, None)
+    visitor.drawn[key] = identity
 
     def commit() -> None:
+        visitor.delivered[key] = identity
         chosen = st.session_state[key]
         state.edit(changes(chosen) if changes else {path: chosen})
 

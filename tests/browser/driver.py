@@ -128,7 +128,7 @@ class Driver:
 
     def share(self):
         """Open the Share panel."""
-        self.page.get_by_role("button", name="Share").click()
+        self.page.locator('[class*="st-key-share-"] [data-testid="stPopoverButton"]').click()
         self.page.get_by_role("button", name="Save scene").wait_for()
         return self.widget("share-panel")
 

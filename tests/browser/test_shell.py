@@ -73,6 +73,15 @@ def test_a_scene_file_carries_own_data_which_stay_text(app, tmp_path):
     assert (saved, own.content) == (scene, upload.content)
 
 
+def test_controls_that_two_pages_share_show_their_values_after_a_switch(app):
+    app.open("minima").navigate("steps")
+    expect(app.widget("model-k").locator("input")).to_have_value("3")
+    expect(app.widget("model-max_iter").locator("input")).to_have_value("1000")
+    app.type("model-seed", 4)
+    expected = edits.edit(example("steps"), {"model.seed": 4})
+    assert links.decode(shared_link(app).split("?scene=")[1]) == expected
+
+
 def test_on_a_dark_phone_the_controls_are_one_tap_away(visitor):
     phone = visitor(viewport={"width": 390, "height": 800}, color_scheme="dark").open("data")
     title = phone.page.locator(".mixviz-chart .xtitle").first

@@ -10,7 +10,8 @@ from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Ints
 from mixviz.data.space import Space
 from mixviz.engine.families.soft_kmeans import SoftKMeans
-from mixviz.engine.loop import Progress, Rules
+from mixviz.engine.loop import Rules
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec

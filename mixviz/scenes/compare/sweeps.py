@@ -9,7 +9,7 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.data.generators import GENERATORS, MAX_SEED
 from mixviz.data.space import Space
-from mixviz.engine.loop import Progress
+from mixviz.engine.progress import Progress
 from mixviz.scenes.compare.comparison import Fitter, fit_pair, score
 from mixviz.scenes.compare.sides import Pair, Side, epsilon_of, fit_side, variance_of
 from mixviz.scenes.data_spec import DataSpec

@@ -15,17 +15,6 @@ from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
 from mixviz.ui.player.scene_run import ORIGINS, lifted, named_row
 
-_STYLE = """<style>
-.st-key-verdict p { margin: 0 0 0.1rem; font-size: 0.92rem; }
-.st-key-verdict p:first-child { font-size: 1.15rem; line-height: 1.35; }
-.st-key-verdict [data-testid="stMarkdownContainer"] { margin-bottom: -0.4rem; }
-@media (max-width: 767px) {
-  .st-key-preset { margin-top: 0.4rem; }
-  .st-key-preset button { padding-inline: 0.45rem; }
-  .st-key-preset button p { font-size: 0.8rem; }
-}
-</style>"""
-
 _fit = cached(fit_side, "Fitting")
 
 
@@ -37,7 +26,6 @@ def comparison() -> Comparison:
 def verdict() -> None:
     scene = state.scene()
     first, second = _verdict(scene.data, Pair.of(scene))
-    st.html(_STYLE)
     st.container(key="verdict").markdown(f"{first}\n\n{second}")
 
 
