@@ -80,7 +80,7 @@ def test_a_gif_runs_from_the_start_to_the_last_frame(app):
     frames = [(one.convert("RGB"), one.info["duration"]) for one in ImageSequence.Iterator(gif)]
     held = [image for image, duration in frames if duration > 200]
     assert len(held) == last + 1 < len(frames)
-    assert pixels_of(0, held[-1]).sum() > 4 * pixels_of(0, held[0]).sum()
+    assert pixels_of(0, held[-1]).sum() > 2 * pixels_of(0, held[0]).sum()
 
     still = Image.open(screen.export("PNG").path()).convert("RGB").reduce(2)
     gaps = [np.abs(np.asarray(one, int) - still).mean() for one in held]

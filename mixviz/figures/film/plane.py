@@ -65,7 +65,10 @@ def _arrows(reel: Reel) -> Paths:
 
 
 def _cells(reel: Reel) -> Paths:
-    """The cells that made the assignment shown, so that an M step lands on each one's mean."""
+    """The cells that made the assignment shown, so that an M step lands on each one's mean.
+
+    The start has no assignment yet, and shows the cells that will make the first.
+    """
     view = reel.view
     low, high = reel.X.min(axis=0), reel.X.max(axis=0)
     # Past the data, a transform's inverse may fold over or run away.
@@ -78,7 +81,7 @@ def _cells(reel: Reel) -> Paths:
             cells = [subdivided(cell, 64) for cell in cells]
         drawn = view.project(np.concatenate(cells))
         states.append(list(enumerate(np.split(drawn, np.cumsum([len(c) for c in cells])[:-1]))))
-    return Paths.ragged(states, at=reel.assigned_at, layer="cells", **CELL_STYLE)
+    return Paths.ragged(states, at=reel.assigned_at.clip(0), layer="cells", **CELL_STYLE)
 
 
 def _ellipses(reel: Reel) -> Paths:

@@ -3,22 +3,44 @@
 import { loadPlotly, themed } from "./plotly.js";
 
 const CLICK_SLACK = 4; // pixels that a press may move and still be a click
+const BASE_FONT_SIZE = 15; // as in .streamlit/config.toml
+const HEIGHT_SHARE = 0.87; // of an enlarged chart's height, since a lesson's strip takes the rest
 
 export default async function chart({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".mixviz-chart") ?? mount(parentElement);
-  plot.style.height = `${data.height}px`;
   plot.setAttribute("aria-label", data.alt);
   const Plotly = await loadPlotly();
-  const figure = themed(data.figure, plot);
-  await Plotly.react(plot, figure.data, { ...figure.layout, autosize: true }, data.config);
+  plot.draw = () => {
+    plot.scale = pageScale();
+    plot.style.height = `${data.height * Math.max(HEIGHT_SHARE * plot.scale, 1)}px`;
+    const figure = enlarged(themed(data.figure, plot), plot.scale);
+    return Plotly.react(plot, figure.data, { ...figure.layout, autosize: true }, data.config);
+  };
+  await plot.draw();
 
-  plot.resizer ??= new ResizeObserver(() => plot.offsetWidth && Plotly.Plots.resize(plot));
+  plot.resizer ??= new ResizeObserver(() => {
+    if (plot.offsetWidth) plot.scale === pageScale() ? Plotly.Plots.resize(plot) : plot.draw();
+  });
   plot.resizer.observe(plot);
   listen(plot, data.clicks, (click) => setTriggerValue("click", click));
   return () => {
     plot.resizer.disconnect();
     Plotly.purge(plot);
   };
+}
+
+// Presenting a lesson enlarges the page's type.
+const pageScale = () => parseFloat(getComputedStyle(document.documentElement).fontSize) / BASE_FONT_SIZE;
+
+// A figure with its type, markers, lines and margins multiplied by `scale`.
+function enlarged(part, scale, name = "") {
+  if (scale === 1 || typeof part !== "object" || part === null) return part;
+  for (const [key, value] of Object.entries(part)) {
+    const measure = key === "size" || name === "margin" || (name === "line" && key === "width");
+    if (measure && typeof value === "number") part[key] = value * scale;
+    else enlarged(value, scale, key);
+  }
+  return part;
 }
 
 function mount(parent) {

@@ -29,9 +29,10 @@ export class Hand {
 
   centreAt(place, reach) {
     if (!this.player.offers.move || this.player.tool === "place") return -1;
-    const centres = this.centres();
-    reach ??= centreRadius(this.view.scene, centres.length / 2) + 6;
-    return this.view.camera.nearest(centres, ...place, reach);
+    const { scene, camera } = this.view;
+    const discs = this.centres().length ? (scene.discs ?? []) : [];
+    reach ??= centreRadius(scene, discs.length) + 6;
+    return camera.nearest(discs.flatMap((drawn) => camera.unit(...drawn)), ...place, reach);
   }
 
   grab(place) {

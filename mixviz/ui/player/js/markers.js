@@ -4,9 +4,12 @@ import { clamp } from "./dom.js";
 import { mix, setLine } from "./shapes.js";
 import { stateOf } from "./unpack.js";
 
+const MOST_NUMBERED = 40;
+const SPACING_ROUNDS = 12;
+
 export function centreRadius({ camera, look }, k) {
   const crowded = k > 12 || camera.width < 400 * look.scale;
-  return (k > 40 ? 5 : crowded ? 8.5 : 11) * look.scale;
+  return (k > MOST_NUMBERED ? 5 : crowded ? 8.5 : 11) * look.scale;
 }
 
 export function disc(pen, x, y, radius) {
@@ -23,10 +26,40 @@ export function marker(pen, scene, x, y, cluster, k) {
     disc(pen, x, y, radius + extra * look.scale);
     pen.fill();
   }
-  if (k > 40) return;
+  if (k > MOST_NUMBERED) return;
   Object.assign(pen, { fillStyle: "#fff", textAlign: "center", textBaseline: "middle" });
   pen.font = look.font((1.27 * radius) / look.scale, 700);
   pen.fillText(String(cluster + 1), x, y + 0.5 * look.scale);
+}
+
+// Where to draw centres that are at `places`: nudged apart until no disc covers another's number.
+function spaced(scene, places) {
+  const discs = places.map((place) => [...place]);
+  if (places.length > MOST_NUMBERED) return discs;
+  const apart = 1.75 * centreRadius(scene, places.length) + 2 * scene.look.scale;
+  for (let round = 0; round < SPACING_ROUNDS; round++) {
+    discs.forEach((a, i) => {
+      for (const b of discs.slice(0, i)) {
+        const [dx, dy] = [a[0] - b[0] || 1e-6, a[1] - b[1]];
+        const push = Math.max(apart / Math.hypot(dx, dy) - 1, 0) / 2;
+        [a[0], a[1], b[0], b[1]] = [a[0] + push * dx, a[1] + push * dy, b[0] - push * dx, b[1] - push * dy];
+      }
+    });
+  }
+  return discs;
+}
+
+// A disc that was nudged off its centre's true place stays tied to it.
+function tether(pen, scene, place, drawn) {
+  if (Math.hypot(place[0] - drawn[0], place[1] - drawn[1]) < 1) return;
+  pen.strokeStyle = pen.fillStyle = scene.look.ink;
+  setLine(pen, scene, { width: 1.5 });
+  pen.beginPath();
+  pen.moveTo(...place);
+  pen.lineTo(...drawn);
+  pen.stroke();
+  disc(pen, ...place, 2.5 * scene.look.scale);
+  pen.fill();
 }
 
 const overlap = (a, b) => a[0] < b[0] + b[2] && b[0] < a[0] + a[2] && a[1] < b[1] + b[3] && b[1] < a[1] + a[3];
@@ -103,9 +136,10 @@ export function Centres(pen, scene, mark, blend) {
 
   const opacity = (j) => (mark.opacity ? now(mark.opacity, j) : 1);
   const radius = centreRadius(scene, k) + 2 * look.scale;
-  scene.taken.push(...places.map(([x, y]) => [x - radius, y - radius, 2 * radius, 2 * radius]));
-  if (mark.weights && shown(mark.weight_layer) && k <= 40) {
-    places.forEach(([x, y], j) => {
+  const discs = (scene.discs = spaced(scene, places));
+  scene.taken.push(...discs.map(([x, y]) => [x - radius, y - radius, 2 * radius, 2 * radius]));
+  if (mark.weights && shown(mark.weight_layer) && k <= MOST_NUMBERED) {
+    discs.forEach(([x, y], j) => {
       if (!inView(scene, x, y)) return;
       const percent = 100 * now(mark.weights, j);
       const text = percent < 0.5 ? "<1%" : `${percent.toFixed(0)}%`;
@@ -113,7 +147,11 @@ export function Centres(pen, scene, mark, blend) {
       plate(pen, scene, text, room(pen, scene, text, x, y, radius + 12 * look.scale), look.paper, look.ink);
     });
   }
-  places.forEach(([x, y], j) => {
+  discs.forEach((drawn, j) => {
+    pen.globalAlpha = opacity(j);
+    tether(pen, scene, places[j], drawn);
+  });
+  discs.forEach(([x, y], j) => {
     pen.globalAlpha = opacity(j);
     marker(pen, scene, x, y, j, k);
   });

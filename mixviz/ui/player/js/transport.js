@@ -3,6 +3,8 @@
 import { button, el, relabel } from "./dom.js";
 
 const SPEEDS = [0.5, 1, 2, 4, 16];
+// Until a run has been seen past its start, the plot says what to press.
+let acquainted = false;
 
 export class Transport {
   constructor(player) {
@@ -26,6 +28,9 @@ export class Transport {
     this.speed = el("select.speed", { "aria-label": "Speed", title: "Speed", onchange }, ...options);
     this.speed.value = 1;
     this.present = button("present", "Present", () => player.stage.toggle(), { key: "F", text: true });
+    this.invitation = button("play", "Watch it run", () => this.toggle(), { key: "Space", text: true });
+    this.invitation.classList.add("mv-invitation");
+    this.invitation.append(el("small", {}, "or step with →"));
 
     const buttons = el("div.buttons", {}, this.first, this.back, this.play, this.forward, this.last);
     const track = el("div.track", {}, this.scrub, this.flags);
@@ -44,7 +49,7 @@ export class Transport {
   }
 
   load() {
-    const { timeline, film } = this.player;
+    const { timeline, film, panels } = this.player;
     const last = timeline.length - 1;
     this.scrub.max = last;
     const alerts = film.panels.flatMap(({ frames, captions }) =>
@@ -53,11 +58,14 @@ export class Transport {
     this.events = alerts.map((frame) => timeline.indexOf(frame));
     const flag = (position) => el("i", { style: `left:${(100 * position) / (last || 1)}%` });
     this.flags.replaceChildren(...this.events.map(flag));
+    panels[0].plot.node.append(this.invitation);
   }
 
   show() {
     const { position, timeline, frame, panels } = this.player;
     const last = timeline.length - 1;
+    acquainted ||= position > 0;
+    this.invitation.hidden = acquainted || last === 0;
     this.scrub.value = position;
     this.scrub.style.setProperty("--done", position / (last || 1));
     this.scrub.setAttribute("aria-valuetext", panels[0].step.textContent);
