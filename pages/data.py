@@ -14,6 +14,7 @@ from mixviz.ui import brush, columns, controls, results, shell, state, upload, w
 from mixviz.ui.chart import chart
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.text import escape
+from mixviz.ui.verdict import show_verdict
 
 TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
 
@@ -43,7 +44,7 @@ def choose() -> None:
     with picture:
         sentence = data_sentence(dataset)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
-            st.markdown(escape(sentence), width="stretch")
+            show_verdict(sentence, st.container())
             onward_button()
         chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
         name = state.scene().data.source
@@ -73,7 +74,7 @@ def clusters() -> None:
     labels, view = results.final_labels(), state.view()
     sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
     with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
-        st.markdown(escape(sentence), width="stretch")
+        show_verdict(sentence, st.container())
         st.button("Help me choose K", on_click=ask_for_k)
         st.button("Open in player", on_click=state.open_in_player, args=(model,))
     picture, profiles = st.columns([7, min(model.k + 2, 11)], gap="medium")

@@ -182,7 +182,7 @@ def _line(model: str, swept: Sweep, score: str, heights: Floats) -> dict[str, An
         "line": {"color": colour, "width": 2, "dash": dash},
         "marker": {"symbol": symbol, "size": 8 if len(heights) < 25 else 5},
         "customdata": [[model, k] for k in swept.ks],
-        "text": [f"{value:,.6g}" for value in swept.columns[score]],
+        "text": ["" if np.isnan(value) else f"{value:,.6g}" for value in swept.columns[score]],
         "hovertemplate": f"K = %{{x}}: {TITLES[score]} %{{text}}",
     }
 

@@ -11,6 +11,7 @@ from mixviz.data.source import OUTLIER
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.figures import marks, theme
+from mixviz.figures.film.wording import objective_text
 
 _MOST_IN_LEGEND = 10
 _NO_CLASS = (OUTLIER, NO_LABEL)
@@ -61,8 +62,8 @@ def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> s
     where = "" if dataset.transform == "none" else f" in {dataset.transform} coordinates"
     if dataset.standardise and trace.family.hard:
         where += ", standardised"
-    value = f"{trace.fit[-1]:,.2f}".replace("-", "−")
-    sentence = f"{method} with K = {k}: {trace.family.objective_name} {value}{where}."
+    value = objective_text(trace.family, trace.fit[-1])
+    sentence = f"{method} with K = {k}: {trace.family.objective_name} = {value}{where}."
     if dataset.truth is not None:
         ari = adjusted_rand(dataset.truth, labels)
         sentence += f" Against “{dataset.label}”, ARI is {ari:z.3f} (1 is a perfect match)."

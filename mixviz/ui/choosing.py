@@ -29,25 +29,16 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 
 _PATIENCE = 2.0  # seconds
+# Spherical is cheap too, but alone it misleads about columns in different units.
+_CHEAPEST_FIRST = ("", "diag", "spherical", "tied", "full")
 _COLUMNS = {"k": "K", "log_likelihood": "Log-likelihood", "parameters": "Parameters", **TITLES}
 
 
 def sweeps_of(space: Space, model: ModelSpec, largest: int, held_out: bool) -> dict[str, Sweep]:
     """K-means' one sweep under "", or a sweep for each covariance type."""
     model = best_found(model, "full", 1)
-    sweeps: dict[str, Sweep] = {}
-    names = list(COVARIANCES) if model.method == "gmm" else [""]
-    if len(names) > 1 and space.X.shape[1] == 1:
-        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
-    # On a wide table full covariance takes far the longest, so the others are shown meanwhile.
-    meanwhile, began = st.empty(), time.monotonic()
-    for name in reversed(names):
-        if sweeps and time.monotonic() > began + _PATIENCE:
-            with meanwhile.container():
-                _show_so_far(sweeps)
-        label = f"Fitting each K with {COVARIANCES[name].lower()} covariance" if name else "Fitting"
-        sweeps = {name: cached(_sweep, label)(space, model, name, largest), **sweeps}
-    meanwhile.empty()
+    with st.container():
+        sweeps = cached(_sweeps, "Fitting each K")(space, model, largest)
     if held_out and model.method == "gmm":
         return cached(_held_out, "Scoring unseen points")(space, model, tuple(sweeps.items()))
     return sweeps
@@ -123,10 +114,21 @@ def _recipe(space: Space, model: ModelSpec, covariance: str) -> Recipe:
     return Recipe(family_of(model, space.X), rules_of(model), seed=model.seed)
 
 
-def _sweep(
-    space: Space, model: ModelSpec, covariance: str, largest: int, progress: Progress
-) -> Sweep:
-    return sweep(_recipe(space, model, covariance), space.X, range(1, largest + 1), progress)
+def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) -> dict[str, Sweep]:
+    """On a wide table full covariance takes far the longest, so the others show meanwhile."""
+    names = list(COVARIANCES) if model.method == "gmm" else [""]
+    if len(names) > 1 and space.X.shape[1] == 1:
+        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
+    sweeps: dict[str, Sweep] = {}
+    meanwhile, began = st.empty(), time.monotonic()
+    for done, name in enumerate(sorted(names, key=_CHEAPEST_FIRST.index)):
+        if sweeps and time.monotonic() > began + _PATIENCE:
+            with meanwhile.container():
+                _show_so_far(sweeps)
+        report = part_of(progress, done, done + 1, len(names))
+        sweeps[name] = sweep(_recipe(space, model, name), space.X, range(1, largest + 1), report)
+    meanwhile.empty()
+    return {name: sweeps[name] for name in names}
 
 
 def _show_so_far(sweeps: dict[str, Sweep]) -> None:

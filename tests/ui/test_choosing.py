@@ -42,6 +42,6 @@ def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monk
     shown = []
     monkeypatch.setattr(choosing, "_PATIENCE", -1)
     monkeypatch.setattr(choosing, "chart", lambda figure, key, **_: shown.append(key))
-    page = open_page("choose_k", {"options.largest": 2})
+    page = open_page("choose_k", {"options.largest": 2, "model.seed": 41})
     assert shown[:3] == ["so-far-1", "so-far-2", "so-far-3"]
     assert not any("So far" in block.value for block in page.markdown)

@@ -11,9 +11,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from mixviz.analysis.fit import fit, resume
-from mixviz.analysis.search.contest import Contest
-from mixviz.analysis.search.moves import proposals
-from mixviz.analysis.search.openings import openings
+from mixviz.analysis.search.mixtures import quick_mixture
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.smoothing import kernel_sums
@@ -123,10 +121,7 @@ class MixtureDensity:
         sample = points[:_SEARCHED]
         if not 1 < k <= _MOST_HURRIED or count_distinct(sample, k) < k:
             return cls.fitted(family, points, k)
-        contest = Contest(family, sample, np.random.default_rng(0), None)
-        field = contest.race(openings(contest, k, 24), [(10, 4), (40, 1)])
-        field += contest.race(proposals(contest, field[0].final, 12), [(10, 2), (30, 1)])
-        params = contest.leaders(field, 1)[0].final
+        params = quick_mixture(family, sample, k, np.random.default_rng(0))
         if len(points) > _SEARCHED:
             params = resume(family, points, params, _REFINEMENT).final
         return cls(family, params)

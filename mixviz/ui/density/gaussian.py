@@ -12,7 +12,7 @@ from mixviz.scenes.options.density import PRESETS, REACH, Options
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import draw_controls
-from mixviz.ui.verdict import verdict_place
+from mixviz.ui.verdict import show_verdict
 
 _ENTRIES = {"xx": "Variance of x", "yy": "Variance of y", "xy": "Covariance of x and y"}
 _EDITED = "Edited"
@@ -27,7 +27,7 @@ def show() -> None:
     estimate, distance = PlaneGaussian.estimated(samples), gaussian.mahalanobis(point)
 
     sentence = figures.shape_sentence(gaussian)
-    verdict_place().markdown(sentence)
+    show_verdict(sentence)
     left, right = st.columns([2, 1])
     with left:
         figure = figures.gaussian_figure(gaussian, samples, point, REACH)

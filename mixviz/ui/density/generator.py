@@ -12,7 +12,7 @@ from mixviz.ui.chart import chart
 from mixviz.ui.density.shared import draw_controls, mixture, mixture_controls
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.results import download
-from mixviz.ui.verdict import verdict_place
+from mixviz.ui.verdict import show_verdict
 
 
 def show() -> None:
@@ -28,7 +28,7 @@ def show() -> None:
     view, trace = state.view(distance_based=False), mixture()
     draws = draw(trace.family, trace.final, options.draws, options.draw_seed)
 
-    verdict_place().markdown(figures.latest_sentence(view, draws))
+    show_verdict(figures.latest_sentence(view, draws))
     pictures = {
         "The data and its mixture": marks.fit_figure(view, trace.family, trace.final),
         "New points from the mixture": figures.draws_figure(view, trace, draws),
