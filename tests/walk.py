@@ -148,10 +148,11 @@ def _touch(test, rng, largest):
     if widget.type == "toggle":
         value = not widget.value
     elif widget.type in ("number_input", "slider"):
-        low = widget.value - 10 if widget.min is None else widget.min
-        high = max(min(widget.value + 10 if widget.max is None else widget.max, largest), low)
-        near = min(max(widget.value + rng.choice([-1, 1]) * widget.step, low), high)
-        value = type(widget.value)(rng.choice([low, high, near, near, rng.uniform(low, high)]))
+        now = 0.0 if widget.value is None else widget.value
+        low = now - 10 if widget.min is None else widget.min
+        high = max(min(now + 10 if widget.max is None else widget.max, largest), low)
+        near = min(max(now + rng.choice([-1, 1]) * widget.step, low), high)
+        value = type(now)(rng.choice([low, high, near, near, rng.uniform(low, high)]))
     else:
         values = [v for v in _choices(test, widget) if not isinstance(v, int) or v <= largest]
         values = values or [widget.value]
