@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from threadpoolctl import threadpool_limits
 
 from mixviz.analysis.warm_up import warm_up
 from mixviz.ui import assets, shell
@@ -27,6 +28,8 @@ async def collect_garbage() -> None:
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Our matrices are small, and BLAS threads that wait for a busy core make them far slower.
+    threadpool_limits(1, "blas")
     # The kernels compile while the browser is still fetching the first page.
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     collector = asyncio.create_task(collect_garbage())

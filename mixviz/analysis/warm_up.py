@@ -28,10 +28,14 @@ def _further(X: Floats) -> None:
     from mixviz.analysis import indices
     from mixviz.analysis.hierarchy.distances import Measured
     from mixviz.analysis.hierarchy.tree import grow
+    from mixviz.analysis.priors import data_prior
     from mixviz.engine.families.registry import FAMILIES
+    from mixviz.engine.families.variational import Variational
     from mixviz.engine.kernels.draws import draw_labels
     from mixviz.engine.kernels.pairs import Metric
     from mixviz.engine.kernels.smoothing import kernel_sums
+    from mixviz.engine.scales import scales_of
+    from mixviz.engine.weight_priors import WEIGHT_PRIORS
 
     labels = np.arange(len(X)) % 2
     indices.dunn(X, labels, limit=8)
@@ -40,4 +44,9 @@ def _further(X: Floats) -> None:
     counts = np.rint(np.exp(X))
     for name in ("student-t", "poisson", "negative-binomial"):
         _use(FAMILIES[name].for_data(counts), counts)
+    scales = scales_of(X)
+    for weights in WEIGHT_PRIORS.values():
+        _use(
+            Variational(scales, prior=data_prior(X, scales), weight_prior=weights(1.0), n=len(X)), X
+        )
     draw_labels(X, X, np.full(len(X), 0.5), X[:2], np.zeros((2, 3, 3)))
