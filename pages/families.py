@@ -1,9 +1,8 @@
 """What if clusters are not Gaussian?"""
 
-from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import shell, widgets
 from mixviz.ui.families import colours, counts, digits, tails, words
-from mixviz.ui.families.sources import FRESH
+from mixviz.ui.families.sources import entering
 
 TOPICS = {
     "tails": ("Heavy tails", tails.show),
@@ -18,7 +17,7 @@ with shell.tools():
         "Topic",
         "options.topic",
         {name: title for name, (title, _) in TOPICS.items()},
-        changes=lambda name: FRESH | {"options.topic": name, "frame": LAST_FRAME},
+        changes=entering,
         label_visibility="collapsed",
         width="content",
     )

@@ -70,6 +70,7 @@ def test_uploaded_counts_answers_and_images(app, tmp_path):
         tmp_path / "survey.csv", index=False
     )
     app.click("options-topic", "Words")
+    expect(app.widget("options-columns")).to_contain_text("faults")
     app.upload("table", tmp_path / "survey.csv")
     expect(app.player().locator(".mv-table").first).to_contain_text("<b>cat</b> · a")
     expect(app.widget("verdict")).to_contain_text("**dog**")

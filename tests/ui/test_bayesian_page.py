@@ -84,7 +84,7 @@ def test_a_run_that_merges_true_clusters_says_so_and_one_click_parts_them(open_p
     page = open_page("bayesian", {"data.source": "grid"})
     assert "the data have 16 true clusters" in page.markdown[0].value
     page.button(key="remedy").click().run()
-    assert page.markdown[0].value.startswith("**In the end, 16 of the 19 components")
+    assert "16 of the 19 components keep" in page.markdown[0].value
 
 
 def test_a_visitors_own_table_opens_on_the_best_fit():

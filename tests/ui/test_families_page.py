@@ -41,6 +41,13 @@ def test_the_chosen_table_can_be_fitted_by_every_family_of_a_topic(open_page):
     assert "“sepal_length_cm” holds 5.1" in words_of(page)
 
 
+def test_one_click_shows_the_fit_that_bic_prefers(open_page):
+    changes = {"options.topic": "counts", "options.family": "binomial", "options.k": 4}
+    page = open_page("families", changes).button(key="remedy").click().run()
+    assert (page.scene.options.family, page.scene.options.k) == ("poisson", 2)
+    assert "remedy" not in [button.key for button in page.button]
+
+
 def test_the_examples_cover_every_family_that_a_topic_offers():
     offered = {family for families in CHOICES.values() for family in families}
     assert {example.family for example in EXAMPLES.values()} == offered

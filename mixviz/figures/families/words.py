@@ -30,11 +30,15 @@ def words_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) 
     if len(chances) == 1:
         return "With one component, the likeliest words are simply the commonest."
     telling = (chances * np.log(chances / (params["weights"] @ chances))).argmax(axis=1)
+    used = params["weights"] * len(X) >= 0.5
+    telling, idle = telling[used], int((~used).sum())
     named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]] + ["…"] * (len(telling) > _NAMED)
     sure = (family.responsibilities(X, params).max(axis=1) > 0.9).mean()
     return (
         f"What most sets each component apart: {', '.join(named)}. "
         f"{sure:.0%} of the rows belong clearly to one."
+        + f" {idle} of the {len(used)} hold{'s' * (idle == 1)} no rows."
+        * (idle > 0)
     )
 
 

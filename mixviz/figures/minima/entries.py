@@ -55,12 +55,15 @@ def aside(found: Survey) -> list[Entry]:
 
 
 def legend(found: Survey) -> list[Entry]:
-    """As a chart's legend has them: optima past the last colour are one entry."""
+    """For a chart: optima past the last colour are one entry, as are runs aside."""
     entries, rest = ranked(found)[:COLOURED], found.optima[COLOURED:]
     if rest:
         ends = tuple(end for group in rest for end in group.ends)
         entries.append(Entry(f"{len(rest):,} more", WORSE, Group(ends), COLOURED))
-    return [*entries, *aside(found)]
+    if found.aside:
+        ends = tuple(end for group in found.aside.values() for end in group.ends)
+        entries.append(Entry("Set aside", ASIDE, Group(ends)))
+    return entries
 
 
 def value(found: Survey, objective: float) -> str:

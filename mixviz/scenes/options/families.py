@@ -27,7 +27,7 @@ CHOICES = {
 # Past this the digits' images no longer change to the eye.
 DIGITS_TOL = 5e-4
 _RANKED_FITS = 15
-_OF_TABLES = ("counts", "words")
+OF_TABLES = ("counts", "words")
 
 
 class Options(PageOptions):
@@ -55,13 +55,13 @@ class Options(PageOptions):
 
     @property
     def shows_data(self) -> bool:
-        return self.topic == "tails" or (self.example == CHOSEN and self.topic in _OF_TABLES)
+        return self.topic == "tails" or (self.example == CHOSEN and self.topic in OF_TABLES)
 
     @property
     def attachment(self) -> Kind | None:
         if self.example != UPLOADED:
             return None
-        return "image" if self.topic == "colours" else "table" if self.topic in _OF_TABLES else None
+        return "image" if self.topic == "colours" else "table" if self.topic in OF_TABLES else None
 
     @model_validator(mode="after")
     def _check(self) -> Self:

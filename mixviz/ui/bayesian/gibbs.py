@@ -1,6 +1,5 @@
 """The Gibbs sampler in the player."""
 
-
 from mixviz.analysis.chains import Chain
 from mixviz.figures.bayesian.sampling import sampling_panel, sampling_working, switching
 from mixviz.figures.film.parts import Film, Working
@@ -11,7 +10,7 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
-from mixviz.ui.player.scene_run import named_row
+from mixviz.ui.player.scene_run import ORIGINS, named_row
 from mixviz.ui.verdict import show_verdict
 
 _SWEEPS = (50, 100, 200, 500, 1_000, 2_000)
@@ -41,7 +40,7 @@ def show() -> None:
     scene = state.scene()
     options, view = scene.options, state.view()
     chain = _run(view.space, scene.model, options.sweeps, options.swaps)
-    film = _film(scene.data, chain, options.relabel)
+    film = _film(scene.data, chain, options.relabel, scene.model.start)
 
     def working(panel: int, point: int) -> Working:
         row, name = named_row(state.dataset(), view, point)
@@ -53,6 +52,8 @@ def show() -> None:
 
 
 @cached
-def _film(data: DataSpec, chain: Chain, relabel: bool) -> PackedFilm:
-    panel = sampling_panel(chain, state.view(), relabel, dataset=state.dataset())
+def _film(data: DataSpec, chain: Chain, relabel: bool, start: str) -> PackedFilm:
+    panel = sampling_panel(
+        chain, state.view(), relabel, dataset=state.dataset(), origin=ORIGINS[start]
+    )
     return pack_film(Film([panel], pace=8))

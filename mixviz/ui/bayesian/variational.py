@@ -18,12 +18,13 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
-from mixviz.ui.player.scene_run import named_row
+from mixviz.ui.player.scene_run import ORIGINS, named_row
 from mixviz.ui.results import labels_panel
+from mixviz.ui.verdict import Offer, show_verdict
 
 _WEIGHT_PRIORS = {"dirichlet_distribution": "Dirichlet", "dirichlet_process": "Dirichlet process"}
 _CONCENTRATIONS = {value: f"{value:g}" for value in (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
-_MANY_POINTS = 2_000
+_FEW_POINTS, _MANY_POINTS = 5, 2_000
 _WIDE_PRIOR = (
     "The prior expects a component as wide as all the data, which empties spare ones quickly but "
     "can merge small clusters. The search for the best fit scales it to the clusters."
@@ -42,13 +43,14 @@ def show() -> None:
     options, view = scene.options, state.view()
     settings = scene.model, options.components(scene.model), options.weight_prior
     trace = _run(view.space, *settings, options.concentration)
-    film = _film(scene.data, trace)
+    film = _film(scene.data, trace, scene.model.start)
 
     def working(panel: int, point: int) -> Working:
         row, name = named_row(state.dataset(), view, point)
         return fading_working(trace, view.space, film.frames[panel], row, name)
 
-    _verdict(trace)
+    ending, (doubt, offer) = outcome(trace), _doubt(trace)
+    show_verdict(f"In the end, {ending[0].lower()}{ending[1:]} {doubt}", offer)
     player(film, key="player", explain=working)
     notes = [_SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR]
     if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
@@ -62,31 +64,24 @@ def show() -> None:
             labels_panel(state.dataset(), np.array(colours_of(trace))[labels])
 
 
-def _verdict(trace: Trace) -> None:
-    """How the run ends, what to doubt about that, and the button that settles the doubt."""
+def _doubt(trace: Trace) -> tuple[str, Offer]:
+    """What to doubt about the way a run ends, and the button that settles it."""
     scene, true_k = state.scene(), state.dataset().source.k
-    alive = cast(Variational, trace.family).alive(trace.final)
-    kept, k = int(alive.sum()), len(alive)
-    ending, more = outcome(trace), min(2 * k, MAX_K, len(state.dataset().rows))
-    changes: dict[str, Any]
+    family = cast(Variational, trace.family)
+    counts = family.counts(trace.final)[family.alive(trace.final)]
+    kept, k = len(counts), trace.weights.shape[1]
     if scene.model.start != "best":
-        doubtful = true_k != kept
         known = f": the data have {true_k} true cluster{'s' * (true_k != 1)}" if true_k else ""
-        doubt = f"One run can miscount{known}." * doubtful
-        label, changes = "Search for the best fit", {"model.start": "best", "frame": LAST_FRAME}
-    elif doubtful := kept == k < more:
-        doubt, label = "None is spare, so the data may want more.", f"Start with {more}"
+        changes = {"model.start": "best", "frame": LAST_FRAME}
+        doubt = f"One run can miscount{known}." * (true_k != kept)
+        return doubt, Offer("Search for the best fit", changes, bool(doubt))
+    if kept == k < (more := min(2 * k, MAX_K, family.n)):
         changes = {"options.spare": more - scene.model.k, "frame": LAST_FRAME}
-    else:
-        doubt, label = "This is the best fit found.", "Watch one run fade"
-        changes = {"model.start": "random", "frame": 0}
-
-    def apply() -> None:
-        state.edit(changes)
-
-    with st.container(key="verdict", horizontal=True, vertical_alignment="center"):
-        st.markdown(f"**In the end, {ending[0].lower()}{ending[1:]}** {doubt}", width="stretch")
-        st.button(label, key="remedy", type="primary" if doubtful else "secondary", on_click=apply)
+        return "None is spare, so the data may want more.", Offer(f"Start with {more}", changes)
+    doubt = "This is the best fit found"
+    if tiny := int((counts < min(_FEW_POINTS, 0.01 * family.n)).sum()):
+        doubt += f", but {tiny} of those kept hold{'s' * (tiny == 1)} under {_FEW_POINTS} points"
+    return f"{doubt}.", Offer("Watch one run fade", {"model.start": "random", "frame": 0}, False)
 
 
 def _controls() -> None:
@@ -120,5 +115,6 @@ def _controls() -> None:
 
 
 @cached
-def _film(data: DataSpec, trace: Trace) -> PackedFilm:
-    return pack_film(Film([fading_panel(trace, state.view(), dataset=state.dataset())], pace=3))
+def _film(data: DataSpec, trace: Trace, start: str) -> PackedFilm:
+    panel = fading_panel(trace, state.view(), dataset=state.dataset(), origin=ORIGINS[start])
+    return pack_film(Film([panel], pace=3))

@@ -4,6 +4,7 @@ import streamlit as st
 
 from mixviz.analysis.rivals import Ranking, rank_families
 from mixviz.data.dataset import Dataset
+from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.progress import Progress
 from mixviz.figures.families.films import counts_panel
 from mixviz.figures.families.verdicts import ranking_figure, ranking_verdict
@@ -12,7 +13,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 from mixviz.ui.families import runs, sources
 from mixviz.ui.text import escape
-from mixviz.ui.verdict import show_verdict, verdict_place
+from mixviz.ui.verdict import Offer, show_verdict, verdict_place
 
 _APART = {
     True: "These families give probabilities. The exponential, log-normal and Gaussian give "
@@ -32,7 +33,7 @@ def show() -> None:
 
     dataset, discrete = run.subject.dataset, run.subject.family.discrete
     ranking = cached(_rank, "Comparing families")(dataset, discrete, state.scene().options.trials)
-    show_verdict(ranking_verdict(ranking), verdict)
+    show_verdict(ranking_verdict(ranking), _winner(ranking, request), verdict)
     notes = [_APART[discrete], *ranking.reasons]
     if ranking.rows < len(dataset.rows):
         notes.append(f"A random {ranking.rows:,} of the {len(dataset.rows):,} rows are compared.")
@@ -42,6 +43,16 @@ def show() -> None:
         chart(figure, key="ranking", alt=ranking_verdict(ranking), height=340)
         notes.append("Each point is the best fit found; collapsed fits are left out.")
     st.caption(escape(" ".join(notes)))
+
+
+def _winner(ranking: Ranking, request: runs.Request) -> Offer | None:
+    """A way to the fit that BIC prefers, if the player could show it and does not."""
+    best = ranking.entries[0] if ranking.entries else None
+    family = next((name for name, f in FAMILIES.items() if best and f.title == best.title), None)
+    if not (best and family) or (family, best.k) == (request.choice.family, request.k):
+        return None
+    choices = {"family": family, "k": best.k, "start": "best", "columns": request.choice.columns}
+    return Offer("Show that fit", {f"options.{name}": value for name, value in choices.items()})
 
 
 def _rank(dataset: Dataset, discrete: bool, trials: int | None, progress: Progress) -> Ranking:

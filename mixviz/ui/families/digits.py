@@ -20,8 +20,8 @@ def show() -> None:
     run = runs.filmed(request, _panel, DIGITS_TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
     show_verdict(
-        f"Each image is a component’s chance of ink. Press Play to see them sharpen: {first:.0%} "
-        f"of the pixels are settled (below 0.1 or above 0.9) at the start, {last:.0%} at the end."
+        f"Each image is a component’s chance of ink. Pixels that are over 90% sure go from "
+        f"{first:.0%} at the start to {last:.0%} at the end."
     )
     runs.play(run, request, explain=False)
 

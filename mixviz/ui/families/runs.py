@@ -27,7 +27,7 @@ from mixviz.ui.text import escape
 
 Director = Callable[[Trace, View, Dataset, str], Panel]
 
-_STARTS = {"best": "Best found", "noise": "Random shares", "random": "Random rows"}
+_STARTS = {"best": "Best found", "noise": "Random shares", "random": "Random points"}
 _CONCENTRATIONS = (1.0, 1.1, 1.5, 2.0, 5.0, 10.0, 30.0, 100.0)
 _OWN_K = 3
 
@@ -48,7 +48,7 @@ class Filmed(NamedTuple):
 def k_control(natural: int, most: int = MAX_K) -> int:
     k = min(state.scene().options.k or natural, most)
     keywords: dict[str, Any] = {"shown": k, "min_value": 1, "max_value": most}
-    return int(widgets.bind(st.number_input, "Components (K)", "options.k", **keywords))
+    return int(widgets.bind(st.number_input, "Clusters (K)", "options.k", **keywords))
 
 
 def run_controls(choice: Choice, start: str) -> Request:

@@ -14,7 +14,9 @@ from mixviz.data.tables import read_table
 from mixviz.data.uploads import upload_of
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
-from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED
+from mixviz.scenes.data_spec import OWN
+from mixviz.scenes.options.families import CHOICES, CHOSEN, OF_TABLES, UPLOADED
+from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
@@ -84,6 +86,15 @@ def choose() -> Choice:
                 changes=lambda new: {"options.columns": new, "options.family": family},
             )
     return Choice(source, family, tuple(columns), example)
+
+
+def entering(topic: str) -> dict[str, Any]:
+    """The changes that open a topic: on the visitor's own table if it suits, else its example."""
+    changes: dict[str, Any] = FRESH | {"options.topic": topic, "frame": LAST_FRAME}
+    own = topic in OF_TABLES and state.scene().data.source == OWN
+    if own and any(_suitable(state.dataset().source, family) for family in CHOICES[topic]):
+        changes["options.example"] = CHOSEN
+    return changes
 
 
 def example_picker(label: str, titles: dict[str, str]) -> str:

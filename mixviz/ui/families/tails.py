@@ -1,6 +1,5 @@
 """Student-t beside the Gaussian, on the scene's own data."""
 
-
 from mixviz.analysis.fit import fit
 from mixviz.analysis.matching import match_labels
 from mixviz.data.dataset import Dataset
