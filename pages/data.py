@@ -44,7 +44,7 @@ def choose() -> None:
     with picture:
         sentence = data_sentence(dataset)
         with st.container(horizontal=True, vertical_alignment="center", wrap=False, key="verdict"):
-            show_verdict(sentence, st.container())
+            show_verdict(sentence, place=st.container())
             onward_button()
         chart(data_figure(dataset, view), key="data", alt=sentence, height=440)
         name = state.scene().data.source
@@ -74,7 +74,7 @@ def clusters() -> None:
     labels, view = results.final_labels(), state.view()
     sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
     with st.container(horizontal=True, vertical_alignment="center", key="verdict"):
-        show_verdict(sentence, st.container())
+        show_verdict(sentence, place=st.container())
         st.button("Help me choose K", on_click=ask_for_k)
         st.button("Open in player", on_click=state.open_in_player, args=(model,))
     picture, profiles = st.columns([7, min(model.k + 2, 11)], gap="medium")

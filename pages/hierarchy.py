@@ -48,10 +48,12 @@ controls.main().caption("Rewind the player to see the merges. Scores and downloa
 film = packed_film(tree, state.view(distance_based=True), dataset, k, height)
 player(film, key="player", frame=scene.frame or frame_of(tree, k))
 
-comparison(data, labels, k)
-fit_notes([])
-
+# The rival fits can be slow, and the downloads need not wait for them.
+rivals = st.container()
 results = st.expander("Results and downloads", key="results", on_change="rerun")
 if results.open:
     with results:
         labels_panel(dataset, labels)
+with rivals:
+    comparison(data, labels, k)
+    fit_notes([])
