@@ -30,7 +30,7 @@ def share_control() -> None:
         return
     with panel.container(width=656, horizontal=True, key="share-panel"):
         shown = _onscreen(key="onscreen", on_shown_change=lambda: None).shown
-        picture, words = st.container(width="content"), st.container(width=265)
+        picture, words = st.container(width=370, key="qr-code"), st.container(width=265)
     if shown is None:
         return
     scene = _as_shown(state.scene(), shown).to_share()
@@ -85,6 +85,8 @@ def _qr_code(address: str) -> None:
     # A fixed mask: trying all eight takes longer than drawing the page.
     code = segno.make(address, error="L", mask=2, boost_error=False)
     st.image(code.png_data_uri(scale=12, border=3), width=370, alt="QR code of the link")
+    # onscreen.js answers this, since only a click in the browser may ask for the full screen.
+    st.button("Enlarge for the room", icon=":material/fullscreen:", key="enlarge", width="stretch")
 
 
 def _save_button(scene: Scene) -> None:

@@ -64,8 +64,7 @@ def bind(
     key = keywords.pop("key", path.replace(".", "-"))
     value = state.scene().get(path) if shown is None else shown
     visitor = session()
-    # On another page or with other bounds, a key names a new widget, which starts at its minimum.
-    identity = visitor.page, *map(keywords.get, ("min_value", "max_value", "step"))
+    identity = visitor.page, *_form(keywords)
     known = visitor.delivered.get(key) == identity and key in st.session_state
     # Writing back an unchanged value would undo clicks made while this rerun was on its way.
     if not known or st.session_state[key] != value:
@@ -79,6 +78,12 @@ def bind(
         state.edit(changes(chosen) if changes else {path: chosen})
 
     return widget(label, key=key, on_change=commit, **keywords)
+
+
+def _form(keywords: Mapping[str, Any]) -> list[Any]:
+    """Bounds and titles. When these or the page change, the browser needs the value again."""
+    titles = map(keywords.get("format_func", str), keywords.get("options", ()))
+    return [*map(keywords.get, ("min_value", "max_value", "step")), *titles]
 
 
 def _titles(options: Options) -> dict[Any, str]:

@@ -26,6 +26,9 @@ def test_a_link_restores_the_view_as_a_new_servers_first_visit(app, visitor):
     shown = app.player().inner_text()
     address = shared_link(app)
     expect(app.page.get_by_alt_text("QR code of the link")).to_be_visible()
+    app.page.get_by_role("button", name="Enlarge for the room").click()
+    app.page.locator("img:fullscreen").click()
+    expect(app.page.locator(":fullscreen")).to_have_count(0)
     token = address.split("?scene=")[1]
     assert links.decode(token) == edits.edit(linked_scene(), {"frame": 5, "options.trails": False})
 

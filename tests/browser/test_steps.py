@@ -162,3 +162,14 @@ def test_a_phone_steps_and_fetches_contours(visitor):
         screen.button("Contours").tap()
     app.page.wait_for_function(f"(plain) => ({picture})() !== plain", arg=plain)
     screen.at_frame(1)
+
+
+def test_centres_in_one_place_can_each_be_seen_and_the_start_says_what_to_press(app):
+    centres = [(0.0, 0.0), (0.0, 0.0), (9.0, 1.0)]
+    screen = Screen(app.open(changes={"model.start": "placed", "model.centres": centres}))
+    assert screen.shows(0, 0, 0, offset=(-18, 0))
+    assert screen.shows(1, 0, 0, offset=(18, 0))
+    screen.button("Watch it run").click()
+    expect(screen.root).not_to_have_attribute("data-frame", "0")
+    screen.press("Home", 0)
+    expect(screen.button("Watch it run")).to_be_hidden()

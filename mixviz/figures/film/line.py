@@ -90,5 +90,5 @@ def _bands(reel: Reel, top: float) -> Paths:
     y = np.broadcast_to([-top, -top, 3 * top, 3 * top], x.shape)
     corners = np.stack([x, y], axis=3)
     return Paths.regular(
-        corners, order, at=reel.assigned_at, layer="cells", glide=False, **CELL_STYLE
+        corners, order, at=reel.assigned_at.clip(0), layer="cells", glide=False, **CELL_STYLE
     )

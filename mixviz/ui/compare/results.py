@@ -29,7 +29,7 @@ def verdict() -> None:
     st.container(key="verdict").markdown(f"{first}\n\n{second}")
 
 
-def play_comparison(key: str = "player") -> None:
+def play_comparison() -> None:
     scene = state.scene()
     film = _film(scene.data, Pair.of(scene), scene.options.overlay)
 
@@ -37,7 +37,7 @@ def play_comparison(key: str = "player") -> None:
         fit, (row, name) = comparison().fits[side], named_row(state.dataset(), state.view(), point)
         return working_of(fit.trace, fit.space, film.frames[side], row, name)
 
-    player(film, key=key, explain=explain, on_place=_share_places, places=scene.model.k)
+    player(film, key="player", explain=explain, on_place=_share_places, places=scene.model.k)
 
 
 def _share_places(gesture: Gesture) -> None:

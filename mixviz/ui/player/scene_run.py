@@ -10,14 +10,13 @@ from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
-from mixviz.figures.film.parts import Film, Panel, Working
-from mixviz.figures.film.payload import PackedFilm, pack_film
+from mixviz.figures.film.parts import Panel, Working
+from mixviz.figures.film.payload import PackedFilm
 from mixviz.figures.film.run import drawn_rows, panel_of
 from mixviz.figures.film.tables import working_of
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
-from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
 
 ORIGINS = {
@@ -61,25 +60,13 @@ def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
     return row, f"Row {dataset.rows[row] + 1}"
 
 
-@cached
-def _model_film(data: DataSpec, model: ModelSpec, costly: tuple[str, ...]) -> PackedFilm:
-    return pack_film(Film([model_panel(model, costly)]))
-
-
-def scene_film() -> PackedFilm:
+def play_scene(film: PackedFilm) -> None:
+    """`film` is the run of the scene's model, with any marks that the page adds."""
     scene = state.scene()
-    contours = getattr(scene.options, "contours", False) and scene.model.method == "gmm"
-    return _model_film(scene.data, scene.model, ("contours",) if contours else ())
-
-
-def play_scene(key: str = "player", film: PackedFilm | None = None) -> None:
-    """`film` may be the scene's run with more marks on it."""
-    scene = state.scene()
-    film = film or scene_film()
-    history: _History = st.session_state.setdefault(f"{key}-history", _History())
+    history: _History = st.session_state.setdefault("player-history", _History())
     player(
         film,
-        key=key,
+        key="player",
         explain=lambda panel, point: model_working(scene.model, film, panel, point),
         on_place=history.recording(_place),
         places=scene.model.k,
