@@ -121,7 +121,8 @@ def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
     if finding.better and view.dims == 2:
         marks += _ghosts(view, state.run(model).trace.means[-1], finding.better, panel)
     *earlier, last = panel.captions
-    captions = [*earlier, last._replace(alert=last.alert or f"{finding.title}.")]
+    said = last.alert or last.sentence.startswith(finding.title)
+    captions = [*earlier, last if said else last._replace(alert=f"{finding.title}.")]
     return replace(panel.adding(*marks, layers=[_LAYER] if marks else []), captions=captions)
 
 

@@ -41,6 +41,12 @@ def test_spare_components_fade_from_the_picture():
     assert panel.table.cells[-1, :, 1].sum() == pytest.approx(DATA.n)
 
 
+def test_a_run_that_starts_converged_has_a_level_curve():
+    model = MODEL.model_copy(update={"start": "best"})
+    panel = fading_panel(variational_run(VIEW.space, model, 6, "dirichlet_process", 0.1), VIEW)
+    assert np.ptp(panel.chart.figure["layout"]["yaxis"]["range"]) >= 1
+
+
 def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
     chain = gibbs_run(VIEW.space, MODEL, 200, swaps=True)
     raw, undone = (sampling_panel(chain, VIEW, relabel) for relabel in (False, True))

@@ -65,6 +65,7 @@ def verdict(trio: Trio) -> str:
         return f"On these {size} points maximum likelihood predicts best; the prior does not help."
     overfits = trio.own_scores.argmax() == 0
     lead = f"Maximum likelihood fits its {size} points best, but " if overfits else ""
+    best = best.replace("Variational", "variational") if lead else best
     return f"{lead}{best} predicts the other points best."
 
 

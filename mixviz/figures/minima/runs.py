@@ -84,7 +84,8 @@ def runs_sentence(found: Survey) -> str:
     updates = [len(end.curve) - 1 for end in found.ends]
     way = "lowers J" if found.family.minimise else "climbs"
     span = f"{min(updates):,} to " * (min(updates) < max(updates)) + counted(max(updates), "update")
-    return f"Each run {way} until no small step helps, which takes {span}."
+    limit = " or it is stopped" * ("unconverged" in found.aside)
+    return f"Each run {way} until no small step helps{limit}, which takes {span}."
 
 
 def finals_sentence(found: Survey) -> str:
