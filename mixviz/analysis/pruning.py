@@ -18,6 +18,7 @@ from mixviz.engine.kernels.quadratic import NOBODY
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.progress import Progress
+from mixviz.engine.scales import Scales
 from mixviz.engine.trace import Trace
 
 # In multiply-adds: a few seconds' work, after which the best so far is kept.
@@ -38,11 +39,11 @@ def best_start(
 ) -> Params:
     """Parameters near the best fit found, with the largest components first."""
     sample = search_sample(family, X, k, rng)
-    search = _Search(family, sample, progress)
+    search = _Search(family, _spread_out(sample, family.scales, rng), progress)
     cells = take(starts.start(search.family, sample, k, "kmeans", [rng]), 0)
     best = search.climb([search.padded(pilot, k), cells, search.padded(take(pilot, [0]), k)])
     if sample is not X and len(strays := stray_rows(search.family, X, sample, best)):
-        search = _Search(family, np.concatenate([sample, strays]), progress)
+        search = _Search(family, np.concatenate([search.X, strays]), progress)
         best = search.climb([best.final, search.seeded(best.final, strays[0])])
     return largest_first(family, best.final)
 
@@ -56,6 +57,16 @@ def largest_first(family: Variational, params: Params) -> Params:
     """The order that stick-breaking favours. Components of one size go by their means."""
     params = take(params, canonical_order(params["means"]))
     return take(params, np.argsort(-np.rint(family.counts(params)), kind="stable"))
+
+
+def _spread_out(X: Floats, scales: Scales, rng: np.random.Generator) -> Floats:
+    """X with imputed or clipped values given an ordinary width, so that no spike pays there."""
+    spread = X.copy()
+    for column in np.flatnonzero(scales.lumpy & ~scales.coarse):
+        values, counts = np.unique(X[:, column], return_counts=True)
+        lump = X[:, column] == values[counts.argmax()]
+        spread[lump, column] += rng.normal(0, scales.deviations[column], counts.max())
+    return spread
 
 
 class _Search:

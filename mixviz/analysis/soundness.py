@@ -119,8 +119,7 @@ class _GaussianTests:
         excused = shared.any(axis=1) & (scales.used & spread).any(axis=1)
         if not excused.any():
             return excused, np.zeros(len(excused)), params
-        # A Gaussian's dense part is about four standard deviations wide.
-        extra = excused[:, None] * shared * np.square(scales.widths / 4)
+        extra = excused[:, None] * shared * np.square(scales.deviations)
         heights = 0.5 * np.log1p(extra / np.maximum(variances, self._floor)).sum(axis=1)
         widened = params["covariances"] + extra[..., None] * np.eye(extra.shape[1])
         wider = params | {"covariances": widened}

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from mixviz.analysis.soundness import Judge
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
 from mixviz.api.shapes import compact, from_precisions, precision_factors
 from mixviz.arrays import Floats
@@ -34,6 +35,8 @@ class GaussianMixture(MixtureEstimator):
     number is added to every variance instead, and 0 allows collapse. `remedy` answers collapse
     with "floor", "prior", "restart" or "none"; "auto" leaves that to `reg_covar`.
     """
+
+    notes_: list[str]
 
     def __init__(
         self,
@@ -100,6 +103,8 @@ class GaussianMixture(MixtureEstimator):
     def _publish(self, X: Floats, trace: Trace) -> None:
         super()._publish(X, trace)
         publish_gaussians(self, trace.family, trace.final)
+        if trace.degenerate and (flaw := Judge(trace.family, X).describe(trace.final)):
+            self.notes_.append(f"This fit is unsound: {flaw}.")
 
 
 def publish_gaussians(estimator: Any, family: Any, params: Params) -> None:

@@ -121,6 +121,10 @@ class Family(ABC):
         """The Gaussian that this family is or builds on, with its points and its parameters."""
         return None
 
+    def from_gaussians(self, params: Params) -> Params:
+        """A batch of starts, from a batch of the underlying Gaussian's."""
+        return params
+
     @abstractmethod
     def n_parameters(self, k: int, d: int) -> int:
         """The number of free parameters."""

@@ -29,6 +29,12 @@ class Scales:
     constant: Bools
     used: Bools  # Neither constant nor a linear function of earlier columns.
     coarse: Bools  # Used, and rounded to steps that are large beside its clusters.
+    lumpy: Bools  # Used, and a tenth of its values or more are one and the same.
+
+    @property
+    def deviations(self) -> Floats:
+        """An ordinary standard deviation: a Gaussian's dense part is about four of them wide."""
+        return self.widths / 4
 
     def notes(self, names: Sequence[str]) -> list[str]:
         """A sentence on each column that is treated specially."""
@@ -62,7 +68,9 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
     constant = variances <= noise
     if textbook:
         zeros, every = np.zeros(d), np.ones(d, bool)
-        return Scales(middle, variances, zeros, zeros, noise, noise, constant, every, ~every)
+        return Scales(
+            middle, variances, zeros, zeros, noise, noise, constant, every, ~every, ~every
+        )
 
     steps, widths, agreement = np.array([_spacing(column) for column in ordered.T]).T
     widths = np.where(widths > 0, widths, np.sqrt(variances))
@@ -82,7 +90,9 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
         if (~used & (variances > 1e6 * np.square(widths))).any():
             used |= independent(_local_covariance(sample, widths))
     coarse = used & ((np.square(steps) > variances / 100) | (agreement > _OFTEN))
-    return Scales(middle, variances, steps, widths, floor, noise, constant, used, coarse)
+    lump = max(len(ordered) // 10, 3)
+    lumpy = used & (ordered[lump:] == ordered[:-lump]).any(axis=0)
+    return Scales(middle, variances, steps, widths, floor, noise, constant, used, coarse, lumpy)
 
 
 def _covariance(X: Floats, origin: Floats) -> Floats:

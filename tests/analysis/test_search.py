@@ -95,6 +95,14 @@ def test_every_node_of_a_grid_is_found(shape):
     assert min(ari(truth, model.predict(X)) for model in models) > 0.99
 
 
+@pytest.mark.parametrize("kind", ["full", "diag"])
+def test_an_unrelated_yes_or_no_column_hides_no_cluster(kind):
+    rng = fresh()[0]
+    X, truth = grid(rng, 3, 4, 100)
+    for model in fits(np.c_[X, rng.random(len(X)) < 0.4], 12, kind, seeds=range(2)):
+        assert ari(truth, model.predict(np.c_[X, np.zeros(len(X))])) > 0.99
+
+
 @pytest.mark.parametrize(("n", "d", "k"), [(150, 2, 6), (2000, 2, 30), (1000, 6, 12)])
 def test_kmeans_is_no_worse_than_ten_restarts(n, d, k):
     X = scattered(k, n, d, k)[0]

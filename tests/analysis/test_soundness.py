@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score as ari
 
-from mixviz import GaussianMixture, InputError, select_k
+from mixviz import BayesianGaussianMixture, GaussianMixture, InputError, select_k
 from tests.cases import HALVES, fresh
 
 
@@ -40,6 +40,13 @@ def test_imputed_means_are_no_cluster(kind):
     assert ari(HALVES, selection.best_estimator.predict(X)) == 1
 
 
+def test_variational_bayes_puts_no_spike_on_imputed_means():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(2000, 2)) + [7, 0] * rng.integers(2, size=(2000, 1))
+    X[::5, 1] = X[:, 1].mean()
+    assert len(set(BayesianGaussianMixture(5, random_state=0).fit_predict(X))) == 2
+
+
 def test_a_yes_or_no_column_counts_as_a_coin_and_splits_no_cluster():
     rng = np.random.default_rng(0)
     x, yes = rng.normal(size=6000), rng.random(6000) < 0.4
@@ -66,7 +73,9 @@ def test_an_estimators_own_bic_is_not_bought_by_spikes():
 
 def test_one_remote_row_does_not_make_columns_collinear():
     X = np.r_[fresh()[1], [[999_999_999] * 2]]
-    assert GaussianMixture(3, random_state=0).fit(X).notes_ == []
+    assert GaussianMixture(3, random_state=0).fit(X).notes_ == [
+        "This fit is unsound: a component has collapsed onto 1 row around (1e+09, 1e+09)."
+    ]
     assert "collinear" in GaussianMixture().fit(np.c_[X, 2 * X[:, 0]]).notes_[0]
 
 

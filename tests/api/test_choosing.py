@@ -91,6 +91,14 @@ def test_rounding_buys_no_clusters(n, spread, step):
     assert f"rounded to steps of {step}" in selection.notes[0]
 
 
+def test_hopeless_values_of_k_get_a_short_search_and_say_so():
+    X = make_blobs(900, 16, centers=3, random_state=0)[0]
+    selection = chosen(X, ks=range(1, 8))
+    assert selection.best_k == 3
+    assert selection.notes[-1].startswith("K = 5, 6, 7 had a short search")
+    assert selection.table.bic[2] == pytest.approx(GaussianMixture(3).fit(X).bic(X))
+
+
 def test_points_that_line_up_by_chance_are_no_cluster():
     choices = [
         chosen(np.random.default_rng(seed).normal(size=(30, 2)), ks=[1, 2, 3]).best_k

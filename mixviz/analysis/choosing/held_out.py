@@ -29,7 +29,8 @@ def with_held_out(
                 continue
             done = fold * len(totals) + index
             report = part_of(progress, done, done + 1, len(parts) * len(totals))
-            params = hurried.fit(seen, k, report).final
+            rough = k in swept.glanced
+            params = (hurried.glance(seen, k) if rough else hurried.fit(seen, k, report)).final
             gain = Judge(recipe.family, seen).verdict(params).rounding_gain / len(seen)
             totals[index] += (recipe.family.log_density(X[unseen], params) - gain).sum()
     sampled = [f"Held-out scores use {len(rows):,} sampled rows."] * (len(rows) < len(X))

@@ -8,7 +8,7 @@ import numpy as np
 from mixviz.analysis.choosing.scores import LOWER_IS_BETTER, mixture_scores, partition_scores
 from mixviz.analysis.fit import fit
 from mixviz.analysis.indices import SAMPLE
-from mixviz.analysis.search import canonical_order, search_rows
+from mixviz.analysis.search import canonical_order, glance, search_rows
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
@@ -21,6 +21,8 @@ from mixviz.engine.trace import Trace
 # EM with too many components can crawl for thousands of steps and gain nothing that matters. A
 # searched fit that trails the best BIC by this much after so many final steps is left unfinished.
 _OUT_OF_REACH, _FIRST_LOOK = 15.0, 20
+# A BIC this far behind the best marks a K that is well past the clusters that there are.
+_HOPELESS = 500.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Recipe:
 
     def fit(self, X: Floats, k: int, progress: Progress | None = None) -> Trace:
         return fit(self.family, X, k, self.start, self.seed, self.rules, progress, self.restarts)
+
+    def glance(self, X: Floats, k: int) -> Trace:
+        return glance(self.family, X, k, np.random.default_rng(self.seed), self.rules)
 
     def hurried(self) -> "Recipe":
         if self.start != "best" or self.family.hard:
@@ -51,6 +56,7 @@ class Sweep:
     traces: dict[int, Trace]
     columns: dict[str, np.ndarray]
     notes: tuple[str, ...]
+    glanced: tuple[int, ...] = ()  # The K that were too far behind to be searched.
 
     @property
     def ks(self) -> list[int]:
@@ -85,16 +91,25 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
         return partition_scores(trace, X) if family.hard else mixture_scores(trace, X, judge)
 
     traces: dict[int, Trace] = {}
-    rows = {}
+    rows: dict[int, dict[str, float]] = {}
+    glanced = []
     for done, k in enumerate(possible):
         report = part_of(progress, done, done + 1, len(possible))
+        if hurried is not recipe and _going_nowhere(rows):
+            if report:
+                report(0)
+            traces[k] = hurried.glance(X, k)
+            rows[k] = score(traces[k])
+            if _going_nowhere(rows):
+                glanced.append(k)
+                continue
         trace = hurried.fit(X, k, report)
         if family.hard and done and trace.fit[-1] > traces[possible[done - 1]].fit[-1]:
             trace = _grown(recipe, X, traces[possible[done - 1]], k)
         traces[k], rows[k] = trace, score(trace)
 
     finished = {k for k in possible if hurried is recipe or traces[k].stop is not Stop.MAX_ITER}
-    while contenders := _contenders(rows) - finished:
+    while contenders := _contenders(rows) - finished - set(glanced):
         k = min(contenders)
         traces[k] = recipe.fit(X, k, part_of(progress, 0.99, 1))
         rows[k] = score(traces[k])
@@ -107,24 +122,49 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
     notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
     if not family.hard and not columns["sound"].all():
         notes.append(_why_unsound(traces, columns["sound"], judge))
+    if glanced:
+        notes.append(f"K = {_listed(glanced)} had a short search only, being out of contention.")
     searched = search_rows(family, X, possible[-1])
     if recipe.start == "best" and searched < len(X):
         notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
     if family.hard and len(X) > SAMPLE:
         notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
-    return Sweep(traces, {"k": np.array(possible), **columns}, tuple(notes))
+    return Sweep(traces, {"k": np.array(possible), **columns}, tuple(notes), tuple(glanced))
 
 
 def _why_unsound(traces: dict[int, Trace], sound: Bools, judge: Judge) -> str:
     """Points at the rows to blame, since one far outlier can spoil every K above 1."""
     ks = np.array(list(traces))[~sound].tolist()
     flaw = judge.describe(traces[ks[0]].final) or "a component collapsed"
-    return f"No sound fit was found for K = {', '.join(map(str, ks))}. At K = {ks[0]}, {flaw}."
+    return f"No sound fit was found for K = {_listed(ks)}. At K = {ks[0]}, {flaw}."
+
+
+def _listed(ks: list[int]) -> str:
+    return ", ".join(map(str, ks))
+
+
+def _best_bic(rows: dict[int, dict[str, float]]) -> float:
+    return min((row["bic"] for row in rows.values() if row.get("sound")), default=np.inf)
+
+
+def _going_nowhere(rows: dict[int, dict[str, float]]) -> bool:
+    """Whether the last two fits are unsound, or the last is far behind and still falling back."""
+    best = _best_bic(rows)
+    if len(rows) < 2 or np.isinf(best):
+        return False
+    before, last = list(rows.values())[-2:]
+    if not last["sound"]:
+        return not before["sound"] or before["bic"] > best + _HOPELESS
+    return last["bic"] > max(before["bic"], best + _HOPELESS)
 
 
 def _contenders(rows: dict[int, dict[str, float]]) -> set[int]:
-    best = min((row["bic"] for row in rows.values() if row.get("sound")), default=np.inf)
-    return {k for k, row in rows.items() if row["bic"] < best + _OUT_OF_REACH}
+    best = _best_bic(rows)
+    return {
+        k
+        for k, row in rows.items()
+        if row["bic"] < best + _OUT_OF_REACH and (row.get("sound") or np.isinf(best))
+    }
 
 
 def _grown(recipe: Recipe, X: Floats, smaller: Trace, k: int) -> Trace:

@@ -8,6 +8,7 @@ import numpy as np
 from mixviz.analysis.search.breathing import best_centres
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.mixtures import best_mixtures, survivors
+from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
@@ -51,7 +52,19 @@ def search(
             for steps in (slice(None, -1), slice(1, None))
         )
         winner = replace(winner, halfway=halfway(family, X, before, after))
-    return winner.renumbered(canonical_order(winner.means[-1])) if family.exchangeable else winner
+    return _numbered(winner)
+
+
+def glance(family: Family, X: Floats, k: int, rng: np.random.Generator, rules: Rules) -> Trace:
+    """A mixture from one short race of a few starts, to see whether a search could be worth it."""
+    whole = Contest(family, X, rng, None)
+    part = replace(whole, X=search_sample(family, X, k, rng))
+    return _numbered(_finish(whole, part, part.race(openings(part, k, 6), [(8, 1)]), rules))
+
+
+def _numbered(trace: Trace) -> Trace:
+    order = canonical_order(trace.means[-1])
+    return trace.renumbered(order) if trace.family.exchangeable else trace
 
 
 def _searched(whole: Contest, k: int, rules: Rules) -> Trace:

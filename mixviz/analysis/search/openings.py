@@ -14,16 +14,24 @@ from mixviz.engine.starts import kmeans_centres, start, starting_rows
 _ROUGH = Rules(tol=1e-3, max_iter=8)
 # From this many clusters on, restarts of K-means rarely find them all, but breathing does.
 _MANY = 10
+_IGNORED = 1e4
 
 
 def openings(contest: Contest, k: int, count: int) -> Params:
     """About `count` starts."""
-    family, X, rng = contest.family, contest.X, contest.rng
-    share = [rng] * max(1, count // 6)
-    if not isinstance(family, Gaussian):
-        methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
-        return join([start(family, X, k, method, share) for method in methods])
+    family, X = contest.family, contest.X
+    share = [contest.rng] * max(1, count // 6)
+    if underlying := family.underlying(X):
+        gaussian, points, _ = underlying
+        return family.from_gaussians(_gaussian_openings(contest, gaussian, points, k, share))
+    methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
+    return join([start(family, X, k, method, share) for method in methods])
 
+
+def _gaussian_openings(
+    contest: Contest, family: Gaussian, X: Floats, k: int, share: list[np.random.Generator]
+) -> Params:
+    rng = contest.rng
     used, starts = family.scales.used, []
     middle = X.mean(axis=0)
     centred = (X - middle) * used
@@ -31,7 +39,11 @@ def openings(contest: Contest, k: int, count: int) -> Params:
     plain = np.diag(overall.diagonal())
     # Standardised columns suit most data. Whitened ones show parallel, elongated clusters.
     second = family.broad(1) if family.diagonal else overall
-    for metric in (plain, second):
+    metrics = [plain, second]
+    if 0 < np.count_nonzero(family.scales.lumpy) < np.count_nonzero(used):
+        # Cells cut along a column's repeated values collapse onto them, and EM never leaves that.
+        metrics.append(plain * np.where(family.scales.lumpy, _IGNORED, 1))
+    for metric in metrics:
         root = np.linalg.cholesky(metric + 1e-12 * np.diag(metric.diagonal()))
         Z = centred @ np.linalg.inv(root).T
         rows = starting_rows(Z, k, "k-means++", share)

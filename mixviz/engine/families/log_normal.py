@@ -94,6 +94,9 @@ class LogNormal(Scored):
     def underlying(self, X: Floats) -> tuple[Gaussian, Floats, Callable[[Params], Params]]:
         return self.gaussian, self.memo.of(X, self._tally)[0], _of_logs
 
+    def from_gaussians(self, params: Params) -> Params:
+        return _of_values(params)
+
     def n_parameters(self, k: int, d: int) -> int:
         return self.gaussian.n_parameters(k, d)
 

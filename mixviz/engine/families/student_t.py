@@ -37,13 +37,13 @@ class StudentT(Scored):
         return cls(Gaussian.for_data(X))
 
     def start_at(self, X: Floats, centres: Floats) -> Params:
-        return _with_tails(self.gaussian.start_at(X, centres), _STARTING_FREEDOM)
+        return self.from_gaussians(self.gaussian.start_at(X, centres))
 
     def start_from_cells(self, X: Floats, centres: Floats) -> Params:
-        return _with_tails(self.gaussian.start_from_cells(X, centres), _STARTING_FREEDOM)
+        return self.from_gaussians(self.gaussian.start_from_cells(X, centres))
 
     def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
-        return _with_tails(self.gaussian.start_from_noise(X, k, rng), _STARTING_FREEDOM)
+        return self.from_gaussians(self.gaussian.start_from_noise(X, k, rng))
 
     def summarise(self, X: Floats, params: Params) -> Params:
         model = self._model(params)
@@ -82,6 +82,9 @@ class StudentT(Scored):
 
     def underlying(self, X: Floats) -> tuple[Gaussian, Floats, Callable[[Params], Params]]:
         return self.gaussian, X, _without_tails
+
+    def from_gaussians(self, params: Params) -> Params:
+        return _with_tails(params, _STARTING_FREEDOM)
 
     def n_parameters(self, k: int, d: int) -> int:
         return self.gaussian.n_parameters(k, d) + k

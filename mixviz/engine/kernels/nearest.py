@@ -1,5 +1,7 @@
 """Nearest centres: the passes of K-means."""
 
+from typing import Any
+
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
@@ -46,25 +48,33 @@ def _work(X: Floats, k: int) -> int:
 
 
 @inlined
+def _nearer(known: Any, j: int, distance: Any) -> Any:
+    """The label and distance of whichever is nearer: the centre known so far, or centre j."""
+    label, least = known
+    return where_less(distance, least, j, label), where_less(distance, least, distance, least)
+
+
+@inlined
 def _assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> None:
     """Row 0 of `found` gets the nearest centre, row 1 the squared distance to it."""
     k, d = means.shape[1:]
-    for i in range(0, size, WIDTH):
-        label, least = filled(0.0), filled(np.inf)
-        for j in range(0, k, 2):  # Two centres share each load of the points.
-            other = min(j + 1, k - 1)
-            first, second = filled(0.0), filled(0.0)
+    # Two centres and two lanes of points at a time keep the arithmetic units busy.
+    for i in range(0, size, 2 * WIDTH):
+        then = i + WIDTH if i + WIDTH < size else i
+        of_x = of_y = filled(0.0), filled(np.inf)
+        for j in range(0, k, 2):
+            g = min(j + 1, k - 1)
+            xj = xg = yj = yg = filled(0.0)
             for a in range(d):
-                x = load(tile, a, i)
-                to_first, to_second = x - means[run, j, a], x - means[run, other, a]
-                first += to_first * to_first
-                second += to_second * to_second
-            closer = where_less(second, first, other, j)
-            distance = where_less(second, first, second, first)
-            label = where_less(distance, least, closer, label)
-            least = where_less(distance, least, distance, least)
-        store(found, 0, i, label)
-        store(found, 1, i, least)
+                x, y = load(tile, a, i), load(tile, a, then)
+                at_j, at_g = means[run, j, a], means[run, g, a]
+                xj, xg = xj + (x - at_j) * (x - at_j), xg + (x - at_g) * (x - at_g)
+                yj, yg = yj + (y - at_j) * (y - at_j), yg + (y - at_g) * (y - at_g)
+            of_x = _nearer(_nearer(of_x, j, xj), g, xg)
+            of_y = _nearer(_nearer(of_y, j, yj), g, yg)
+        for row in range(2):
+            store(found, row, i, of_x[row])
+            store(found, row, then, of_y[row])
 
 
 @inlined
@@ -118,6 +128,7 @@ def _cluster_sums(
 ) -> None:
     k, d = means.shape[1:]
     tile, found = scratch(d + 1), scratch(2)
+    block = BLOCK if d <= 4 else BLOCK // 4  # Wide rows must stay in the first cache too.
     # x × lift[0] + lift[1] is (x − origin, 1, 0, …). Each cluster has two rows in the tally, used
     # in turn, so that neighbouring points of one cluster need not wait for each other.
     lift, tally = scratch(2, d + 1), scratch(2 * k, d + 1)
@@ -129,8 +140,8 @@ def _cluster_sums(
         for row in range(2 * k):
             for a in range(0, d + 1, WIDTH):
                 store(tally, row, a, filled(0.0))
-        for first in range(low, high, BLOCK):
-            size = min(BLOCK, high - first)
+        for first in range(low, high, block):
+            size = min(block, high - first)
             read_block(X, first, size, tile)
             _assign(tile, size, means, task // pieces, found)
             for i in range(0, size, WIDTH):
