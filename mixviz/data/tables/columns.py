@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ _MAX_COLUMN_NOTES = 8
 _ROWS_WORTH_THREADS = 10_000
 _MISSING = pa.array(sorted(MISSING_TEXT))
 
-Values = np.ndarray | pd.Series
+Values: TypeAlias = np.ndarray | pd.Series
 
 
 def build_table(
