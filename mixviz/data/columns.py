@@ -13,6 +13,7 @@ _COUNTER_WORDS = {"no", "nr", "num", "number", "row", "code", "serial", "unnamed
 _LABEL_WORDS = {"label", "class", "species", "cluster", "target", "truth", "group", "cultivar"}
 _RESULT = re.compile(r"(responsibility_\d+|log_density|distance_to_centre)(_run\d+)?")
 _HEAD = 5_000
+_FEW_LEVELS, _MANY_ROWS = 7, 1_000
 
 
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
@@ -43,6 +44,11 @@ def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ..
         # A doubtful column is better than none.
         chosen = [name for name in numeric if frame[name].nunique() > 1]
         reasons = {name: reason for name, reason in reasons.items() if name not in chosen}
+    # Given enough rows, a mixture splits real clusters along the levels of a rating.
+    coarse = [name for name in chosen if _has_few_levels(frame[name])]
+    if len(frame) >= _MANY_ROWS and 2 * len(coarse) < len(chosen):
+        chosen = [name for name in chosen if name not in coarse]
+        reasons |= dict.fromkeys(coarse, "only a few values")
     gappy = _costly_gaps(frame, chosen)
     chosen = [name for name in chosen if name not in gappy]
     reasons |= dict.fromkeys(gappy, "too many gaps")
@@ -63,6 +69,10 @@ def _costly_gaps(frame: pd.DataFrame, names: list[str]) -> list[str]:
             else:
                 complete = remaining
     return costly
+
+
+def _has_few_levels(column: pd.Series) -> bool:
+    return all(part.nunique() <= _FEW_LEVELS for part in (column[:_HEAD], column))
 
 
 def _words(name: str) -> list[str]:

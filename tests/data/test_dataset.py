@@ -143,3 +143,11 @@ def test_columns_whose_gaps_would_cost_most_rows_are_not_preselected():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 4)), columns=list("abcd"))
     frame.loc[:29, "b"] = frame.loc[30:69, "c"] = frame.loc[:9, "d"] = np.nan
     assert suggest_columns(frame) == (("a", "b", "d"), {"c": "too many gaps"})
+
+
+def test_a_rating_is_preselected_among_ratings_but_not_among_measurements():
+    rng = np.random.default_rng(0)
+    sizes = pd.DataFrame(rng.normal(size=(1_000, 2)), columns=["a", "b"])
+    ratings = pd.DataFrame(rng.integers(1, 6, (1_000, 3)), columns=["p", "q", "r"])
+    assert suggest_columns(sizes.join(ratings["p"])) == (("a", "b"), {"p": "only a few values"})
+    assert suggest_columns(sizes.join(ratings))[0] == tuple("abpqr")
