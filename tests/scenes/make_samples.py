@@ -1,15 +1,28 @@
-"""`python -m tests.scenes.make_samples` rewrites the samples. Do so only if the format changes."""
+"""`python -m tests.scenes.make_samples` writes any missing sample. Those that exist must stay."""
 
+import io
+import json
 from pathlib import Path
 
+import numpy as np
+from PIL import Image
+
+from mixviz.data.attachments import read_attachment
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES as TABLES
+from mixviz.data.source import points_source
 from mixviz.data.uploads import read_upload
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.lessons.course import scene_at
+from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import Branch
+from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import Scene, example
 
 SAMPLES = Path(__file__).parent / "samples"
 TABLE = "id;größe;mass\n007;1,5;20\n008;1,7;22\n009;5,5;80\n010;5,9;84\n".encode()
+DRAWN = [[0.0, 0.5], [1.0, 0.25], [8.0, 7.5], [4.0, 20.0]]
 
 
 def linked_scene():
@@ -28,6 +41,44 @@ def uploaded_scene():
     return Scene(page="steps", data=data, model={"k": 2}, frame=2), upload
 
 
+def drawn_scene():
+    drawing = points_source("Drawing", np.array(DRAWN), np.array([0, 0, 1, -1]), 2)
+    return Scene(page="steps", data=DataSpec.of_own(drawing), model={"k": 2}), drawing
+
+
+def image_scene():
+    png = io.BytesIO()
+    Image.linear_gradient("L").resize((12, 8)).save(png, "PNG")
+    changes = {"options.topic": "colours", "options.example": "uploaded"}
+    scene = edits.edit(example("families"), changes)
+    return scene, read_attachment("image", "grey.png", png.getvalue())
+
+
+def fingerprint(recipe):
+    """A number that depends on every value of the data and on their order."""
+    values = edits.load_dataset(recipe).values.ravel()
+    return float(values @ np.cos(np.arange(len(values))))
+
+
+def _links(*scenes):
+    return "".join(links.link(scene, "http://localhost:8501") + "\n" for scene in scenes).encode()
+
+
+def _sources():
+    recipes = [DataSpec(source=name) for name in [*GENERATORS, *TABLES]]
+    lines = [json.dumps([one.model_dump(mode="json"), fingerprint(one)]) for one in recipes]
+    return ("[\n" + ",\n".join(lines) + "\n]\n").encode()
+
+
 if __name__ == "__main__":
-    (SAMPLES / "link.txt").write_text(links.link(linked_scene(), "http://localhost:8501") + "\n")
-    (SAMPLES / f"upload.{files.SUFFIX}").write_bytes(files.save(*uploaded_scene()))
+    in_lesson = scene_at(Bookmark(id="assign-and-average", step=2, revealed=True))
+    for name, content in {
+        "link.txt": _links(linked_scene()),
+        "pages.txt": _links(*map(example, PAGES), in_lesson),
+        "sources.json": _sources(),
+        "upload.mixviz": files.save(*uploaded_scene()),
+        "drawing.mixviz": files.save(*drawn_scene()),
+        "image.mixviz": files.save(*image_scene()),
+    }.items():
+        if not (SAMPLES / name).exists():
+            (SAMPLES / name).write_bytes(content)

@@ -5,6 +5,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from PIL import Image
 
 from mixviz.data.attachments import read_attachment
 from mixviz.data.images import png_bytes
@@ -13,7 +14,7 @@ from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.scene import Scene, example
-from tests.scenes.make_samples import SAMPLES, TABLE, linked_scene, uploaded_scene
+from tests.scenes.make_samples import DRAWN, SAMPLES, TABLE, linked_scene, uploaded_scene
 
 
 def zipped(members, compression=zipfile.ZIP_DEFLATED):
@@ -34,6 +35,14 @@ def test_the_sample_file_still_gives_its_scene_and_table():
     assert (scene.model.k, scene.frame) == (2, 2)
     values = scene.data.prepare(scene.data.load(upload)).values
     assert values.tolist() == [[1.5, 20], [1.7, 22], [5.5, 80], [5.9, 84]]
+
+
+def test_the_sample_drawing_and_image_still_open():
+    scene, drawing = files.load((SAMPLES / "drawing.mixviz").read_bytes())
+    assert scene.data.prepare(scene.data.load(drawing)).values.tolist() == DRAWN
+    scene, image = files.load((SAMPLES / "image.mixviz").read_bytes())
+    assert (scene.options.attachment, image.name) == ("image", "grey.png")
+    assert Image.open(io.BytesIO(image.content)).size == (12, 8)
 
 
 def test_an_upload_returns_whole():

@@ -13,10 +13,11 @@ from pydantic import BaseModel
 
 from mixviz.errors import InputError
 from mixviz.scenes import edits, links
+from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import Scene, example
-from tests.scenes.make_samples import SAMPLES, linked_scene, uploaded_scene
+from tests.scenes.make_samples import SAMPLES, fingerprint, linked_scene, uploaded_scene
 
 
 def token_of(document):
@@ -39,6 +40,24 @@ def test_the_sample_link_still_gives_its_scene():
     assert trace.means[1, 0].tolist() == [10, 0]
     assert trace.objective[-1] == pytest.approx(573.4, abs=0.05)
     assert scene.frame == 4
+
+
+STORED = [line.split("?scene=")[1] for line in (SAMPLES / "pages.txt").read_text().split()]
+
+
+@pytest.mark.parametrize("token", STORED, ids=range(len(STORED)))
+def test_a_stored_link_opens_whole_and_would_without_any_later_field(token):
+    written = json.loads(links.unpack(token))
+    scene = links.decode(token)
+    assert contains(scene.model_dump(mode="json"), written)
+    assert not links.is_heavy(scene, edits.load_dataset(scene.data))
+    oldest = {"page": scene.page, "data": {"source": scene.data.source}, "model": {}}
+    assert links.decode(token_of(oldest)).options == type(scene.options)()
+
+
+def test_stored_recipes_still_give_their_points():
+    for recipe, expected in json.loads((SAMPLES / "sources.json").read_text()):
+        assert fingerprint(DataSpec(**recipe)) == pytest.approx(expected, rel=1e-6), recipe
 
 
 def test_the_documented_scene_is_the_sample():
