@@ -14,7 +14,7 @@ MAX_K = 100
 MAX_ITERATIONS = 5_000
 MAX_BRANCHES = 20
 # The search for the best fit takes about this many steps, on about this many rows at most.
-_SEARCH_STEPS, _SEARCH_ROWS = 5_000, 10_000
+_SEARCH_STEPS, _SEARCH_ROWS = 20_000, 10_000
 
 Method = Literal["kmeans", "gmm"]
 Covariance = Literal["full", "tied", "diag", "spherical"]
