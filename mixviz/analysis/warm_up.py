@@ -1,5 +1,7 @@
 """Compiles every kernel, or loads it from numba's cache, before a visitor needs it."""
 
+import time
+
 import numpy as np
 
 from mixviz.analysis.fit import fit
@@ -9,11 +11,15 @@ from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
 
+# Compiling holds the interpreter, so it pauses once the opening page has what it needs.
+_FIRST_PLOT_SECONDS = 1.5
+
 
 def warm_up() -> None:
     """In the order that the pages need them, since only one kernel compiles at a time."""
     X = np.random.default_rng(0).normal(size=(24, 2))
     _use(Lloyd(), X)
+    time.sleep(_FIRST_PLOT_SECONDS)
     _use(Gaussian.for_data(X), X)
     _use(Lloyd(), X, "k-means++")
     _further(X)

@@ -1,4 +1,4 @@
-"""Pages, in Chromium at 1366 × 768, until everything in view is drawn"""
+"""Pages, in Chromium at 1366 × 768, until drawn; medians of three, but for first loads"""
 
 import os
 import shutil
@@ -52,13 +52,14 @@ def first_start(browser):
         app.open().player()
         seconds = time.perf_counter() - began
         app.page.context.close()
-    return time_row("From the very first start to a plot, compiling included", seconds, 8)
+    return seconds
 
 
 def rows():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        yield first_start(browser)
+        seconds = statistics.median(first_start(browser) for _ in range(3))
+        yield time_row("From the very first start to a plot, compiling included", seconds, 8)
         with serve() as server:
             app = visitor(browser, server.url)
             app.open()

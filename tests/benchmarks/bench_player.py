@@ -1,4 +1,4 @@
-"""The player, in Chromium at 1366 × 768."""
+"""The player, in Chromium at 1366 × 768"""
 
 import shutil
 import statistics
