@@ -4,7 +4,8 @@ A Gaussian's likelihood can be bought: by shrinking onto repeated rows, by threa
 that happen to line up, or by sitting on the values that a column was rounded to.
 """
 
-from collections.abc import Callable
+import heapq
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -56,6 +57,21 @@ class Judge:
             self._ranks[trace] = (flaws, earned if self._family.minimise else -earned)
         return self._ranks[trace]
 
+    def best_first(self, traces: Sequence[Trace]) -> Iterator[Trace]:
+        """In order of rank. Where verdicts can only set runs back, most never need one."""
+        if self._gaussian and self._gaussian.rounded:  # The correction can then go either way.
+            yield from sorted(traces, key=self.rank)
+            return
+        sign = 1 if self._family.minimise else -1
+        queue = [((0, sign * float(t.objective[-1])), i, False) for i, t in enumerate(traces)]
+        heapq.heapify(queue)
+        while queue:
+            _, index, judged = heapq.heappop(queue)
+            if judged:
+                yield traces[index]
+            else:
+                heapq.heappush(queue, (self.rank(traces[index]), index, True))
+
     def verdict(self, params: Params) -> Verdict:
         if self._gaussian:
             return self._gaussian.verdict(params)
@@ -79,7 +95,7 @@ class _GaussianTests:
     def __init__(self, family: Gaussian, X: Floats, translate: Callable[[Params], Params]) -> None:
         self._family, self._X, self._translate = family, X, translate
         self._scales = scales = scales_of(X) if family.remedy == "none" else family.scales
-        self._rounded = bool(scales.coarse.any())
+        self.rounded = bool(scales.coarse.any())
         self._floor = Gaussian(scales, family.covariance).floor + family.added
         self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
         self._dimensions = 1 if family.diagonal else int(scales.used.sum())
@@ -87,13 +103,13 @@ class _GaussianTests:
     def verdict(self, params: Params) -> Verdict:
         params = self._translate(params)
         counts, nothing = params["weights"] * len(self._X), np.zeros(len(params["weights"]), bool)
-        gain = counts @ rounding_gains(self._family, self._scales, params) if self._rounded else 0.0
+        gain = counts @ rounding_gains(self._family, self._scales, params) if self.rounded else 0.0
         if len(counts) == 1:
             return Verdict(nothing, nothing, float(gain))
         small = counts < _SMALL * (self._dimensions + 1)
         collapsed = self._below(params, self._floor)
         if np.count_nonzero(collapsed):
-            if self._rounded:
+            if self.rounded:
                 # A sizeable group may truly share one value of a coarsely rounded column.
                 sizeable = ~small | (params["weights"] > 0.5 / len(counts))
                 collapsed &= ~sizeable | self._below(params, self._lenient)

@@ -63,11 +63,13 @@ class Contest:
         """The best few. Copies of one fit count once, so that they cannot crowd out the rest."""
         kept: list[Trace] = []
         last = (-1, np.inf)
-        for trace in sorted(field, key=self.judge.rank):
+        for trace in self.judge.best_first(field):
             flaws, loss = self.judge.rank(trace)
             if flaws != last[0] or loss - last[1] > 10 * _RACING_TOL * len(self.X):
                 kept.append(trace)
                 last = (flaws, loss)
+            if len(kept) >= places:
+                break
         return kept[:places]
 
     def finish(self, trace: Trace, rules: Rules) -> Trace:
