@@ -31,6 +31,8 @@ def _use(family: Family, X: Floats, start: str = "random") -> None:
 
 def _further(X: Floats) -> None:
     # Imported here, so that loading SciPy does not delay the first plot.
+    import scipy.optimize  # noqa: F401  (Colours are matched with it, on most pages.)
+
     from mixviz.analysis import indices
     from mixviz.analysis.hierarchy.distances import Measured
     from mixviz.analysis.hierarchy.tree import grow

@@ -63,7 +63,7 @@ def rows():
         with serve() as server:
             app = visitor(browser, server.url)
             app.open()
-            time.sleep(3)  # The server loads its kernels.
+            time.sleep(5)  # The server loads its kernels.
             for name, page in PAGES.items():
                 # The kernels are loaded, but nothing of this page has been computed or cached.
                 seconds = timed(app.open, name)

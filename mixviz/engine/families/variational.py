@@ -51,10 +51,10 @@ class Variational(Gaussian):
     def start_from_responsibilities(self, X: Floats, resp: Floats) -> Params:
         """A batch of one, updated from responsibilities (n, k)."""
         about = (X[0] + resp.T @ (X - X[0]) / np.maximum(resp.sum(axis=0), 1e-300)[:, None])[None]
-        lifted = np.ones((X.shape[1] + 1, len(X)))
+        columns, lifted = X.T.copy(), np.ones((X.shape[1] + 1, len(X)))
         sums = []
-        for shares, mean in zip(resp.T, about[0], strict=True):
-            np.subtract(X.T, mean[:, None], out=lifted[:-1])
+        for shares, mean in zip(resp.T.copy(), about[0], strict=True):
+            np.subtract(columns, mean[:, None], out=lifted[:-1])
             sums.append(lifted * shares @ lifted.T)
         return self._start_from_stats({"sums": np.array([sums])}, about)
 
