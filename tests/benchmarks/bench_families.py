@@ -1,4 +1,4 @@
-"""Other families: fits of 20 iterations, beside vectorised NumPy, SciPy and scikit-learn."""
+"""Other families: fits of 20 iterations, beside vectorised NumPy, SciPy and scikit-learn"""
 
 import warnings
 

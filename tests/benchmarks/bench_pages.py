@@ -68,11 +68,17 @@ def rows():
                 # The kernels are loaded, but nothing of this page has been computed or cached.
                 seconds = timed(app.open, name)
                 yield time_row(
-                    f"`/{page.address}`: first load", seconds, 1.5 if name == "minima" else 2
+                    f"`/{page.address}`: first load, in a new tab",
+                    seconds,
+                    1.5 if name == "minima" else 2,
                 )
                 if name in CONTROLS:
                     key, values = CONTROLS[name]
                     seconds = statistics.median(timed(app.type, key, value) for value in values)
                     what = "K" if key == "model-k" else "seed"
-                    yield time_row(f"`/{page.address}`: a new {what}", seconds, 0.5)
+                    case = f"`/{page.address}`: a new {what}"
+                    if name == "choose_k":
+                        yield time_row(f"{case}, so a whole sweep, with progress", seconds, 2)
+                    else:
+                        yield time_row(case, seconds, 0.5)
         browser.close()
