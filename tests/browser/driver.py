@@ -97,6 +97,22 @@ class Driver:
         with self.rerun():
             target.filter(visible=True).first.click()
 
+    def click_point(self, point):
+        """Click a chart's point once it has stopped moving and Plotly has seen the pointer on it."""
+        place = None
+        for _ in range(50):
+            before, box = place, point.bounding_box()
+            place = box and (box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+            if place:
+                self.page.mouse.move(*place, steps=2)
+            self.page.wait_for_timeout(200)
+            if place and place == before and self.page.locator(".hovertext").count():
+                break
+        else:
+            raise AssertionError("The point never showed its hover label.")
+        with self.rerun():
+            self.page.mouse.click(*place)
+
     def type(self, key, value):
         """Enter a number or some text."""
         field = self.widget(key).locator("input")

@@ -15,9 +15,8 @@ def test_estimate_generate_and_flag(app):
     expect(main).to_contain_text("544 numbers")
     app.slide("options-bandwidth", 3)
     expect(main).to_contain_text("Overfits")
-    star = app.widget("scores-Kernel").locator(".trace").last.locator(".point").bounding_box()
-    with app.rerun():
-        app.page.mouse.click(star["x"] + star["width"] / 2, star["y"] + star["height"] / 2)
+    star = app.widget("scores-Kernel").locator(".trace").last.locator(".point")
+    app.click_point(star)
     expect(main).not_to_contain_text("Overfits")
 
     app.click("options-topic", "Generator")
