@@ -98,7 +98,7 @@ class Driver:
             target.filter(visible=True).first.click()
 
     def click_point(self, point):
-        """Click a chart's point once it has stopped moving and Plotly has seen the pointer on it."""
+        """Click a chart's point once it is still and Plotly has seen the pointer on it."""
         place = None
         for _ in range(50):
             before, box = place, point.bounding_box()
