@@ -103,7 +103,7 @@ def test_dunn_says_when_its_search_was_cut_short(monkeypatch):
 def test_memory_is_linear():
     X, labels = clusters(200_000, 2, 5)
     for index in INDICES:
-        index(X[:3_000], labels[:3_000])
+        index(X, labels)  # Compiling and importing must not count.
     tracemalloc.start()
     found = [index(X, labels) for index in INDICES]
     peak = tracemalloc.get_traced_memory()[1]

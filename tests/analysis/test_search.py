@@ -200,7 +200,7 @@ def test_large_data_are_fitted_whole_in_little_memory_and_keep_a_tiny_cluster(mo
         rng.normal(size=(300_000, 2)) + 9 * rng.integers(3, size=(300_000, 1)),
         rng.normal((900, 0), 1, (8, 2)),
     ]
-    model(2, random_state=0).fit(X[:50])
+    model(4, random_state=0).fit(X)  # Compiling and importing must not count.
     tracemalloc.start()
     fitted = model(4, random_state=0).fit(X)
     peak = tracemalloc.get_traced_memory()[1]
