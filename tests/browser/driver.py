@@ -41,6 +41,7 @@ class Driver:
 
     def __init__(self, page, url):
         self.page, self.url, self.faults = page, url, []
+        self.patience = 60  # seconds that a rerun may take
         page.set_default_timeout(60_000)
         page.add_init_script(_COUNT_RUNS)
         page.on("pageerror", lambda error: self.faults.append(f"Script error: {error.stack}"))
@@ -66,7 +67,7 @@ class Driver:
             self.page.locator("a:visible").filter(has_text=PAGES[page].title).first.click()
 
     def idle(self, after_runs=0):
-        self.page.wait_for_function(_IDLE, arg=after_runs)
+        self.page.wait_for_function(_IDLE, arg=after_runs, timeout=1000 * self.patience)
         assert not self.page.get_by_test_id("stException").count(), "The page raised an exception."
 
     @contextmanager
