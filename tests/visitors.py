@@ -35,7 +35,7 @@ class Visitor:
         await self.connection.send(message.SerializeToString())
 
     async def finished(self):
-        while (message := await self._receive()).WhichOneof("type") != "script_finished" or (
+        while (message := await self.receive()).WhichOneof("type") != "script_finished" or (
             message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
         ):
             pass
@@ -44,12 +44,12 @@ class Visitor:
 
     async def sees(self, kind):
         while kind not in self.seen:
-            await self._receive()
+            await self.receive()
 
     async def leave(self):
         await self.connection.close()
 
-    async def _receive(self):
+    async def receive(self):
         message = ForwardMsg.FromString(await asyncio.wait_for(self.connection.recv(), 300))
         element = message.delta.new_element
         kind = element.WhichOneof("type")

@@ -22,7 +22,7 @@ _shared = Store(budget=200_000_000)
 _underway: WeakValueDictionary[Key, threading.Semaphore] = WeakValueDictionary()
 
 
-def cached(function: Callable[..., Result], label: str = "Working") -> Callable[..., Result]:
+def cached(function: Callable[..., Result], label: str = "") -> Callable[..., Result]:
     """Remember results by the content of the arguments. They are shared: never change one.
 
     If `function` has a parameter called `progress`, it is given a `progress_bar` with `label`.

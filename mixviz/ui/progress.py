@@ -1,16 +1,33 @@
-"""A progress bar for slow work, which is also the point at which that work gives way."""
+"""The progress bar of a slow rerun, and the point at which its work gives way."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+from streamlit.runtime.scriptrunner import add_script_run_ctx
 
+from mixviz.engine.progress import Progress
 from mixviz.ui.session import session
 
-_SHOW_AFTER = 0.3
+# In seconds.
+_SHOW_AFTER = 0.25
 _REDRAW_EVERY = 0.1
+_GIVE_WAY_EVERY = 0.02
+
+
+@dataclass
+class _Stage:
+    label: str
+    done: float = 0.0
+
+
+# The work under way in this thread, outermost first.
+_stages: ContextVar[list[_Stage]] = ContextVar("stages")
 
 
 def reserve() -> None:
@@ -19,25 +36,56 @@ def reserve() -> None:
 
 
 @contextmanager
-def progress_bar(label: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(label: str = "") -> Iterator[Progress]:
     """Yield a function to call with the share of the work done, from 0 to 1.
 
     Once a control has changed or the visitor has left, that call raises Streamlit's own exception,
-    which ends the work. Calls from other threads do nothing.
+    which ends the work. Nested uses share one bar, which shows the innermost.
     """
-    script = threading.current_thread()
-    slot = session().places.get("progress")
-    due = time.monotonic() + _SHOW_AFTER
-    shown = False
+    if (stages := _stages.get(None)) is None:
+        with _watched(), progress_bar(label) as progress:
+            yield progress
+        return
+    stage, script, due = _Stage(label or stages[-1].label), threading.current_thread(), 0.0
 
     def report(done: float) -> None:
-        nonlocal due, shown
-        if slot is not None and time.monotonic() >= due and threading.current_thread() is script:
-            slot.progress(min(max(float(done), 0.0), 1.0), label)
-            due, shown = time.monotonic() + _REDRAW_EVERY, True
+        nonlocal due
+        stage.done = min(max(float(done), 0.0), 1.0)
+        if time.monotonic() >= due and threading.current_thread() is script:
+            due = time.monotonic() + _GIVE_WAY_EVERY
+            session()  # Streamlit stops an outdated script when it touches the session's state.
 
+    stages.append(stage)
     try:
         yield report
     finally:
-        if slot is not None and shown:
-            slot.empty()
+        stages.pop()
+
+
+@contextmanager
+def _watched() -> Iterator[None]:
+    """A thread of its own draws the bar, so that it shows in time even if nothing reports."""
+    stages, finished, shown = [_Stage("Working")], threading.Event(), None
+
+    def watch(slot: DeltaGenerator) -> None:
+        nonlocal shown
+        while not finished.wait(_REDRAW_EVERY if shown else _SHOW_AFTER):
+            stage = stages[-1]
+            if (now := (stage.done, stage.label)) != shown:
+                slot.progress(*now)
+                shown = now
+
+    slot = session().places.get("progress")
+    watcher = threading.Thread(target=watch, args=(slot,), name="progress", daemon=True)
+    if slot:
+        add_script_run_ctx(watcher).start()
+    token = _stages.set(stages)
+    try:
+        yield
+    finally:
+        _stages.reset(token)
+        finished.set()
+        if slot:
+            watcher.join()
+            if shown:
+                slot.empty()

@@ -47,6 +47,12 @@ class Session:
             return self.lesson
         return self.scenes[self.page]
 
+    def adopt(self, table: Source) -> None:
+        """Results for the last table go with it, or each would keep all its rows in memory."""
+        if self.own and self.own.digest != table.digest:
+            self.results.clear()
+        self.own = table
+
     def keep(self, scene: Scene) -> None:
         """A scene that is no lesson's ends the lesson."""
         self.lesson = scene if scene.lesson else None

@@ -64,7 +64,8 @@ def show(scripts: Path) -> None:
         _show_messages()
 
     try:
-        chosen.run()
+        with progress.progress_bar():
+            chosen.run()
     except InputError as error:
         st.error(escape(error))
 

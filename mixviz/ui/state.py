@@ -69,7 +69,8 @@ def edit(changes: Mapping[str, Any]) -> bool:
 def use_own(source: Source, **choices: Any) -> bool:
     """Make an uploaded or drawn table the data of every page. `choices` are DataSpec fields."""
     visitor = session()
-    previous, visitor.own = visitor.own, source
+    previous = visitor.own
+    visitor.adopt(source)
     changes = {f"data.{name}": value for name, value in choices.items()} | {"lesson": None}
     if used := edit({"data": DataSpec.of_own(source), **changes}):
         _follow(scene())
@@ -86,7 +87,7 @@ def open_scene(
     if isinstance(own, Attachment):
         visitor.shelf[own.kind] = own
     elif own:
-        visitor.own = own
+        visitor.adopt(own)
     visitor.keep(opened)
     if not opened.lesson:
         visitor.following.pop(opened.page, None)

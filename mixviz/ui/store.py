@@ -4,67 +4,95 @@ import sys
 import threading
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 # However large, a function's latest results stay: a page needs them at its next rerun.
 _ALWAYS_KEPT = 2
+# A part of this many bytes is counted once, however many results refer to it.
+_LARGE = 100_000
 
 Key = tuple[Hashable, Hashable]  # the function, and its arguments
 
 
+class _Entry(NamedTuple):
+    value: Any
+    parts: dict[int, int]  # The bytes that it keeps alive, by the id of what holds them.
+
+
 class Store:
+    """Each function's latest results, and older ones that add at most `budget` bytes to those."""
+
     def __init__(self, budget: int) -> None:
         self.budget = budget
-        self.size = 0
-        self._entries: OrderedDict[Key, tuple[Any, int]] = OrderedDict()
-        self._counts: Counter[Hashable] = Counter()
+        self._entries: OrderedDict[Key, _Entry] = OrderedDict()
         self._lock = threading.Lock()
 
     def __contains__(self, key: Key) -> bool:
         return key in self._entries
 
+    def __len__(self) -> int:
+        return len(self._entries)
+
     def __getitem__(self, key: Key) -> Any:
         with self._lock:
             self._entries.move_to_end(key)
-            return self._entries[key][0]
+            return self._entries[key].value
 
     def __setitem__(self, key: Key, value: Any) -> None:
-        size = size_of((key, value), set())
+        parts: dict[int, int] = {}
+        seen: set[int] = set()
+        parts[id(parts)] = _measure(key, parts, seen) + _measure(value, parts, seen)
         with self._lock:
-            if key in self._entries:
-                self._drop(key)
-            self._entries[key] = value, size
-            self._counts[key[0]] += 1
-            self.size += size
-            while self.size > self.budget and (oldest := self._oldest_spare()):
-                self._drop(oldest)
+            self._entries[key] = _Entry(value, parts)
+            self._entries.move_to_end(key)
+            self._trim()
 
-    def _oldest_spare(self) -> Key | None:
-        return next((key for key in self._entries if self._counts[key[0]] > _ALWAYS_KEPT), None)
+    def clear(self) -> None:
+        with self._lock:
+            self._entries.clear()
 
-    def _drop(self, key: Key) -> None:
-        self.size -= self._entries.pop(key)[1]
-        self._counts[key[0]] -= 1
+    def _trim(self) -> None:
+        counts: Counter[Hashable] = Counter()
+        held: set[int] = set()
+        older = []
+        for key, entry in reversed(self._entries.items()):
+            counts[key[0]] += 1
+            if counts[key[0]] > _ALWAYS_KEPT:
+                older.append((key, entry.parts))
+            else:
+                held.update(entry.parts)
+        room = self.budget
+        for key, parts in older:
+            added = sum(size for part, size in parts.items() if part not in held)
+            if added > room:
+                del self._entries[key]
+            else:
+                room -= added
+                held.update(parts)
 
 
-def size_of(value: Any, seen: set[int]) -> int:
-    """About how many bytes `value` keeps alive."""
+def _measure(value: Any, large: dict[int, int], seen: set[int]) -> int:
+    """About how many bytes `value` keeps alive, apart from those that are entered in `large`."""
     if id(value) in seen or callable(value):
         return 0
     seen.add(id(value))
     if isinstance(value, pd.DataFrame):
-        return int(value.memory_usage().sum())
-    if hasattr(value, "nbytes"):
-        return int(value.nbytes)
-    if hasattr(value, "to_plotly_json"):
-        return len(value.to_json())
-    parts: Iterable[Any]
-    if isinstance(value, dict):
-        parts = value.values()
-    elif isinstance(value, tuple | list | set | frozenset):
-        parts = value
+        size = int(value.memory_usage().sum())
+    elif hasattr(value, "nbytes"):
+        size = int(value.nbytes)
+    elif hasattr(value, "to_plotly_json"):
+        size = len(value.to_json())
     else:
-        parts = getattr(value, "__dict__", {}).values()
-    return sys.getsizeof(value) + sum(size_of(part, seen) for part in list(parts))
+        size = sys.getsizeof(value) + sum(_measure(part, large, seen) for part in _parts(value))
+    if size < _LARGE:
+        return size
+    large[id(value)] = size
+    return 0
+
+
+def _parts(value: Any) -> Iterable[Any]:
+    if isinstance(value, tuple | list | set | frozenset):
+        return list(value)
+    return list((value if isinstance(value, dict) else getattr(value, "__dict__", {})).values())

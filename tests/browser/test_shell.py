@@ -112,6 +112,8 @@ def test_a_heavy_fit_shows_progress_lets_others_work_and_ends_with_its_visitor(s
     async def room():
         hog = await Visitor.arrive(server.url, f"scene={token}", wait=False)
         await hog.sees("progress")
+        while not any(name.endswith("model-seed") for name in hog.inputs):
+            await hog.receive()
         other = await Visitor.arrive(server.url)
         await other.set("model-seed", 77)
         assert not other.errors

@@ -1,6 +1,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock, call
 
 import numpy as np
 import pytest
@@ -43,11 +44,11 @@ def test_public_results_are_shared_and_own_data_are_not(visitors):
         visitors.append(Session())
         total(np.ones(3))
     assert len(calls) == 1
-    shared = cache._shared.size
+    shared = len(cache._shared)
     total(b"a file")
     visitors[-1].own = points_source("Drawing", np.eye(2), None)
     total(np.ones(4))
-    assert cache._shared.size == shared
+    assert len(cache._shared) == shared
 
 
 def test_a_class_that_asks_at_once_computes_once():
@@ -81,8 +82,30 @@ def test_the_store_drops_the_least_recently_used_but_keeps_each_functions_latest
     for index in range(50):
         store["f", index] = {"nested": [np.zeros(1_000)]}
         store["f", 0]
-    assert [index for index in range(50) if ("f", index) in store] == [0, 47, 48, 49]
-    assert store.size <= 40_000
+    assert [index for index in range(50) if ("f", index) in store] == [0, 45, 46, 47, 48, 49]
     store["f", "huge"] = np.zeros(10**6)
     assert ("f", "huge") in store
     assert ("other", 0) in store
+
+
+def test_results_that_refer_to_one_large_table_do_not_crowd_each_other_out():
+    store, table = Store(budget=100_000), np.zeros(10**6)
+    for index in range(9):
+        store["fit", index] = table, np.zeros(1_000)
+    assert len(store) == 9
+    for index in range(9):
+        store["copy", index] = table.copy()
+    assert len(store) == 9 + 2
+
+
+def test_the_bar_shows_for_a_chain_of_short_silent_steps(visitors):
+    slot = visitors[-1].places["progress"] = Mock()
+    with progress.progress_bar("Drawing"):
+        total(np.ones(1))
+    assert not slot.mock_calls
+    with progress.progress_bar("Drawing"):
+        for size in range(2, 100):
+            total(np.ones(size), pause=0.05)
+            if slot.mock_calls:
+                break
+    assert slot.mock_calls == [call.progress(0, "Drawing"), call.empty()]
