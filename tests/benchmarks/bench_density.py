@@ -3,7 +3,9 @@
 from functools import partial
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
+from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist, pdist
 from scipy.stats import gaussian_kde
 from sklearn import metrics
 from sklearn.neighbors import KernelDensity as PeerDensity
@@ -12,10 +14,11 @@ from mixviz.analysis import indices
 from mixviz.analysis.density import validation
 from mixviz.analysis.density.estimators import KernelDensity
 from mixviz.analysis.hierarchy.distances import Measured
-from mixviz.analysis.hierarchy.tree import grow
-from mixviz.engine.kernels.pairs import Metric
+from mixviz.analysis.hierarchy.tree import grow, lay_out
+from mixviz.engine.kernels.neighbours import nearest_rows
+from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
 from mixviz.figures.density.estimates import frame_of, heights
-from tests.benchmarks.harness import Row, race, ratio_row, time_row
+from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
 
 
 def clusters(n, d, k):
@@ -74,11 +77,63 @@ def four_estimators(points):
 
 
 def tree_row(n, d, method):
-    """SciPy does the merging in both, so there is no target."""
+    """SciPy does the merging on both sides, so the whole has no target."""
     X = clusters(n, d, 4)[0]
-    grown = partial(grow, Measured(X, Metric.EUCLIDEAN), method)
-    ours, theirs = race(grown, partial(linkage, X, method), seconds=0.3)
-    return Row(*ratio_row(f"Tree, {method} linkage: {n:,}, {d}", ours, theirs, 1)[:2])
+    ours, theirs, merging = race(
+        partial(grow, Measured(X, Metric.EUCLIDEAN), method),
+        partial(linkage, X, method),
+        partial(linkage, pdist(X), method),
+        seconds=0.3,
+    )
+    measured = ratio_row("", ours, theirs, 1).measured
+    case = f"Whole tree, {method} linkage: {n:,}, {d}"
+    return Row(case, f"{measured}; SciPy’s merging, in both, takes {duration(merging)}")
+
+
+def tree_part_rows(n, d):
+    """Each thing that mixviz does around the merging."""
+    X, metric = clusters(n, d, 4)[0], Metric.EUCLIDEAN
+    tree, merges = grow(Measured(X, metric), "single"), linkage(X, "single")
+    ordered, runs = X[tree.order], (tree.starts[tree.children], tree.sizes[tree.children])
+    parts = [(ordered[a : a + i], ordered[b : b + j]) for (a, b), (i, j) in zip(*runs, strict=True)]
+    contests = {
+        "Distances, against `pdist`": (lambda: condensed(X, metric), lambda: pdist(X)),
+        "The pair that decides each merge, against `cdist`": (
+            lambda: extreme_pairs(ordered, *runs, metric, False),
+            lambda: [cdist(b, a, "sqeuclidean").argmin() for a, b in parts],
+        ),
+        "Leaf order, against `leaves_list`": (lambda: lay_out(merges), lambda: leaves_list(merges)),
+        "A cut into 8, against `fcluster`": (
+            lambda: tree.labels(8),
+            lambda: fcluster(merges, 8, "maxclust"),
+        ),
+    }
+    for case, contenders in contests.items():
+        yield ratio_row(f"{case}: {n:,}, {d}", *race(*contenders, seconds=0), 2)
+
+
+def nearest_row(n, d):
+    """Against the quicker of SciPy's k-d tree on all cores and scikit-learn's matrix products."""
+    X = clusters(n, d, 4)[0]
+    leaves = X[:3_000]
+    peers = [partial(metrics.pairwise_distances_argmin, X, leaves)]
+    peers += [lambda: KDTree(leaves).query(X, workers=-1)] * (d <= 10)
+    ours, *theirs = race(
+        partial(nearest_rows, X, leaves, Metric.EUCLIDEAN), *peers, seconds=0, least=2
+    )
+    return ratio_row(f"Each row’s nearest of 3,000 leaves: {n:,}, {d}", ours, min(theirs), 2)
+
+
+def hierarchy_rows():
+    for d in (2, 40):
+        yield from tree_part_rows(3_000, d)
+    for size in [(200_000, 1), (200_000, 2), (50_000, 10), (50_000, 40)]:
+        yield nearest_row(*size)
+    for size in [(3_000, 2, "single"), (3_000, 2, "ward"), (3_000, 40, "average")]:
+        yield tree_row(*size)
+    data = Measured(clusters(200_000, 2, 4)[0], Metric.EUCLIDEAN)
+    seconds = race(partial(grow, data, "ward"), seconds=0)[0]
+    yield time_row("Tree of a sample, with every row assigned: 200,000, 2", seconds, 2)
 
 
 def rows():
@@ -88,8 +143,4 @@ def rows():
     for n, d in [(300, 2), (200_000, 1), (200_000, 2)]:
         seconds = race(partial(four_estimators, clusters(n, d, 3)[0]), seconds=0, least=2)[0]
         yield time_row(f"Four estimators, cross-validated: {n:,}, {d}", seconds, 2)
-    for size in [(3_000, 2, "single"), (3_000, 2, "ward"), (3_000, 40, "average")]:
-        yield tree_row(*size)
-    data = Measured(clusters(200_000, 2, 4)[0], Metric.EUCLIDEAN)
-    seconds = race(partial(grow, data, "ward"), seconds=0)[0]
-    yield time_row("Tree of a sample, with every row assigned: 200,000, 2", seconds, 2)
+    yield from hierarchy_rows()

@@ -14,7 +14,9 @@ import numpy as np
 from mixviz.analysis.hierarchy.distances import Measured
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
-from mixviz.engine.kernels.pairs import Metric, condensed, nearest_rows, pairs_at
+from mixviz.engine.kernels.lanes import kernel
+from mixviz.engine.kernels.neighbours import nearest_rows
+from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 
@@ -22,7 +24,6 @@ Linkage = Literal["single", "complete", "average", "centroid", "ward"]
 
 EUCLIDEAN_ONLY = ("centroid", "ward")
 MOST_LEAVES = 3_000
-_WORK_BETWEEN_REPORTS = 400_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +31,20 @@ class Tree:
     """`rows` (m,) are the leaves, and `leaf_of` (n,) is every row's own leaf or its nearest.
 
     `children` (m − 1, 2) has the larger first. `pairs` (m − 1, 2) are the leaves whose distance
-    is each merge's height, under single and complete linkage.
+    is each merge's height, under single and complete linkage. Each of the 2m − 1 nodes has its
+    size, its cluster number and the start of its leaves in `order`, which is the dendrogram's.
     """
 
     linkage: Linkage
     rows: Ints
     leaf_of: Ints
-    children: Ints
     heights: Floats
-    sizes: Ints  # (2m − 1,), of every node.
     pairs: Ints | None
+    children: Ints
+    sizes: Ints
+    numbers: Ints
+    starts: Ints
+    order: Ints
 
     @property
     def leaves(self) -> int:
@@ -54,27 +59,15 @@ class Tree:
         """(m,): the greatest height after each number of merges. Centroid heights can fall."""
         return np.maximum.accumulate(np.append(0.0, self.heights))
 
-    @cached_property
-    def numbers(self) -> Ints:
-        """The cluster number of every node."""
-        m = self.leaves
-        numbers = np.zeros(2 * m - 1, np.intp)
-        for merge, (larger, smaller) in reversed(list(enumerate(self.children.tolist()))):
-            numbers[larger], numbers[smaller] = numbers[m + merge], m - 1 - merge
-        return numbers
-
-    @cached_property
-    def starts(self) -> Ints:
-        """Where every node's leaves begin in the dendrogram's order."""
-        return _starts(self.children, self.sizes)
-
     def members(self, node: int) -> Ints:
-        return self._order[self.starts[node] : self.starts[node] + self.sizes[node]]
+        return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]
 
     def nodes(self, k: int) -> Ints:
         """The k clusters left by the first m − k merges, from left to right."""
         done = self.leaves - k
-        nodes = np.setdiff1d(np.arange(self.leaves + done), self.children[:done], True)
+        unmerged = np.ones(self.leaves + done, bool)
+        unmerged[self.children[:done]] = False
+        nodes = np.flatnonzero(unmerged)
         return nodes[np.argsort(self.starts[nodes])]
 
     def leaf_labels(self, k: int) -> Ints:
@@ -95,10 +88,6 @@ class Tree:
         low = float(self.levels[done])
         return low, float(self.levels[done + 1]) if k > 1 else 1.08 * low
 
-    @cached_property
-    def _order(self) -> Ints:
-        return np.argsort(self.starts[: self.leaves])
-
 
 def grow(
     data: Measured,
@@ -114,37 +103,34 @@ def grow(
         raise InputError(f"{linkage.capitalize()} linkage needs Euclidean distance.")
     n = len(data.X)
     rows = np.sort(np.random.default_rng(seed).choice(n, min(n, most), replace=False))
-    distances = condensed(data.X[rows], data.metric)
-    merges = merge_all(distances, linkage)
-    children, heights = merges[:, :2].astype(np.intp), merges[:, 2].copy()
-    sizes = np.append(np.ones(len(rows), np.intp), merges[:, 3].astype(np.intp))
-    swapped = sizes[children[:, 0]] < sizes[children[:, 1]]
-    children[swapped] = children[swapped, ::-1]
+    leaves = data.X[rows]
+    merges = merge_all(condensed(leaves, data.metric), linkage)
+    layout = children, sizes, _, starts, order = lay_out(merges)
     pairs = None
     if linkage in ("single", "complete"):
-        starts = _starts(children, sizes)
-        order = np.argsort(starts[: len(rows)])
-        pairs = pairs_at(distances, heights, order, starts[children], sizes[children])
-    leaf_of = _nearest_leaves(data, rows, progress)
-    return Tree(linkage, rows, leaf_of, children, heights, sizes, pairs)
-
-
-def _starts(children: Ints, sizes: Ints) -> Ints:
-    starts, m = np.zeros(len(sizes), np.intp), len(children) + 1
-    for merge, (left, right) in reversed(list(enumerate(children.tolist()))):
-        starts[left], starts[right] = starts[m + merge], starts[m + merge] + sizes[left]
-    return starts
-
-
-def _nearest_leaves(data: Measured, rows: Ints, progress: Progress | None) -> Ints:
-    n, sample = len(data.X), data.X[rows]
-    leaf_of = np.empty(n, np.intp)
-    if len(rows) < n:
-        step = max(_WORK_BETWEEN_REPORTS // sample.size, 64)
-        for first in range(0, n, step):
-            part = slice(first, first + step)
-            leaf_of[part] = nearest_rows(data.X[part], sample, data.metric)
-            if progress:
-                progress(first / n)
+        runs = starts[children], sizes[children]
+        pairs = order[extreme_pairs(leaves[order], *runs, data.metric, linkage == "complete")]
+    leaf_of = nearest_rows(data.X, leaves, data.metric, progress) if n > most else rows.copy()
     leaf_of[rows] = np.arange(len(rows))
-    return leaf_of
+    return Tree(linkage, rows, leaf_of, merges[:, 2].copy(), pairs, *layout)
+
+
+@kernel
+def lay_out(merges: Floats) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """A `Tree`'s children, sizes, numbers, starts and order, from SciPy's matrix of merges."""
+    m = len(merges) + 1
+    children, sizes = np.empty((m - 1, 2), np.intp), np.ones(2 * m - 1, np.intp)
+    numbers, starts = np.zeros(2 * m - 1, np.intp), np.zeros(2 * m - 1, np.intp)
+    for merge in range(m - 1):
+        sizes[m + merge] = merges[merge, 3]
+    for merge in range(m - 2, -1, -1):
+        larger, smaller = int(merges[merge, 0]), int(merges[merge, 1])
+        if sizes[larger] < sizes[smaller]:
+            larger, smaller = smaller, larger
+        children[merge, 0], children[merge, 1] = larger, smaller
+        numbers[larger], numbers[smaller] = numbers[m + merge], m - 1 - merge
+        starts[larger], starts[smaller] = starts[m + merge], starts[m + merge] + sizes[larger]
+    order = np.empty(m, np.intp)
+    for leaf in range(m):
+        order[starts[leaf]] = leaf
+    return children, sizes, numbers, starts, order

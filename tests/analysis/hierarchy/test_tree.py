@@ -12,7 +12,8 @@ from mixviz.analysis.indices import silhouette
 from mixviz.data.dataset import prepare
 from mixviz.data.samples import SAMPLES
 from mixviz.data.source import Source, points_source
-from mixviz.engine.kernels.pairs import condensed
+from mixviz.engine.kernels.neighbours import nearest_rows
+from mixviz.engine.kernels.pairs import Metric, between, condensed
 from mixviz.errors import InputError
 
 SCIPY = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
@@ -86,6 +87,24 @@ def test_rows_outside_the_sample_join_their_nearest_leaf(distance):
     assert (tree.labels(5) == tree.leaf_labels(5)[nearest]).all()
 
 
+@pytest.mark.parametrize("d", [1, 2, 12])
+@pytest.mark.parametrize("name", ["euclidean", "manhattan"])
+def test_pruning_finds_the_first_nearest_row_among_ties_and_outliers(name, d):
+    X = np.random.default_rng(d).standard_t(2, (3_000, d)).round() + 1.7e9
+    expected = cdist(X, X[:400], SCIPY[name]).argmin(axis=1)
+    assert (nearest_rows(X, X[:400], Metric[name.upper()]) == expected).all()
+
+
+@pytest.mark.parametrize("missing", [0, 0.4])
+def test_nearest_rows_by_gower_with_and_without_gaps(missing):
+    rng = np.random.default_rng(0)
+    codes = np.where(rng.random((2_000, 3)) < missing, np.nan, rng.integers(3, size=(2_000, 3)))
+    X = np.c_[rng.random(2_000), codes]
+    expected = np.nanmean(np.minimum(np.abs(X[:, None] - X[:300]), 1), axis=2)
+    np.testing.assert_allclose(between(X, X[:300], Metric.GOWER), expected)
+    assert (nearest_rows(X, X[:300], Metric.GOWER) == expected.argmin(axis=1)).all()
+
+
 def test_gower_skips_missing_categories_and_leaves_out_the_truth():
     dataset = prepare(SAMPLES["penguins"].load())
     offered, usual = category_columns(dataset)
@@ -110,7 +129,7 @@ def test_gower_skips_missing_categories_and_leaves_out_the_truth():
     )
 
 
-@pytest.mark.parametrize("n", [2, 16, 17, 700])
+@pytest.mark.parametrize("n", [2, 3, 16, 17, 700])
 def test_distances_are_in_scipys_order(n):
     data = data_of(cloud(n, 9))
     np.testing.assert_allclose(condensed(data.X, data.metric), pdist(data.X))
