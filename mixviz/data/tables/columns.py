@@ -1,26 +1,24 @@
 """From a grid of text to a table: which columns hold numbers, and what could not be read."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixviz.arrays import Floats
-from mixviz.data.tables.decimals import MARKS, choose_marks, point_example
+from mixviz.data.tables.decimals import MARKS, choose_marks
 from mixviz.data.tables.grid import Grid, mask
 from mixviz.data.tables.header import unique_names
-from mixviz.data.tables.numbers import parse, plain_numbers, present, sample
+from mixviz.data.tables.numbers import parse, present, sample, whole_if_possible
+from mixviz.data.tables.plain import each, plain_columns
 from mixviz.data.tables.spelling import MISSING_TEXT, PADDING, Kind, count, kind, quote
 from mixviz.data.tables.table import Settings, Table
 from mixviz.errors import InputError
 
 _MAX_COLUMN_NOTES = 8
-_ROWS_WORTH_THREADS = 10_000
+_TOP_ROWS = 8
 _MISSING = pa.array(sorted(MISSING_TEXT))
 
 Values: TypeAlias = np.ndarray | pd.Series
@@ -36,47 +34,46 @@ def build_table(
     """Type the columns. `settings.decimal` is the user's choice, or None to work it out."""
     if not len(grid):
         raise InputError("The table has column names but no rows of data.")
-
-    def each(work: Callable[..., Any], *columns: Sequence[Any]) -> list[Any]:
-        if len(grid) < _ROWS_WORTH_THREADS:
-            return list(map(work, *columns))
-        with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-            return list(pool.map(work, *columns))
-
-    texts = [_unstored(grid, j) for j in range(len(grid.columns))]
     # Separators at the ends of lines leave columns with neither a name nor a cell.
     kept = [
         j for j, name in enumerate(written_names) if name.strip() or _has_cells(grid.columns[j])
     ]
     names, renamed = unique_names([written_names[j] for j in kept])
+    texts = {j: _unstored(grid, j) for j in kept}
     # Most columns hold nothing but plain numbers, and need no closer look.
-    plain = {j: v for j, v in enumerate(each(plain_numbers, texts)) if v is not None}
-    examples = {j: point_example(texts[j]) if j in plain else sample(texts[j]) for j in kept}
+    tops = grid.part(0, _TOP_ROWS)
+    plain = plain_columns({j: texts[j] for j in kept if j not in grid.stored}, tops, len(grid))
+    examples = {j: tops[j] if j in plain else sample(texts[j]) for j in kept}
     likely = {
         j: texts[j] for j in kept if j in plain or j in grid.stored or _looks_numeric(examples[j])
     }
     if settings.decimal:
         marks = dict.fromkeys(likely, settings.decimal)
     else:
-        marks = choose_marks(likely, examples, grid, settings.separator)
+        spelt = {j: column.mark for j, column in plain.items()}
+        marks = choose_marks(likely, examples, spelt, grid, settings.separator)
+    columns: dict[int, Values] = {
+        j: values for j, (values, mark) in plain.items() if marks.get(j, mark) == mark
+    }
+    others = {j: name for j, name in zip(kept, names, strict=True) if j not in columns}
 
-    def convert(j: int, name: str) -> tuple[Values, list[str]]:
-        mark = marks.get(j, ".")
-        if j in plain and mark == ".":
-            return _whole_if_possible(plain[j]), []
+    def convert(j: int) -> tuple[Values, list[str]]:
         if j not in likely:
             return as_text(grid.columns[j]), []
-        return _convert(grid, j, name, texts[j], mark, examples[j])
+        return _convert(grid, j, others[j], texts[j], marks.get(j, "."), examples[j])
 
-    columns, remarks = zip(*each(convert, kept, names), strict=True)
+    remarks = []
+    for j, converted in zip(others, each(convert, others, len(grid)), strict=True):
+        columns[j] = converted[0]
+        remarks += converted[1]
     used = sorted(set(marks.values()))
     if "," in used:
         mixed = " in some columns and the point in others" if "." in used else ""
         notes = [*notes, f"Read the comma as the decimal mark{mixed}."]
     return Table(
-        pd.DataFrame(dict(zip(names, columns, strict=True)), copy=False),
+        pd.DataFrame({name: columns[j] for j, name in zip(kept, names, strict=True)}, copy=False),
         pa.table([grid.columns[j] for j in kept], names),
-        (*notes, *renamed, *_abridged([note for column in remarks for note in column])),
+        (*notes, *renamed, *_abridged(remarks)),
         replace(settings, decimal=None if len(used) > 1 else next(iter(used or MARKS))),
         format,
     )
@@ -125,14 +122,7 @@ def _convert(
                 return as_text(grid.columns[j]), [f"{note}; {first}."]
             note = f"Left {count(len(bad), 'cell')} of {quote(name)} empty, as not a number"
             notes.append(f"{note}; {first}.")
-    return _whole_if_possible(values), notes
-
-
-def _whole_if_possible(values: Floats) -> np.ndarray:
-    for part in (values[:20], values):
-        if not ((part == np.rint(part)) & (np.abs(part) < 2**53)).all():
-            return values
-    return values.astype(np.int64)
+    return whole_if_possible(values[None])[0], notes
 
 
 def _abridged(notes: list[str]) -> list[str]:

@@ -1,7 +1,6 @@
 """Telling the decimal mark from the thousands mark."""
 
 import re
-from itertools import filterfalse, islice
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,9 +11,9 @@ from mixviz.errors import InputError
 
 MARKS = {".": "point", ",": "comma"}
 _AROUND = "^[^0-9.,]*{}[^0-9.,]*$"
-_FITS = {mark: _AROUND.format(digits(mark)) for mark in MARKS}
-_FITS_POINT, _FITS_COMMA = (re.compile(pattern).match for pattern in _FITS.values())
+_FITS = [re.compile(_AROUND.format(digits(mark))) for mark in MARKS]
 _EITHER = _AROUND.format("[1-9][0-9]{0,2}[.,][0-9]{3}")
+_GO_WITH_POINTS = (",", " ")
 
 
 class AmbiguousMarkError(InputError):
@@ -27,20 +26,29 @@ class AmbiguousMarkError(InputError):
 def choose_marks(
     columns: dict[int, pa.ChunkedArray],
     examples: dict[int, list[str]],
+    plain: dict[int, str],
     grid: Grid,
     separator: str | None,
 ) -> dict[int, str]:
-    """The decimal mark of each column that has one: by its own cells, or else by the others."""
+    """The decimal mark of each column that has one: by its own cells, or else by the others.
+
+    `plain` has the only mark that a column can hold, where that is known.
+    """
+    marked = [j for j, cells in columns.items() if _has_marks(examples[j], cells)]
+    possible = {j: plain.get(j) or _favoured(examples[j]) for j in marked}
+    # Where all signs point one way, no count of cells can point the other.
+    if len(ways := set(possible.values())) == 1 and "" not in ways:
+        usual = ways == {"."} and separator in _GO_WITH_POINTS
+        if usual or any(_favoured(examples[j]) for j in marked):
+            return possible
     marks, undecided = {}, []
-    for j, cells in columns.items():
-        lead = sum(bool(_FITS_POINT(cell)) - bool(_FITS_COMMA(cell)) for cell in examples[j])
-        if not lead and _has_marks(cells):
-            point, comma = (_count(cells, pattern) for pattern in _FITS.values())
-            lead = point - comma
-            if not lead and _count(cells, _EITHER):
-                undecided.append(j)
-        if lead:
-            marks[j] = "." if lead > 0 else ","
+    for j in marked:
+        if mark := _favoured(examples[j]) or _leader(
+            *(_count(columns[j], p.pattern) for p in _FITS)
+        ):
+            marks[j] = mark
+        elif _count(columns[j], _EITHER):
+            undecided.append(j)
     shown = set(marks.values())
     for j in undecided:
         if len(shown) == 1:
@@ -52,12 +60,17 @@ def choose_marks(
     return marks
 
 
-def point_example(cells: pa.ChunkedArray) -> list[str]:
-    """Of plain numbers, one from the top whose point can only be a decimal point, if any."""
-    return list(islice(filterfalse(_FITS_COMMA, cells[:50].to_pylist()), 1))
+def _favoured(cells: list[str]) -> str:
+    return _leader(*(sum(bool(fits.match(cell)) for cell in cells) for fits in _FITS))
 
 
-def _has_marks(cells: pa.ChunkedArray) -> bool:
+def _leader(point: int, comma: int) -> str:
+    return "." if point > comma else "," if comma > point else ""
+
+
+def _has_marks(examples: list[str], cells: pa.ChunkedArray) -> bool:
+    if any("." in cell or "," in cell for cell in examples):
+        return True
     texts = (text.to_pybytes() for chunk in cells.chunks if (text := chunk.buffers()[2]))
     return any(b"." in text or b"," in text for text in texts)
 
@@ -71,7 +84,7 @@ def _is_programs_output(cells: pa.ChunkedArray, separator: str | None) -> bool:
     if _count(cells, ","):
         # Three decimals would be written on every number; thousands leave 950 bare.
         return separator == "," and _count(cells, _AROUND.format("[1-9][0-9]{0,2}")) > 0
-    return separator in (",", " ")
+    return separator in _GO_WITH_POINTS
 
 
 def _ambiguous(cells: pa.ChunkedArray, grid: Grid) -> InputError:

@@ -24,11 +24,17 @@ class Grid:
     def place(self, row: int) -> str:
         return f"{self.line_word} {self.lines[row]:,}"
 
+    def part(self, start: int, stop: int) -> list[list[str]]:
+        """Each column's cells in some rows."""
+        cells = end_to_end([column.slice(start, stop - start) for column in self.columns])
+        return np.reshape(cells.to_numpy(), (len(self.columns), -1)).tolist()
+
     def rows(self, start: int, stop: int) -> list[list[str]]:
-        columns = (column[start:stop].to_pylist() for column in self.columns)
-        return [list(row) for row in zip(*columns, strict=True)]
+        return [list(row) for row in zip(*self.part(start, stop), strict=True)]
 
     def without(self, dropped: Bools) -> "Grid":
+        if not dropped.any():
+            return self
         n = len(self) - int(dropped.sum())
         # Rows at the end go without copying the rest.
         at_end = not dropped[:n].any()
@@ -39,6 +45,24 @@ class Grid:
             lines=self.lines[kept],
             stored={j: values[kept] for j, values in self.stored.items()},
         )
+
+
+def end_to_end(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Several columns as one, since each call to Arrow costs as much as a thousand cells."""
+    if len(columns) == 1:
+        return columns[0]
+    return pa.chunked_array([pa.concat_arrays([part for c in columns for part in c.chunks])])
+
+
+def first_bytes(cells: pa.ChunkedArray) -> np.ndarray:
+    """The first byte of each cell, and 0 for an empty one."""
+    parts = []
+    for part in cells.chunks:
+        _, offsets, text = part.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(part) + 1, 4 * part.offset)
+        codes = np.frombuffer(text or b"\0", np.uint8)
+        parts.append(codes.take(starts[:-1], mode="clip") * (starts[:-1] < starts[1:]))
+    return np.concatenate(parts)
 
 
 def mask(flags: pa.ChunkedArray) -> Bools:

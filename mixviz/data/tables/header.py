@@ -14,7 +14,7 @@ from mixviz.data.tables.spelling import (
     Kind,
     count,
     filled,
-    kind,
+    kinds_of,
     quote,
 )
 from mixviz.errors import InputError
@@ -89,7 +89,7 @@ class _Head:
     def __init__(self, rows: list[list[str]], skip: int) -> None:
         self.rows = rows
         width = max(map(len, rows), default=0)
-        self.kinds = [[*map(kind, row), *[Kind.BLANK] * (width - len(row))] for row in rows]
+        self.kinds = [[*kinds_of(row), *[Kind.BLANK] * (width - len(row))] for row in rows]
         self.sizes = [len(filled(row)) for row in rows]
         self.used = [i for i in range(skip, len(rows)) if self.sizes[i] and not self._comment(i)]
         self.numeric = [j for j in range(width) if self._holds_numbers(j)]

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixviz.arrays import Floats
+from mixviz.arrays import Bools, Floats
 from mixviz.data.tables.grid import mask
 from mixviz.data.tables.spelling import (
     CURRENCY,
@@ -25,7 +25,6 @@ from mixviz.data.tables.spelling import (
 _SAMPLE = 48
 _MISSING = pa.array(sorted(MISSING_NUMBER))
 _PLAIN = r"^[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?$"
-_SWAP_MARKS = bytes.maketrans(b".,", b",.")
 _UNIT_AT_END = re.compile(rf"[0-9.,]\s*({UNIT})[-)]?$")
 
 
@@ -39,7 +38,10 @@ class Numbers:
 
 def present(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Cells without their padding, and null where they say that the value is missing."""
-    cells = pc.utf8_trim(cells, PADDING)
+    return without_missing(pc.utf8_trim(cells, PADDING))
+
+
+def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     missing = pc.is_in(cells, _MISSING)
     return pc.if_else(missing, None, cells) if pc.any(missing).as_py() else cells
 
@@ -55,31 +57,22 @@ def sample(cells: pa.ChunkedArray) -> list[str]:
     return found if 2 * len(found) >= _SAMPLE else spread(present(cells).drop_null())
 
 
-def plain_numbers(cells: pa.ChunkedArray) -> Floats | None:
-    """The values, if every cell is a finite number as a program would write it."""
-    with suppress(pa.ArrowInvalid):
-        values = _cast(cells)
-        if np.isfinite(values).all():
-            return values
-    return None
-
-
 def parse(cells: pa.ChunkedArray, decimal: str, examples: list[str]) -> Numbers:
     """Read cells under a decimal mark. Each stage takes only what the quicker one before left."""
     if decimal == ",":
-        cells = pa.chunked_array(map(_swap_marks, cells.chunks), pa.string())
+        cells = swap_marks(cells)
     units = Counter(found[1] if (found := _UNIT_AT_END.search(c)) else "" for c in examples)
     # A unit must be the rule: among "2 kg", neither "300 g" nor "300" can be trusted.
     unit = units.most_common(1)[0][0] if units else ""
     if unit:
         return Numbers(_parse_dressed(present(cells), "", unit), unit)
     with suppress(pa.ArrowInvalid):
-        return Numbers(_cast(cells))
+        return Numbers(cast(cells))
     cells = present(cells)
     with suppress(pa.ArrowInvalid):
-        return Numbers(_cast(cells))
+        return Numbers(cast(cells))
     plain = pc.match_substring_regex(cells, _PLAIN)
-    values = _cast(pc.if_else(plain, cells, None))
+    values = cast(pc.if_else(plain, cells, None))
     odd = mask(pc.invert(plain).fill_null(False))
     rest = cells.filter(odd)
     signs = Counter(re.findall(CURRENCY, " ".join(sample(rest))))
@@ -88,7 +81,7 @@ def parse(cells: pa.ChunkedArray, decimal: str, examples: list[str]) -> Numbers:
     return Numbers(values, currency)
 
 
-def _cast(cells: pa.ChunkedArray) -> Floats:
+def cast(cells: pa.ChunkedArray) -> Floats:
     # Arrow words an error for every cell that fails, so try a few before all.
     if len(cells) > 20 * _SAMPLE:
         cells[:_SAMPLE].cast(pa.float64())
@@ -99,13 +92,29 @@ def _cast(cells: pa.ChunkedArray) -> Floats:
     return values
 
 
-def _swap_marks(cells: pa.StringArray) -> pa.StringArray:
+def swap_marks(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Exchange points and commas, on the bytes: many times faster than replacing in each cell."""
-    valid, offsets, text = cells.buffers()
-    if text is None:
-        return cells
-    swapped = pa.py_buffer(text.to_pybytes().translate(_SWAP_MARKS))
-    return pa.StringArray.from_buffers(len(cells), offsets, swapped, valid, offset=cells.offset)
+
+    def swapped(part: pa.StringArray) -> pa.StringArray:
+        valid, offsets, text = part.buffers()
+        codes = np.frombuffer(text or b"", np.uint8)
+        # The two codes differ in one bit.
+        text = pa.py_buffer(codes ^ ((codes | 2) == ord(".")) * np.uint8(2))
+        return pa.StringArray.from_buffers(len(part), offsets, text, valid, offset=part.offset)
+
+    return pa.chunked_array(map(swapped, cells.chunks), pa.string())
+
+
+def whole_if_possible(columns: Floats) -> list[np.ndarray]:
+    """Each row of `columns` (d, n), as integers if that loses nothing."""
+
+    def whole(values: Floats) -> Bools:
+        return ((values == np.rint(values)) & (np.abs(values) < 2**53)).all(axis=-1)
+
+    return [
+        column.astype(np.int64) if likely and whole(column) else column
+        for column, likely in zip(columns, whole(columns[:, :20]), strict=True)
+    ]
 
 
 def _parse_dressed(cells: pa.ChunkedArray, currency: str, unit: str) -> Floats:
@@ -119,6 +128,6 @@ def _parse_dressed(cells: pa.ChunkedArray, currency: str, unit: str) -> Floats:
     negative = pc.match_substring_regex(cells, f"(^|[^eE])[{MINUS}(]").fill_null(False)
     cells = pc.utf8_trim(cells, f"{MINUS}+(){PADDING}{currency}{unit}")
     with suppress(pa.ArrowInvalid):
-        return np.where(mask(negative), -1, 1) * _cast(pc.replace_substring(cells, ",", ""))
+        return np.where(mask(negative), -1, 1) * cast(pc.replace_substring(cells, ",", ""))
     cells = pc.replace_substring_regex(pc.replace_substring(cells, "−", "-"), f"[,{GROUPERS}]", "")
-    return np.where(mask(negative), -1, 1) * _cast(cells)
+    return np.where(mask(negative), -1, 1) * cast(cells)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixviz.arrays import Bools, Ints
-from mixviz.data.tables.grid import Grid, mask
+from mixviz.data.tables.grid import Grid, first_bytes, mask
 from mixviz.data.tables.spelling import (
     COMMENT,
     PADDING,
@@ -31,19 +31,25 @@ _REMARK = re.compile(r"(sources?|notes?|quelle|출처)\b|[*©]|\(?\d+ (rows|reco
 
 def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
     """The grid with only its data rows, and notes on the others."""
-    first = pc.utf8_trim(grid.columns[0], PADDING)
-    empty = _matching(grid, first, [""] * len(names))
-    kinds = {"comment": _comments(grid, first)}
+    # Only a row that starts with one of these, or with nothing, can be one to leave out.
+    starts = [character.encode()[0] for character in f"{PADDING}#`{names[0].strip(PADDING)[:1]}"]
+    suspect = np.isin(np.arange(256), starts).take(first_bytes(grid.columns[0]))
+    suspects = grid.without(~suspect)
+    first = pc.utf8_trim(suspects.columns[0], PADDING)
+    empty = _matching(suspects, first, [""] * len(names))
+    kinds = {"comment": _comments(suspects, first, len(grid))}
     if len(names) > 1 and any(names):
-        kinds["repeated header"] = _matching(grid, first, names)
-    skipped = {f"empty {grid.line_word}": _gaps(grid.lines[~empty], grid.lines[0])}
-    skipped |= {what: grid.lines[rows] for what, rows in kinds.items()}
+        kinds["repeated header"] = _matching(suspects, first, names)
+    skipped = {f"empty {grid.line_word}": _gaps(grid.lines, suspects.lines[empty])}
+    skipped |= {what: suspects.lines[rows] for what, rows in kinds.items()}
     notes = [
         f"Skipped {count(len(lines), what)}, starting at {grid.line_word} {lines[0]:,}."
         for what, lines in skipped.items()
         if len(lines)
     ]
-    grid = grid.without(np.logical_or.reduce([empty, *kinds.values()]))
+    dropped = suspect.copy()
+    dropped[suspect] = np.logical_or.reduce([empty, *kinds.values()])
+    grid = grid.without(dropped)
     if (end := _end_of_data(grid)) < len(grid):
         text = quote(" ".join(filled(grid.rows(end, end + 1)[0])))
         notes.append(
@@ -54,11 +60,14 @@ def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
     return grid, notes
 
 
-def _gaps(lines: Ints, first: int) -> Ints:
-    """The lines that are missing, from `first` to the last of `lines`."""
-    missing = np.ones(lines.max(initial=0), bool)
-    missing[: first - 1] = missing[lines - 1] = False
-    return np.flatnonzero(missing) + 1
+def _gaps(lines: Ints, empty: Ints) -> Ints:
+    """The lines that are `empty` or absent from `lines`, down to the last that is neither."""
+    if not len(empty) and lines[-1] - lines[0] < len(lines):
+        return empty
+    present = np.zeros(lines[-1] + 1, bool)
+    present[lines], present[empty] = True, False
+    last = np.flatnonzero(present).max(initial=0)
+    return np.flatnonzero(~present[lines[0] : last]) + lines[0]
 
 
 def _matching(grid: Grid, first: pa.ChunkedArray, cells: list[str]) -> Bools:
@@ -72,10 +81,10 @@ def _matching(grid: Grid, first: pa.ChunkedArray, cells: list[str]) -> Bools:
     return found
 
 
-def _comments(grid: Grid, first: pa.ChunkedArray) -> Bools:
+def _comments(grid: Grid, first: pa.ChunkedArray, n: int) -> Bools:
     found = mask(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "```")))
     # A column of "#1" or "#ff0000" is data, and so is any such row that goes on with numbers.
-    if 2 * found.sum() > len(grid) or not found.any():
+    if 2 * found.sum() > n or not found.any():
         return np.zeros_like(found)
     rows = grid.without(~found).rows(0, len(grid))
     found[found] = [bool(COMMENT.match(row[0])) and not has_number(row[1:]) for row in rows]
@@ -84,14 +93,17 @@ def _comments(grid: Grid, first: pa.ChunkedArray) -> Bools:
 
 def _end_of_data(grid: Grid) -> int:
     start = max(len(grid) - 2 * FOOTER_ROWS, 0)
-    rows = grid.rows(start, len(grid))
     end = len(grid)
     for i in range(len(grid) - 1, max(len(grid) - FOOTER_ROWS - 1, 0), -1):
-        row, above = rows[i - start], rows[: i - start]
-        j, label = next((j, cell.strip(PADDING)) for j, cell in enumerate(row) if filled([cell]))
-        column = [cells[j].strip(PADDING) for cells in above]
+        j, label = next(
+            (j, text)
+            for j, cells in enumerate(grid.columns)
+            if (text := cells[i].as_py().strip(PADDING))
+        )
+        column = [cell.strip(PADDING) for cell in grid.columns[j][start:i].to_pylist()]
         if kind(label) is not Kind.TEXT or label in column:
             break
+        row = grid.rows(i, i + 1)[0]
         if has_number(row):
             if _TOTAL.fullmatch(label):
                 end = i

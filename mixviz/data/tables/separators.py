@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 
-from mixviz.data.tables.spelling import COMMENT, Kind, filled, has_number, kind
+from mixviz.data.tables.spelling import COMMENT, Kind, filled, has_number, kind, kinds_of
 
 # In order of trust: a tab is seldom anything else, a comma or a space often is.
 SEPARATORS = {
@@ -71,7 +71,7 @@ def _merit(lines: list[str], separator: str) -> tuple[bool, ...] | None:
         return None
     if separator == " " and not numbers:
         return None
-    only_numbers = all(kind(cell) is not Kind.TEXT for row in numbers for cell in row)
+    only_numbers = all(Kind.TEXT not in kinds_of(row) for row in numbers)
     return (widths[width] > 1, bool(numbers), named, bool(numbers) and only_numbers)
 
 

@@ -62,7 +62,8 @@ def read_text(data: bytes, asked: Settings) -> Table:
     if declared := _SEP_LINE.fullmatch(head[0]):
         separator = declared[1] if separator is None else separator
         # Emptied, not removed, so that the other lines keep their numbers.
-        data, head[0] = b"\n" + data[len(head[0].encode()) :], "\n"
+        data = b"\n" + data[len(head[0].encode()) :]
+        head = _head(data, asked.header_row or 0)
     try:
         if separator is None:
             separator = find_separator(head[max((asked.header_row or 0) - 1, 0) :])
@@ -77,11 +78,13 @@ def read_text(data: bytes, asked: Settings) -> Table:
 def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Table:
     separator = settings.separator or ""
     delimiter = separator.strip(" ") or UNIT_SEPARATOR
+    rewritten = data
     if separator == " ":
-        data = separate(data, head)
+        rewritten = separate(data, head)
     elif any(f'{delimiter} "' in line for line in head) and _pads_quotes(head, delimiter):
-        data = re.sub(re.escape(delimiter.encode()) + b' +"', f'{delimiter}"'.encode(), data)
-    head = _head(data, settings.header_row or 0)
+        rewritten = re.sub(re.escape(delimiter.encode()) + b' +"', f'{delimiter}"'.encode(), data)
+    if rewritten is not data:
+        data, head = rewritten, _head(rewritten, settings.header_row or 0)
     reader = csv.reader(head, delimiter=delimiter)
     rows, ends = [], [0]
     for row in reader:
@@ -108,6 +111,8 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
 
 
 def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding in (None, "utf_8") and data.isascii():
+        return data, "utf_8"
     if encoding is None:
         # Scoring one character leaves the choice to what decodes: tables do not read like prose.
         match = charset_normalizer.from_bytes(
@@ -122,8 +127,7 @@ def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise InputError(_NOT_TEXT)
         encoding = match.encoding
     try:
-        if not (encoding == "utf_8" and data.isascii()):
-            data = data.decode(encoding).encode()
+        data = data.decode(encoding).encode()
     except (LookupError, UnicodeError) as error:
         raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
     return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding

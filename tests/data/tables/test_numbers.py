@@ -89,3 +89,20 @@ def test_cells_stay_as_written():
         "x": ["1,5", "oops", "2"],
     }
     assert table.verbatim == {"id", "long", "share"}
+
+
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_surprises_deep_in_a_wide_table_stay_in_their_own_columns(marks):
+    values = np.random.default_rng(0).normal(0, 50, (400, 300)).round(2)
+    values[:, 7] = np.arange(400)
+    cells = np.char.replace(np.char.mod("%g", values), ".", marks[1]).astype(object)
+    for place, cell in {(90, 3): "", (91, 4): "NA", (92, 5): "inf", (399, 299): "oops"}.items():
+        cells[place], values[place] = cell, NAN
+    lines = [[f"v{j}" for j in range(300)], *cells]
+    table = read_table("\n".join(map(marks[0].join, lines)).encode())
+    np.testing.assert_array_equal(table.frame, values)
+    assert list(table.frame.select_dtypes(int)) == ["v7"]
+    assert [note.split("; ")[1] for note in table.notes if note.startswith("Left")] == [
+        "the first is “inf” in line 94.",
+        "the first is “oops” in line 401.",
+    ]
