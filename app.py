@@ -30,6 +30,8 @@ async def collect_garbage() -> None:
 async def lifespan(_: st.App) -> AsyncIterator[None]:
     # Our matrices are small, and BLAS threads that wait for a busy core make them far slower.
     threadpool_limits(1, "blas")
+    # Importing and compiling make many lasting objects, and looking them over took a second.
+    gc.set_threshold(50_000)
     # The kernels compile while the browser is still fetching the first page.
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     collector = asyncio.create_task(collect_garbage())
@@ -38,4 +40,4 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 # A callable, not a script: given a script, Streamlit would treat pages/ as its own navigation.
-app = st.App(main, routes=[*export_routes(), assets.route()], lifespan=lifespan)
+app = st.App(main, routes=[*export_routes(), *assets.routes()], lifespan=lifespan)

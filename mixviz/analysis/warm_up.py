@@ -22,6 +22,8 @@ def warm_up() -> None:
     time.sleep(_FIRST_PLOT_SECONDS)
     _use(Gaussian.for_data(X), X)
     _use(Lloyd(), X, "k-means++")
+    many = np.random.default_rng(0).normal(size=(5_000, 3))
+    fit(Lloyd(), many, 2, "random", 0, Rules())
     _further(X)
 
 

@@ -13,8 +13,11 @@ from mixviz.engine.params import Params, take
 
 if TYPE_CHECKING:
     from mixviz.engine.families.gaussian import Gaussian
+    from mixviz.engine.state import State
 
 Rngs = Sequence[np.random.Generator]
+# Statistics from parameters, given the runs' last state, which it may use up.
+EStep = Callable[[Params, "State | None"], Params]
 
 
 class Step(NamedTuple):
@@ -59,6 +62,10 @@ class Family(ABC):
     @abstractmethod
     def summarise(self, X: Floats, params: Params) -> Params:
         """The E step: additive statistics, with J or the log-likelihood under "fit"."""
+
+    def e_step(self, X: Floats, k: int, max_iter: int) -> EStep:
+        """`summarise`, for the whole of a run. A family may build on what its last pass found."""
+        return lambda params, last: self.summarise(X, params)
 
     @abstractmethod
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:

@@ -11,7 +11,7 @@ from mixviz.engine.leaps import FIRST_REACH, leap
 from mixviz.engine.logbook import Logbook
 from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress
-from mixviz.engine.state import State, evaluate, halfway
+from mixviz.engine.state import State, halfway, state_of
 from mixviz.engine.trace import Trace
 
 _RESTARTS_PER_COMPONENT = 10
@@ -62,13 +62,13 @@ def run(
     progress: Progress | None = None,
 ) -> list[Trace]:
     """Run a batch of starts to their ends. `rngs`, one to a run, serve families that draw."""
-    r = len(starts["weights"])
-    threshold = family.threshold(X, rules.tol)
+    r, k = starts["weights"].shape
+    threshold, e_step = family.threshold(X, rules.tol), family.e_step(X, k, rules.max_iter)
     leaps = rules.leap_from is not None and family.metric(starts) is not None
     going = _Going(
         runs=np.arange(r),
         rngs=[np.random.default_rng(0)] * r if rngs is None else rngs,
-        state=evaluate(family, X, starts),
+        state=state_of(family, starts, e_step(starts, None)),
         earlier=starts,
         recent=[np.full(r, np.inf)] * (_LEAPING_WINDOW if leaps else 1),
         reach=np.full(r, FIRST_REACH),
@@ -96,7 +96,7 @@ def run(
             for leaper in going.runs[leapt].tolist():
                 book.note(leaper, Event(iteration, Kind.LEAP, None))
         else:
-            after = evaluate(family, X, params)
+            after = state_of(family, params, e_step(params, state))
         book.record(
             going.runs, after, halfway(family, X, state, after) if rules.half_steps else None
         )

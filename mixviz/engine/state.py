@@ -22,7 +22,11 @@ class State(NamedTuple):
 
 
 def evaluate(family: Family, X: Floats, params: Params) -> State:
-    stats, penalty = family.summarise(X, params), family.penalty(params)
+    return state_of(family, params, family.summarise(X, params))
+
+
+def state_of(family: Family, params: Params, stats: Params) -> State:
+    penalty = family.penalty(params)
     return State(params, stats, stats["fit"] if penalty is None else stats["fit"] + penalty)
 
 

@@ -1,16 +1,30 @@
 """K-means: the family that gives each point wholly to its nearest centre."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
-from mixviz.engine.family import Family, Rngs, Step
-from mixviz.engine.kernels.nearest import centres_of, cluster_sums, nearest, shifts_within
+from mixviz.engine.family import EStep, Family, Rngs, Step
+from mixviz.engine.kernels.nearest import (
+    centres_of,
+    cluster_sums,
+    inertia_after,
+    nearest,
+    shifts_within,
+)
 from mixviz.engine.kernels.quadratic import Components, per_point
+from mixviz.engine.kernels.screen import Screen, no_labels, reassign, screen_of
 from mixviz.engine.params import Params
+from mixviz.engine.state import State
+
+# J found by adjusting a figure this many times larger has lost digits, and is summed afresh.
+_MOST_CANCELLED = 1e5
+# The iterations in which a screen repays its making.
+_WORTH_A_SCREEN = 5
 
 
 @dataclass(frozen=True)
@@ -28,6 +42,27 @@ class Lloyd(Family):
         inertia, sums = cluster_sums(X, params["means"])
         return {"fit": inertia, "sums": sums}
 
+    def e_step(self, X: Floats, k: int, max_iter: int) -> EStep:
+        if max_iter >= _WORTH_A_SCREEN and (screen := screen_of(X, k)):
+            return partial(self._adjust, X, screen)
+        return super().e_step(X, k, max_iter)
+
+    def _adjust(self, X: Floats, screen: Screen, params: Params, last: State | None) -> Params:
+        """`summarise`, by adjusting the last statistics for the points that change cluster."""
+        if last is None:
+            labels = no_labels(screen, len(params["means"]))
+            inertia, sums = reassign(X, screen, params["means"], labels)
+            return {"fit": inertia, "sums": sums, "labels": labels}
+        if "labels" not in last.stats or last.objective.max() < screen.scatter / _MOST_CANCELLED:
+            return self.summarise(X, params)  # J only falls, so it will never be worth it again.
+        inertia, sums = reassign(X, screen, params["means"], last.stats["labels"])
+        inertia += self.halfway(X, last.stats, last.params, params)
+        stats = last.stats | {"fit": inertia, "sums": last.stats["sums"] + sums}
+        rough = inertia * _MOST_CANCELLED < np.maximum(last.objective, screen.scatter)
+        if np.count_nonzero(rough):
+            stats["fit"][rough], stats["sums"][rough] = cluster_sums(X, params["means"][rough])
+        return stats
+
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         means, weights, any_empty = centres_of(X, stats["sums"])
         events = []
@@ -38,10 +73,7 @@ class Lloyd(Family):
         return Step({"weights": weights, "means": means}, events)
 
     def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
-        # A cluster's squared distances to any point exceed those to its average by size × gap².
-        averages, sizes = centres_of(X, stats["sums"])[0], stats["sums"][..., -1]
-        old, new = (np.square(side["means"] - averages).sum(axis=2) for side in (before, after))
-        return np.maximum(stats["fit"] + (sizes * (new - old)).sum(axis=1), 0.0)
+        return inertia_after(X, stats["fit"], stats["sums"], before["means"], after["means"])
 
     def threshold(self, X: Floats, tol: float) -> float:
         """As in scikit-learn, `tol` is relative to the columns' mean variance."""

@@ -2,6 +2,7 @@
 
 Left to itself LLVM vectorises only innermost loops, which sends every partial sum through memory.
 A `Lanes` value stays in registers, and LLVM maps it onto whatever vector unit the machine has.
+In single precision the same registers hold `SINGLE_WIDTH` floats.
 """
 
 import math
@@ -15,50 +16,63 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 WIDTH = 16
+SINGLE_WIDTH = 32
 
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
+_SINGLE_VECTOR = ir.VectorType(ir.FloatType(), SINGLE_WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 
 # Compiled entry points. Their cache notices changes only to their own file.
 kernel: Any = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
-# Helpers that are inlined into kernels.
+# Helpers that are inlined into kernels. Each constant argument compiles another copy.
 inlined: Any = njit(
     error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
 
 
 class Lanes(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
+    def __init__(self, single: bool) -> None:
+        self.single = single
+        super().__init__(name="SingleLanes" if single else "Lanes")
+
+    @property
+    def vector(self) -> Any:
+        return _SINGLE_VECTOR if self.single else _VECTOR
 
 
-_LANES = Lanes()
+_LANES, _SINGLES = Lanes(single=False), Lanes(single=True)
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
-        super().__init__(manager, numba_type, _VECTOR)
+        super().__init__(manager, numba_type, numba_type.vector)
 
 
-def _widen(builder: Any, value: Any) -> Any:
-    if value.type == _VECTOR:
+def _lanes_for(number: Any) -> Lanes:
+    return _LANES if number == types.float64 else _SINGLES
+
+
+def _widen(builder: Any, value: Any, vector: Any) -> Any:
+    if value.type == vector:
         return value
-    first = builder.insert_element(ir.Constant(_VECTOR, None), value, ir.IntType(32)(0))
-    zeros = ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None)
+    value = builder.fptrunc(value, vector.element)
+    first = builder.insert_element(ir.Constant(vector, None), value, ir.IntType(32)(0))
+    zeros = ir.Constant(ir.VectorType(ir.IntType(32), vector.count), None)
     return builder.shuffle_vector(first, first, zeros)
 
 
 def _define_arithmetic(operation: Callable[..., Any], instruction: str) -> None:
     def typer(left: Any, right: Any) -> Any:
-        return _LANES if {left, right} in ({_LANES}, {_LANES, types.float64}) else None
+        kinds = {kind for kind in (left, right) if not isinstance(kind, types.Float)}
+        return kinds.pop() if kinds in ({_LANES}, {_SINGLES}) else None
 
     def lower(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-        left, right = (_widen(builder, operand) for operand in operands)
+        left, right = (_widen(builder, each, signature.return_type.vector) for each in operands)
         return getattr(builder, instruction)(left, right, flags=("contract",))
 
     type_callable(operation)(lambda context: typer)
-    for pair in ((Lanes, Lanes), (Lanes, types.float64), (types.float64, Lanes)):
+    for pair in ((Lanes, Lanes), (Lanes, types.Float), (types.Float, Lanes)):
         lower_builtin(operation, *pair)(lower)
 
 
@@ -68,9 +82,7 @@ for _name in ("add", "sub", "mul"):
 _define_arithmetic(operator.truediv, "fdiv")
 
 
-def _address(
-    context: Any, builder: Any, signature: Any, arguments: Any, vector: Any = _VECTOR
-) -> Any:
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
     array = context.make_array(signature.args[0])(context, builder, arguments[0])
     item = cgutils.get_item_pointer(context, builder, signature.args[0], array, arguments[1:3])
     return builder.bitcast(item, vector.as_pointer())
@@ -107,40 +119,80 @@ def load_columns(typing: Any, array: Any, row: Any, column: Any, count: Any) -> 
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
-    """`array[row, column : column + WIDTH]`, unchecked."""
+    """The lanes that start at `array[row, column]`, unchecked. Small integers become singles."""
+    lanes = _lanes_for(array.dtype)
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, signature, arguments), align=8)
+        stored = ir.VectorType(context.get_data_type(array.dtype), lanes.vector.count)
+        values = builder.load(_address(context, builder, signature, arguments, stored), align=1)
+        return values if stored == lanes.vector else builder.sitofp(values, lanes.vector)
+
+    return lanes(array, types.intp, types.intp), lower
+
+
+@intrinsic
+def load_within(typing: Any, array: Any, row: Any, column: Any) -> Any:
+    """As `load`, which runs on into later rows, but with zeros past the end of the array."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        whole = context.make_array(array)(context, builder, arguments[0])
+        skipped = builder.mul(arguments[1], builder.extract_value(whole.shape, 1))
+        left = builder.sub(whole.nitems, builder.add(skipped, arguments[2]))
+        address = _address(context, builder, signature, arguments, _VECTOR)
+        values = cgutils.alloca_once(builder, _VECTOR)
+        with builder.if_else(builder.icmp_signed("<", left, left.type(WIDTH))) as (near_end, far):
+            with near_end:
+                spare = cgutils.alloca_once_value(builder, _VECTOR(None), zfill=True)
+                cgutils.raw_memcpy(builder, spare, address, left, 8)
+                builder.store(builder.load(spare), values)
+            with far:
+                builder.store(builder.load(address, align=1), values)
+        return builder.load(values)
 
     return _LANES(array, types.intp, types.intp), lower
 
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """`array[row, column : column + WIDTH] = value`, unchecked."""
+    """Write the lanes that start at `array[row, column]`, unchecked."""
+    lanes = _lanes_for(array.dtype)
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        builder.store(arguments[3], _address(context, builder, signature, arguments), align=8)
+        address = _address(context, builder, signature, arguments, lanes.vector)
+        builder.store(arguments[3], address, align=1)
 
-    return types.void(array, types.intp, types.intp, _LANES), lower
+    return types.void(array, types.intp, types.intp, lanes), lower
 
 
 @intrinsic
 def filled(typing: Any, value: Any) -> Any:
     """One number in every lane."""
-    return _LANES(types.float64), lambda context, builder, _, values: _widen(builder, values[0])
+    lanes = _lanes_for(value)
+    return lanes(value), lambda _, builder, __, values: _widen(builder, values[0], lanes.vector)
 
 
 @intrinsic
 def where_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """`then if left < right else otherwise`, lane by lane. Any operand may be one number."""
+    operands = (left, right, then, otherwise)
+    lanes = _SINGLES if _SINGLES in operands else _LANES
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        left, right, then, otherwise = (_widen(builder, value) for value in arguments)
+        left, right, then, otherwise = (_widen(builder, each, lanes.vector) for each in arguments)
         return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
-    operands = (left, right, then, otherwise)
-    return _LANES(*(kind if kind == _LANES else types.float64 for kind in operands)), lower
+    return lanes(*(kind if kind == lanes else types.float64 for kind in operands)), lower
+
+
+@intrinsic
+def differing(typing: Any, left: Any, right: Any) -> Any:
+    """An integer with a bit set for each lane in which the two differ."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        flags = builder.fcmp_unordered("!=", *arguments)
+        return builder.zext(builder.bitcast(flags, ir.IntType(left.vector.count)), ir.IntType(64))
+
+    return types.int64(left, left), lower
 
 
 @intrinsic

@@ -13,7 +13,7 @@ from mixviz.engine.kernels.blocks import BLOCK, exponentiate, piece_rows, read_b
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
 from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.outputs import each_point, write_out
-from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.pool import summed
 
 
 class Terms(NamedTuple):
@@ -30,16 +30,13 @@ def padded(counts: Floats) -> Floats:
 def sums(rows: Floats, counts: Floats, terms: Terms) -> tuple[Floats, Floats]:
     """Σ count · log Σⱼ exp score (r,), and Σ count · resp · (T(x), 1), (r, k, m + 1)."""
     r, k, m = terms.slopes.shape
-    work = _work(rows, terms)
-    pieces = pieces_for(work)
-    fit, totals = np.zeros(r * pieces), np.zeros((r * pieces, k, m + 1))
-    share_out(_sums, r * pieces, r * work, rows, counts, *terms, pieces, fit, totals)
-    return fit.reshape(r, pieces).sum(1), totals.reshape(r, pieces, k, m + 1).sum(1)
+    fit, totals = summed(_sums, r, _work(rows, terms), [(), (k, m + 1)], rows, counts, *terms)
+    return fit, totals
 
 
 def per_point(rows: Floats, terms: Terms, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
-    return each_point(_per_point, rows, terms, terms.offsets.shape[1], _work(rows, terms), wanted)
+    return each_point(_per_point, rows, [terms], terms.offsets.shape[1], _work(rows, terms), wanted)
 
 
 def _work(rows: Floats, terms: Terms) -> int:

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from mixviz.engine.kernels.lanes import WIDTH, Lanes, filled, inlined
+from mixviz.engine.kernels.lanes import WIDTH, filled, inlined
 
 _ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
 _LN2 = math.log(2)
@@ -27,7 +27,7 @@ def _split(typing: Any, value: Any) -> Any:
         parts = [mantissa, builder.sitofp(power, floats)]
         return context.make_tuple(builder, signature.return_type, parts)
 
-    return types.UniTuple(Lanes(), 2)(Lanes()), lower
+    return types.UniTuple(value, 2)(value), lower
 
 
 @inlined

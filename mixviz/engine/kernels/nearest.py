@@ -12,38 +12,40 @@ from mixviz.engine.kernels.lanes import (
     inlined,
     kernel,
     load,
+    load_within,
     store,
     total,
     where_less,
 )
-from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of, origin_of
+from mixviz.engine.kernels.pool import summed
 
 # In the plane, up to this many clusters, masking whole lanes beats adding points one by one.
 _FEW_CLUSTERS = 12
+_UNWANTED = np.empty(0, np.int32), np.empty(0)
 
 
 def cluster_sums(X: Floats, means: Floats) -> tuple[Floats, Floats]:
     """J (r,), and (r, k, d + 1): each cluster's sum of x − `origin_of(X)`, then its size."""
     r, k, d = means.shape
-    work = _work(X, k)
-    pieces = pieces_for(work)
-    inertia, sums = np.zeros(r * pieces), np.zeros((r * pieces, k, d + 1))
-    share_out(_cluster_sums, r * pieces, r * work, X, means, pieces, inertia, sums)
-    if pieces == 1:
-        return inertia, sums
-    return inertia.reshape(r, pieces).sum(1), sums.reshape(r, pieces, k, d + 1).sum(1)
+    inertia, sums = summed(_pass, r, work_of(X, k), [(), (k, d + 1)], X, means, *_UNWANTED)
+    return inertia, sums
 
 
 def nearest(X: Floats, means: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre, the first on a tie, and its squared distance: (n,) each."""
     labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
-    work = _work(X, len(means))
-    pieces = pieces_for(work)
-    share_out(_nearest, pieces, work, X, np.array(means[None]), pieces, labels, distances)
+    work = work_of(X, len(means))
+    summed(_pass, 1, work, [(), (0, 0)], X, np.array(means[None]), labels, distances)
     return labels, distances
 
 
-def _work(X: Floats, k: int) -> int:
+def adds_by_lanes(X: Floats, k: int) -> bool:
+    """Whether this is the case that `cluster_sums` is quickest at."""
+    return X.shape[1] <= 2 and k <= _FEW_CLUSTERS
+
+
+def work_of(X: Floats, k: int) -> int:
     return len(X) * (k + 8) * (X.shape[1] + 1)
 
 
@@ -55,7 +57,7 @@ def _nearer(known: Any, j: int, distance: Any) -> Any:
 
 
 @inlined
-def _assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> None:
+def assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> None:
     """Row 0 of `found` gets the nearest centre, row 1 the squared distance to it."""
     k, d = means.shape[1:]
     # Two centres and two lanes of points at a time keep the arithmetic units busy.
@@ -78,13 +80,6 @@ def _assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> 
 
 
 @inlined
-def origin_of(X: Floats, a: int) -> float:
-    """A typical value of a column. Sums about it lose nothing to a large offset."""
-    first, middle, last = X[0, a], X[len(X) // 2, a], X[len(X) - 1, a]
-    return max(min(first, middle), min(max(first, middle), last))
-
-
-@inlined
 def _add_by_lanes(
     tile: Floats, size: int, found: Floats, lift: Floats, tally: Floats, d: int
 ) -> None:
@@ -95,8 +90,8 @@ def _add_by_lanes(
             gap = load(found, 0, i) - float(j)
             member = where_less(gap * gap, 0.5, load(tile, d, i), 0.0)
             count += member
-            xs += member * (load(tile, 0, i) + lift[1, 0])
-            ys += member * (load(tile, d - 1, i) + lift[1, d - 1])
+            xs += member * (load(tile, 0, i) + lift[SHIFT, 0])
+            ys += member * (load(tile, d - 1, i) + lift[SHIFT, d - 1])
         tally[2 * j, d] += total(count)
         tally[2 * j, 0] += total(xs)
         tally[2 * j, 1] += total(ys) * (d - 1)
@@ -106,52 +101,55 @@ def _add_by_lanes(
 def _add_by_rows(
     X: Floats, first: int, size: int, found: Floats, lift: Floats, tally: Floats
 ) -> None:
-    """Add each point to its own cluster, with its columns along the lanes."""
-    n, d = X.shape
-    # A load runs on into the next rows, whose values `lift` masks; it must not run off the end.
-    safe = min(size, n - first - WIDTH - 1)
-    for a in range(0, d + 1, WIDTH):
-        mask, shift = load(lift, 0, a), load(lift, 1, a)
-        for i in range(safe):
-            row = 2 * int(found[0, i]) + (i & 1)
-            store(tally, row, a, load(tally, row, a) + (load(X, first + i, a) * mask + shift))
-    for i in range(max(safe, 0), size):
-        row = 2 * int(found[0, i])
-        tally[row, d] += 1.0
-        for a in range(d):
-            tally[row, a] += X[first + i, a] + lift[1, a]
+    """Add each point to its own cluster."""
+    for a in range(0, X.shape[1] + 1, WIDTH):
+        mask, shift = load(lift, MASK, a), load(lift, SHIFT, a)
+        for i in range(size):
+            row, x = 2 * np.int64(found[0, i]) + (i & 1), load_within(X, first + i, a)
+            store(tally, row, a, load(tally, row, a) + (x * mask + shift))
 
 
 @kernel
-def _cluster_sums(
-    begin: int, end: int, X: Floats, means: Floats, pieces: int, inertia: Floats, sums: Floats
+def _pass(
+    begin: int,
+    end: int,
+    X: Floats,
+    means: Floats,
+    labels: Ints,
+    distances: Floats,
+    pieces: int,
+    inertia: Floats,
+    sums: Floats,
 ) -> None:
+    """Fill `labels` and `distances`, or if they are empty, `inertia` and `sums`.
+
+    One kernel serves both, since the very first plot waits for it to compile.
+    """
     k, d = means.shape[1:]
-    tile, found = scratch(d + 1), scratch(2)
     block = BLOCK if d <= 4 else BLOCK // 4  # Wide rows must stay in the first cache too.
-    # x × lift[0] + lift[1] is (x − origin, 1, 0, …). Each cluster has two rows in the tally, used
-    # in turn, so that neighbouring points of one cluster need not wait for each other.
-    lift, tally = scratch(2, d + 1), scratch(2 * k, d + 1)
-    for a in range(lift.shape[1]):
-        lift[0, a], lift[1, a] = a < d, -origin_of(X, a) if a < d else 1.0 * (a == d)
+    tile, found, lift = scratch(d + 1, block), scratch(2, block), lift_of(X)
+    # Each cluster has two rows, used in turn, so that its points need not wait for each other.
+    tally = scratch(2 * k, d + 1)
     for task in range(begin, end):
         low, high = piece_rows(len(X), task % pieces, pieces)
-        distances = filled(0.0)
-        for row in range(2 * k):
-            for a in range(0, d + 1, WIDTH):
-                store(tally, row, a, filled(0.0))
+        gathered = filled(0.0)
+        clear(tally)
         for first in range(low, high, block):
             size = min(block, high - first)
             read_block(X, first, size, tile)
-            _assign(tile, size, means, task // pieces, found)
+            assign(tile, size, means, task // pieces, found)
             for i in range(0, size, WIDTH):
-                distances += load(tile, d, i) * load(found, 1, i)
-            if d <= 2 and k <= _FEW_CLUSTERS:
+                gathered += load(tile, d, i) * load(found, 1, i)
+            if len(labels):
+                for i in range(size):
+                    labels[np.uint64(first + i)] = found[0, i]
+                    distances[np.uint64(first + i)] = found[1, i]
+            elif d <= 2 and k <= _FEW_CLUSTERS:
                 _add_by_lanes(tile, size, found, lift, tally, d)
             else:
                 _add_by_rows(X, first, size, found, lift, tally)
-        inertia[task] = total(distances)
-        for j in range(k):
+        inertia[task] = total(gathered)
+        for j in range(sums.shape[1]):
             for a in range(d + 1):
                 sums[task, j, a] = tally[2 * j, a] + tally[2 * j + 1, a]
 
@@ -173,6 +171,23 @@ def centres_of(X: Floats, sums: Floats) -> tuple[Floats, Floats, bool]:
 
 
 @kernel
+def inertia_after(X: Floats, inertia: Floats, sums: Floats, old: Floats, new: Floats) -> Floats:
+    """J (r,) once the centres have moved from `old` to `new`, with no point changing cluster."""
+    r, k, d = old.shape
+    after = np.empty(r)
+    for run in range(r):
+        change = 0.0
+        for a in range(d):
+            origin = origin_of(X, a)
+            for j in range(k):
+                middle = (old[run, j, a] - origin + (new[run, j, a] - origin)) / 2
+                pull = sums[run, j, a] - sums[run, j, d] * middle
+                change -= 2 * (new[run, j, a] - old[run, j, a]) * pull
+        after[run] = max(inertia[run] + change, 0.0)
+    return after
+
+
+@kernel
 def shifts_within(before: Floats, after: Floats, threshold: float) -> Bools:
     """Whether each run's centres moved by a total squared distance of at most `threshold`."""
     r, k, d = before.shape
@@ -185,19 +200,3 @@ def shifts_within(before: Floats, after: Floats, threshold: float) -> Bools:
                 shift += move * move
         within[run] = shift <= threshold
     return within
-
-
-@kernel
-def _nearest(
-    begin: int, end: int, X: Floats, means: Floats, pieces: int, labels: Ints, distances: Floats
-) -> None:
-    tile, found = scratch(X.shape[1] + 1), scratch(2)
-    for piece in range(begin, end):
-        low, high = piece_rows(len(X), piece, pieces)
-        for first in range(low, high, BLOCK):
-            size = min(BLOCK, high - first)
-            read_block(X, first, size, tile)
-            _assign(tile, size, means, 0, found)
-            for i in range(size):
-                labels[np.uint64(first + i)] = found[0, i]
-                distances[np.uint64(first + i)] = found[1, i]

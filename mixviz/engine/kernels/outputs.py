@@ -13,15 +13,10 @@ from mixviz.engine.kernels.pool import pieces_for, share_out
 LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
 
 
-def room_for(n: int, k: int, wanted: int) -> Floats:
-    """(n, k) for `LOG_JOINT` or `RESPONSIBILITIES`, else (n, 1)."""
-    return np.empty((n, k if wanted <= RESPONSIBILITIES else 1))
-
-
 def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: int) -> Floats:
-    """Run a kernel that ends in `write_out` over all rows."""
-    out, pieces = room_for(len(X), k, wanted), pieces_for(work)
-    share_out(kernel, pieces, work, X, model, pieces, wanted, out)
+    """Run a kernel that ends in `write_out` over all rows: (n, k), or (n, 1) for one each."""
+    out, pieces = np.empty((len(X), k if wanted <= RESPONSIBILITIES else 1)), pieces_for(work)
+    share_out(kernel, pieces, work, X, *model, pieces, wanted, out)
     return out
 
 

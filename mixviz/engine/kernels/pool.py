@@ -5,6 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
+import numpy as np
+
+from mixviz.arrays import Floats
+
 _MOST_PIECES = 8
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _THREADS = min(_CORES, _MOST_PIECES)
@@ -17,6 +21,21 @@ _pool = ThreadPoolExecutor(max(1, _THREADS - 1), thread_name_prefix="mixviz")
 def pieces_for(work: int) -> int:
     """How many pieces to cut the rows into. The machine has no say, so results repeat on any."""
     return 1 if work < 2 * _WORTH_A_THREAD else 2 if work < 16 * _WORTH_A_THREAD else _MOST_PIECES
+
+
+def summed(
+    kernel: Callable[..., None], r: int, work: int, shapes: list[tuple[int, ...]], *arguments: Any
+) -> list[Floats]:
+    """Sums over all rows, (r, *shape) each, from `kernel(begin, end, *arguments, pieces, *sums)`.
+
+    A task is one piece of one run, and has its own zeros to add to. `work` is that of one run.
+    """
+    pieces = pieces_for(work)
+    sums = [np.zeros((r * pieces, *shape)) for shape in shapes]
+    share_out(kernel, r * pieces, r * work, *arguments, pieces, *sums)
+    if pieces == 1:
+        return sums
+    return [part.reshape(r, pieces, *part.shape[1:]).sum(1) for part in sums]
 
 
 def share_out(kernel: Callable[..., None], tasks: int, work: int, *arguments: Any) -> None:

@@ -8,17 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.kernels.blocks import (
-    BLOCK,
-    normalise,
-    piece_rows,
-    read_block,
-    scratch,
-)
+from mixviz.engine.kernels.blocks import BLOCK, normalise, piece_rows, read_block, scratch
 from mixviz.engine.kernels.cholesky import whiten
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
-from mixviz.engine.kernels.outputs import room_for, write_out
-from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.outputs import each_point, write_out
+from mixviz.engine.kernels.pool import summed
 
 # A component with no more than this share of the points has none.
 NOBODY = 1e-100
@@ -43,22 +37,13 @@ def components(
 def moments(X: Floats, model: Components) -> tuple[Floats, Floats]:
     """Log-likelihood (r,), and Σ resp · y yᵀ (r, k, d + 1, d + 1) with y = (x − mean, 1)."""
     r, k, d = model.means.shape
-    work = _work(X, model)
-    pieces = pieces_for(work)
-    log_likelihood, sums = np.zeros(r * pieces), np.zeros((r * pieces, k, d + 1, d + 1))
-    share_out(_moments, r * pieces, r * work, X, *model, pieces, log_likelihood, sums)
-    if pieces == 1:
-        return log_likelihood, sums
-    return log_likelihood.reshape(r, -1).sum(1), sums.reshape(r, -1, k, d + 1, d + 1).sum(1)
+    log_likelihood, sums = summed(_moments, r, _work(X, model), [(), (k, d + 1, d + 1)], X, *model)
+    return log_likelihood, sums
 
 
 def per_point(X: Floats, model: Components, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
-    out = room_for(len(X), model.means.shape[1], wanted)
-    work = _work(X, model)
-    pieces = pieces_for(work)
-    share_out(_per_point, pieces, work, X, *model, pieces, wanted, out)
-    return out
+    return each_point(_per_point, X, model, model.means.shape[1], _work(X, model), wanted)
 
 
 def expected_score(model: Components, sums: Floats, about: Floats) -> Floats:

@@ -12,7 +12,7 @@ from mixviz.engine.kernels.blocks import BLOCK, normalise, piece_rows, read_bloc
 from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, total
 from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.outputs import each_point, write_out
-from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.pool import summed
 from mixviz.engine.kernels.quadratic import add_moments, mirror, score_block
 
 
@@ -33,17 +33,14 @@ def moments(X: Floats, model: Tailed, trial: Floats) -> tuple[Floats, Floats, Fl
     Σ resp · (1, log(1 + δ / ν), w, w²) with w = δ / (ν + δ).
     """
     r, k, d = model.means.shape
-    work = _work(X, model)
-    pieces = pieces_for(work)
-    outputs = [np.zeros((r * pieces, *shape)) for shape in ((), (k, d + 1, d + 1), (k, 4))]
-    share_out(_moments, r * pieces, r * work, X, model, trial, pieces, *outputs)
-    fit, sums, tails = (part.reshape(r, pieces, *part.shape[1:]).sum(1) for part in outputs)
+    shapes = [(), (k, d + 1, d + 1), (k, 4)]
+    fit, sums, tails = summed(_moments, r, _work(X, model), shapes, X, model, trial)
     return fit, sums, tails
 
 
 def per_point(X: Floats, model: Tailed, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
-    return each_point(_per_point, X, model, model.peaks.shape[1], _work(X, model), wanted)
+    return each_point(_per_point, X, [model], model.peaks.shape[1], _work(X, model), wanted)
 
 
 def _work(X: Floats, model: Tailed) -> int:
