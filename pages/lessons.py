@@ -7,7 +7,7 @@ import streamlit as st
 from mixviz.scenes.lessons.script import Bookmark, Lesson, lessons
 from mixviz.ui import assets, state
 
-STYLES = assets.FILES["lessons/cards.css"].read_text(encoding="utf-8")
+STYLES = assets.text("lessons/cards.css")
 
 
 def card(lesson: Lesson) -> None:

@@ -2,23 +2,29 @@
 
 import gzip
 import hashlib
+import posixpath
+import re
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
 import streamlit as st
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from streamlit.components.v2.types import ComponentRenderer
 
-ROOT = Path(__file__).parent
+from mixviz.scenes.pages import PAGES
+
+_ROOT = Path(__file__).parent
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+# plotly.js runs as well without its UMD wrapper, for which a browser parses all of it again.
+_WRAPPER = re.compile(r"\(\s+function\(root, factory\).*?=> \{\n(.*)return Plotly;\s+\}\)\);", re.S)
 
 FILES = {
     **{
-        path.relative_to(ROOT).as_posix(): path
-        for path in sorted(ROOT.rglob("*"))
+        path.relative_to(_ROOT).as_posix(): path
+        for path in sorted(_ROOT.rglob("*"))
         if path.suffix in _TYPES
     },
     "plotly.min.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
@@ -27,14 +33,22 @@ FILES = {
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in FILES.values())).hexdigest()[:10]
 
 
+def text(name: str) -> str:
+    content = FILES[name].read_text(encoding="utf-8")
+    return _WRAPPER.sub(r"\1", content, 1) if name == "plotly.min.js" else content
+
+
 def url(name: str) -> str:
     """The address of a file under mixviz/ui/, or of plotly.min.js."""
-    parts = (st.get_option("server.baseUrlPath").strip("/"), "assets", _VERSION, name)
-    return "/" + "/".join(filter(None, parts))
+    return _path(f"assets/{_VERSION}/{name}")
 
 
-def route() -> Route:
-    return Route(url("{name:path}"), _serve)
+def routes() -> list[Route]:
+    drawing = (page for name, page in PAGES.items() if name != "lessons")
+    return [
+        Route(url("{name:path}"), _serve),
+        *(Route(_path(page.address), _opening_page) for page in drawing),
+    ]
 
 
 def component(name: str, module: str, css: str | None = None) -> ComponentRenderer:
@@ -42,14 +56,28 @@ def component(name: str, module: str, css: str | None = None) -> ComponentRender
     loader = f"""
         const loading = import(new URL("{url(module)}", location.origin));
         export default async (component) => {{
-          component.parentElement.ariaBusy = "true";
+          const parent = component.parentElement;
+          Object.assign(parent, {{ ariaBusy: "true", latest: component }});
           const cleanUp = await (await loading).default(component);
-          component.parentElement.ariaBusy = "false";
-          return cleanUp;
+          if (parent.latest === component) parent.ariaBusy = "false";
+          // Streamlit also cleans up after a call that a newer one overtook, which would blank it.
+          return () => parent.latest === component && cleanUp?.();
         }};
     """
-    styles = FILES[css].read_text(encoding="utf-8") if css else None
-    return st.components.v2.component(name, js=loader, css=styles, isolate_styles=False)
+    return st.components.v2.component(name, js=loader, css=css and text(css), isolate_styles=False)
+
+
+def _path(address: str) -> str:
+    return posixpath.join("/", st.get_option("server.baseUrlPath").strip("/"), address)
+
+
+def _opening_page(_: Request) -> Response:
+    """Streamlit's own page, which here fetches Plotly and the player while the server computes."""
+    page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
+    early = f'<script type="module" src="{url("player/player.js")}"></script>'
+    return HTMLResponse(
+        page.replace("</head>", f"{early}</head>"), 200, {"Cache-Control": "no-cache"}
+    )
 
 
 def _serve(request: Request) -> Response:
@@ -60,10 +88,10 @@ def _serve(request: Request) -> Response:
     media_type = _TYPES[FILES[name].suffix]
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         return Response(_zipped(name), 200, {**headers, "Content-Encoding": "gzip"}, media_type)
-    return Response(FILES[name].read_bytes(), 200, headers, media_type)
+    return Response(text(name), 200, headers, media_type)
 
 
 @cache
 def _zipped(name: str) -> bytes:
     """Compressed once, since Streamlit would compress plotly.js anew for every visitor."""
-    return gzip.compress(FILES[name].read_bytes(), compresslevel=3)
+    return gzip.compress(text(name).encode(), compresslevel=3)

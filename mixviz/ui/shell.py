@@ -15,10 +15,7 @@ from mixviz.ui.text import escape
 
 _SIDEBAR_WIDTH = 264
 _ABOUT = "**mixviz** shows how clustering works: K-means and Gaussian mixtures, step by step."
-_ICON, _LOGO, _STYLES = (
-    assets.FILES[f"static/{name}"].read_text(encoding="utf-8")
-    for name in ("icon.svg", "logo.svg", "shell.css")
-)
+_ICON, _LOGO, _STYLES = map(assets.text, ("static/icon.svg", "static/logo.svg", "static/shell.css"))
 # Streamlit marks the current page in the bar, but not the menu that holds it.
 _CURRENT_SECTION = """[data-testid="stTopNavSection"] {
   background: rgb(151 166 195 / 18%);

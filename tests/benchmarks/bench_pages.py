@@ -17,7 +17,7 @@ from tests.server import serve
 # A control on each page that calls for a fit nobody has asked for yet, and three values for it.
 CONTROLS = {
     "steps": ("model-seed", (11, 12, 13)),
-    "compare": ("model-seed", (11, 12, 13)),
+    "compare": ("both-seed", (11, 12, 13)),
     "minima": ("model-k", (4, 5, 2)),
     "choose_k": ("model-seed", (11, 12, 13)),
     "data": ("data-seed", (11, 12, 13)),

@@ -7,9 +7,7 @@ from mixviz.scenes.lessons.script import Bookmark
 from mixviz.ui import assets, state
 
 _mount = assets.component("lesson_strip", "lessons/strip.js")
-_STRIP, _ASKING = (
-    assets.FILES[f"lessons/{name}.css"].read_text(encoding="utf-8") for name in ("strip", "asking")
-)
+_STRIP, _ASKING = (assets.text(f"lessons/{name}.css") for name in ("strip", "asking"))
 
 
 def lesson_styles(bookmark: Bookmark | None) -> str:

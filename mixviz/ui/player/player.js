@@ -46,11 +46,12 @@ async function update(mount, bytes) {
   if (visiting && cue.play && !player.transport.playing) player.transport.toggle();
 }
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default async function ({ data, parentElement, setTriggerValue }) {
   if (!mounts.has(parentElement)) mounts.set(parentElement, { parent: parentElement, queue: Promise.resolve() });
   const mount = mounts.get(parentElement);
   mount.trigger = setTriggerValue;
   mount.queue = mount.queue.then(() => update(mount, data)).catch(reportError);
+  await mount.queue;
   return () => {
     mount.gone = true;
     mount.menu?.destroy();

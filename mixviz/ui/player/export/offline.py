@@ -21,11 +21,11 @@ _COLOURS = ("primary", "background", "secondaryBackground", "text", "border")
 def offline_page() -> str:
     imports = {name: _address(code, "text/javascript") for name, code in _modules().items()}
     return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
-        icon=_address(_read("static/icon.svg"), "image/svg+xml"),
+        icon=_address(assets.text("static/icon.svg"), "image/svg+xml"),
         light=_variables("light"),
         dark=_variables("dark"),
-        styles=_read("player/player.css"),
-        plotly=_read("plotly.min.js"),
+        styles=assets.text("player/player.css"),
+        plotly=assets.text("plotly.min.js"),
         modules=json.dumps({"imports": imports}),
         entry=_ENTRY,
     )
@@ -37,7 +37,7 @@ def _modules() -> dict[str, str]:
     wanted = {_ENTRY}
     while wanted:
         name = wanted.pop()
-        code = _read(name)
+        code = assets.text(name)
         for relative in _IMPORT.findall(code):
             full = posixpath.normpath(f"{name}/../{relative}")
             code = code.replace(f'"{relative}"', f'"{full}"')
@@ -54,10 +54,6 @@ def _variables(mode: str) -> str:
         f" {st.get_option(f'theme.{mode}.{name}Color')};"
         for name in _COLOURS
     )
-
-
-def _read(name: str) -> str:
-    return assets.FILES[name].read_text(encoding="utf-8")
 
 
 def _address(text: str, media_type: str) -> str:
