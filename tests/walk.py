@@ -86,6 +86,8 @@ def _on_screen(test):
     for element in test.main:
         if element.type in ("markdown", "caption", "error", "warning", "info", "metric", "text"):
             yield str(element.value)
+        elif element.type == "html":
+            yield re.sub(r"<style>.*?</style>|<[^>]*>", " ", element.proto.body, flags=re.S)
         elif element.type == "bidi_component":
             proto = element.proto
             yield from _strings(

@@ -5,9 +5,9 @@ import numpy as np
 from mixviz.arrays import Ints
 
 
-def confusion(first: Ints, second: Ints) -> Ints:
-    """Counts of rows by (first label, second label). Labels count from 0."""
-    rows, columns = int(first.max()) + 1, int(second.max()) + 1
+def confusion(first: Ints, second: Ints, first_k: int = 0, second_k: int = 0) -> Ints:
+    """Counts of rows by (first label, second label). Give each K if a cluster may be empty."""
+    rows, columns = max(int(first.max()) + 1, first_k), max(int(second.max()) + 1, second_k)
     pairs = first.astype(np.intp) * columns + second
     return np.bincount(pairs, minlength=rows * columns).reshape(rows, columns)
 

@@ -12,9 +12,7 @@ from mixviz.arrays import Floats, Ints
 
 def match_labels(labels: Ints, reference: Ints, k: int = 0, reference_k: int = 0) -> Ints:
     """The pairing that keeps most rows in their cluster. Give each K if a cluster may be empty."""
-    shared = confusion(labels, reference)
-    missing = np.maximum(np.subtract((k, reference_k), shared.shape), 0)
-    return match(-np.pad(shared, [(0, count) for count in missing]))
+    return match(-confusion(labels, reference, k, reference_k))
 
 
 def match(cost: Floats | Ints) -> Ints:

@@ -71,8 +71,7 @@ class Survey:
     def ids(self, params: Params, reference: Params) -> Ints:
         """The number in `reference` of each cluster of `params`."""
         ours, theirs = (self.family.labels(self.X, one) for one in (params, reference))
-        table, shared = confusion(ours, theirs), np.zeros((self.k, self.k))
-        shared[: table.shape[0], : table.shape[1]] = table
+        shared = confusion(ours, theirs, self.k, self.k)
         # Distance breaks ties, as when a cluster spans two of one size, so that all break alike.
         gaps = np.square((params["means"][:, None] - reference["means"]) / self._unit).sum(axis=2)
         return match(gaps / (self.k * gaps.max() + 1) - shared)

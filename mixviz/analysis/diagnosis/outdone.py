@@ -58,8 +58,7 @@ def contrast(family: Family, X: Floats, params: Params, better: Params) -> Contr
     k, name = len(params["weights"]), part(family)
     labels, theirs = family.labels(X, params), family.labels(X, better)
     ids = match_labels(theirs, labels, k, k)
-    better, table = take(better, ids.argsort()), confusion(labels, ids[theirs])
-    flows = np.pad(table, [(0, k - size) for size in table.shape])
+    better, flows = take(better, ids.argsort()), confusion(labels, ids[theirs], k, k)
     moved = 1 - float(flows.trace()) / len(X)
     if moved < _FEW:
         gaps = family.responsibilities(X, params) - family.responsibilities(X, better)

@@ -31,26 +31,23 @@ def not_round(trace: Trace, X: Floats) -> Finding | None:
         return None
     # The fit's own clusters are no guide: a cut across several long ones can be round.
     labels, free = family.labels(X, trace.final), Gaussian.for_data(X)
-    round_one = replace(free, covariance="spherical")
-    baseline = run(round_one, X, round_one.start_from_cells(X, means[None]), _BRIEFLY)[0]
     stretched = _best_stretched(free, X, means)
-    extra = free.n_parameters(k, d) - round_one.n_parameters(k, d)
-    gain = stretched.objective[-1] - baseline.objective[-1] - extra * np.log(len(X)) / 2
     theirs = free.labels(X, stretched.final)
     moved = match_labels(theirs, labels, k, k)[theirs] != labels
-    if stretched.degenerate or gain < _GAIN * len(X):
+    if stretched.degenerate or moved.mean() < _MOVED:
         return None
+    lengths = np.array([_elongation(X[theirs == j]) for j in range(k)])
     # A component that lies along two round clusters is long too, but then K is what is wrong.
-    lengths = [_elongation(X[theirs == j]) if _is_one(X[theirs == j]) else 0 for j in range(k)]
-    misled = moved & (np.array(lengths) >= _LONG)[theirs]
-    if misled.mean() < _MOVED:
+    long = np.array([lengths[j] >= _LONG and _is_one(X[theirs == j]) for j in range(k)])
+    misled = moved & long[theirs]
+    if misled.mean() < _MOVED or _gain(free, stretched, X, means) < _GAIN * len(X):
         return None
     return Finding(
         Fault.NOT_ROUND,
         "The clusters are not round",
         f"{'K-means' if family.hard else 'A spherical mixture'} assumes round clusters, but these "
-        f"are up to {max(lengths):.0f} times as long as wide. A mixture that may stretch fits far "
-        f"better, and puts {moved.mean():.0%} of the points elsewhere.",
+        f"are up to {lengths[long].max():.0f} times as long as wide. A mixture that may stretch "
+        f"fits far better, and puts {moved.mean():.0%} of the points elsewhere.",
         (Pointer(_worst(labels, misled), "cuts across a long cluster"),),
     )
 
@@ -65,6 +62,14 @@ def _best_stretched(free: Gaussian, X: Floats, means: Floats) -> Trace:
     batch = [free.start_from_cells(X, centres) for centres in (means[None], across)]
     traces = run(free, X, join([*batch, start(free, X, k, "random", rngs)]), _BRIEFLY)
     return min(traces, key=Judge(free, X).rank)
+
+
+def _gain(free: Gaussian, stretched: Trace, X: Floats, means: Floats) -> float:
+    """Its lead over a round mixture, less what BIC charges for the freedom."""
+    round_one = replace(free, covariance="spherical")
+    baseline = run(round_one, X, round_one.start_from_cells(X, means[None]), _BRIEFLY)[0]
+    extra = free.n_parameters(*means.shape) - round_one.n_parameters(*means.shape)
+    return stretched.objective[-1] - baseline.objective[-1] - extra * np.log(len(X)) / 2
 
 
 def _elongation(points: Floats) -> float:

@@ -1,10 +1,11 @@
 """Confusion tables: how the rows of one labelling fall among the clusters of another."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from html import escape
+from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
-import plotly.graph_objects as go
 
 from mixviz.analysis.agreement import confusion
 from mixviz.analysis.matching import match
@@ -13,16 +14,17 @@ from mixviz.figures import theme
 from mixviz.figures.compare.verdict import ari
 from mixviz.scenes.compare.comparison import Comparison, labelled
 
-# Past this many rows or columns the counts no longer fit their cells, and are left to hovering.
-MOST_WRITTEN = 12
-_LONGEST_NAME = 18
+# Past this many rows or columns, or digits across, counts no longer fit and are left to hovering.
+_MOST_WRITTEN, _MOST_DIGITS = 12, 45
 
 
 class Confusion(NamedTuple):
     title: str
     sentence: str
     counts: Ints
-    figure: go.Figure
+    down: str
+    across: str
+    classes: Sequence[str] | None = None  # The rows' names, unless they are a side's clusters.
 
 
 def confusion_tables(comparison: Comparison) -> list[Confusion]:
@@ -32,30 +34,53 @@ def confusion_tables(comparison: Comparison) -> list[Confusion]:
     if dataset.truth is not None and comparison.scores:
         known = labelled(dataset)
         truth = dataset.truth[known]
-        each = [_counts(truth, fit.labels[known], 0, fit.k) for fit in comparison.fits]
+        each = [confusion(truth, fit.labels[known], 0, fit.k) for fit in comparison.fits]
         # True clusters in the order that puts the better side's on the diagonal.
         order = match(-each[int(np.argmax(comparison.scores))]).argsort()
-        classes = [_shortened(dataset.truth_names[true]) for true in order]
+        classes = [dataset.truth_names[true] for true in order]
         for name, counts, score in zip(names, each, comparison.scores, strict=True):
             title = f"{name} against the truth: ARI {ari(score)}"
             kept = f"Paired one to one, {_paired(counts)} points are in their true cluster."
-            figure = _figure(counts[order], "true cluster", classes, name)
-            tables.append(Confusion(title, kept, counts[order], figure))
-    counts = _counts(left.labels, right.labels, left.k, right.k)
+            tables.append(Confusion(title, kept, counts[order], "true cluster", name, classes))
+    counts = confusion(left.labels, right.labels, left.k, right.k)
     title = f"One against the other: ARI {ari(comparison.agreement)}"
     sentence = f"The {comparison.disputed:,} off the diagonal are the ringed points."
-    figure = _figure(counts, names[0], _markers(left.k), names[1])
-    return [
-        *tables,
-        Confusion(title, sentence if comparison.disputed else "None differ.", counts, figure),
-    ]
+    sentence = sentence if comparison.disputed else "None differ."
+    return [*tables, Confusion(title, sentence, counts, *names)]
 
 
-def _counts(first: Ints, second: Ints, rows: int, columns: int) -> Ints:
-    """With a place for clusters that are empty."""
-    counts = confusion(first, second)
-    missing = np.maximum(np.subtract((rows, columns), counts.shape), 0)
-    return np.pad(counts, [(0, count) for count in missing])
+def confusion_html(table: Confusion) -> str:
+    """Styled by ui/compare/confusion.css. A large table names only every few rows and columns."""
+    rows, columns = table.counts.shape
+    largest = max(int(table.counts.max()), 1)
+    written = max(rows, columns) <= _MOST_WRITTEN and columns * len(f"{largest:,}") <= _MOST_DIGITS
+    names = _markers(rows) if table.classes is None else [escape(name) for name in table.classes]
+    down, across = (-(-count // _MOST_WRITTEN) for count in (rows, columns))
+    head = "".join(
+        f'<th colspan="{min(across, columns - j)}">{name}</th>'
+        for j, name in list(enumerate(_markers(columns)))[::across]
+    )
+    body = ""
+    for i, counts in enumerate(table.counts.tolist()):
+        name = f'<th scope="row" rowspan="{down}">{names[i]}</th>' * (i % down == 0)
+        body += f"<tr>{name}{_cells(counts, largest, written)}</tr>"
+    return f"""
+      <figure style="--rows:{rows};--columns:{columns}"><b>{table.title}</b>
+        <table class="{"" if written else "mv-fine"}"><col><col span="{columns}">
+          <thead><tr><th rowspan="2">{table.down}</th><th colspan="{columns}">{table.across}</th>
+          <tr>{head}</thead><tbody>{body}</tbody></table>
+        <figcaption>{table.sentence}</figcaption></figure>"""
+
+
+def _cells(counts: list[int], largest: int, written: bool) -> str:
+    cells = []
+    for count, run in groupby(counts):
+        length, shade = len(list(run)), f'style="--share:{count / largest:.2f}"'
+        if written:
+            cells.append(f"<td {shade}>{count:,}</td>" * length)
+        else:
+            cells.append(f'<td {shade} colspan="{length}" title="{count:,} points"></td>')
+    return "".join(cells)
 
 
 def _paired(counts: Ints) -> str:
@@ -64,45 +89,5 @@ def _paired(counts: Ints) -> str:
     return f"{counts[rows, partners[rows]].sum():,} of {counts.sum():,}"
 
 
-def _shortened(name: str) -> str:
-    return theme.literal(name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…")
-
-
 def _markers(k: int) -> list[str]:
-    return [f'<span style="color:{theme.colour(j)}">●</span> {j + 1}' for j in range(k)]
-
-
-def _figure(counts: Ints, down: str, rows: Sequence[str], across: str) -> go.Figure:
-    written = max(counts.shape) <= MOST_WRITTEN
-    cells = go.Heatmap(
-        z=counts.tolist(),
-        zmin=0,
-        colorscale=[
-            [0, theme.translucent(theme.MUTED, 0.08)],
-            [1, theme.translucent(theme.ACCENT, 0.6)],
-        ],
-        showscale=False,
-        xgap=3 * written,
-        ygap=3 * written,
-        texttemplate="%{z:,}" if written else None,
-        textfont={"color": theme.INK, "size": 16 if max(counts.shape) <= 5 else 11},
-        hovertemplate="%{z:,} points<extra></extra>",
-    )
-    return theme.figure(
-        cells,
-        xaxis=_axis(across, _markers(counts.shape[1])) | {"side": "top"},
-        yaxis=_axis(down, rows) | {"autorange": "reversed"},
-    )
-
-
-def _axis(title: str, names: Sequence[str]) -> dict[str, Any]:
-    step = -(-len(names) // MOST_WRITTEN)
-    ticks = {"tickvals": list(range(0, len(names), step)), "ticktext": list(names[::step])}
-    plain = {
-        "showgrid": False,
-        "ticks": "",
-        "ticklabelstandoff": 4,
-        "fixedrange": True,
-        "tickfont": {"color": theme.INK, "size": 13},
-    }
-    return {"title": title, **ticks, **plain}
+    return [f'<i style="background:{theme.colour(j)}"></i>{j + 1}' for j in range(k)]

@@ -16,7 +16,7 @@ ENCLOSED = (0.2, 0.4, 0.6, 0.8, 0.95, 0.995)
 _SIDE = 96
 _OVERHANG = 0.2
 _MIDDLE = 2**15
-_STEPS_PER_NAT = 64
+_STEPS_PER_NAT = _STEPS_PER_LEAD = 64
 
 
 def density_contours(trace: Trace, view: View, frames: Ints, **style: Any) -> Contours:
@@ -42,44 +42,47 @@ def boundaries(trace: Trace, view: View, frames: Ints, **style: Any) -> Contours
     """Where the most likely cluster changes, for the responsibilities that each frame shows."""
     iterations, at = assignment_states(frames)
     corners, Z = _grid(view)
-    fields = []
-    for t in iterations.tolist():
-        scores = trace.family.log_joint(Z, trace.at(t)).T
-        best, second = scores[0], np.full(len(Z), -np.inf)
-        for score in scores[1:]:
-            best, second = np.maximum(best, score), np.maximum(second, np.minimum(best, score))
-        # The last cluster's edges are all edges of the others.
-        leads = (scores - np.where(scores == best, second, best))[: max(len(scores) - 1, 1)]
-        typical = np.median((best - second)[::16]) if len(scores) > 1 else 1.0
-        fields.append(_sixteen_bits(leads * (1024 / (typical or 1.0))))
+    fields = [_leads(trace.family.log_joint(Z, trace.at(t))) for t in iterations.tolist()]
     return Contours(
         xy=corners,
-        fields=_near_zero(np.reshape(fields, (len(fields), -1, _SIDE, _SIDE))),
+        fields=np.array(fields),
         levels=[_MIDDLE],
         at=at,
         **{"width": 2, "stroke": 0.75, **style},
     )
 
 
-def _near_zero(fields: Ints) -> Ints:
-    """Only the nodes beside a crossing place the line. Flattened, the rest compress to nothing."""
-    above = fields >= _MIDDLE
-    needed = np.zeros_like(above)
-    for sides, marked in ((above, needed), (above.mT, needed.mT)):
+def _leads(scores: Floats) -> Ints:
+    """From the grid's scores (nodes, k), how far each cluster is ahead of the best of the others.
+
+    Only the nodes beside a cluster's edge place its line. The rest are flat, to deflate well.
+    """
+    # The last cluster's edges are all edges of the others.
+    clusters = np.arange(max(scores.shape[1] - 1, 1))
+    inside = (scores.argmax(axis=1) == clusters[:, None]).reshape(-1, _SIDE, _SIDE)
+    beside = np.zeros_like(inside)
+    for sides, marked in ((inside, beside), (inside.mT, beside.mT)):
         crossed = sides[..., 1:] != sides[..., :-1]
         marked[..., 1:] |= crossed
         marked[..., :-1] |= crossed
-    return np.where(needed, fields, above * np.uint16(2 * _MIDDLE - 1))
+    fields = inside * np.uint16(2 * _MIDDLE - 1)
+    places = np.flatnonzero(beside)
+    if len(places):
+        cluster, node = np.divmod(places, _SIDE**2)
+        others = scores[node]
+        others[np.arange(len(node)), cluster] = -np.inf
+        leads = scores[node, cluster] - others.max(axis=1)
+        typical = np.median(np.abs(np.nan_to_num(leads))) or 1.0
+        fields.flat[places] = _sixteen_bits(leads * (_STEPS_PER_LEAD / typical))
+    return fields
 
 
 def _grid(view: View) -> tuple[Floats, Floats]:
     """The corners of a grid over the plot, and its nodes in the space of the fit."""
     low, high = view.bounds.T
     corners = np.array([low, high]) + _OVERHANG * np.array([low - high, high - low])
-    nodes = np.stack(np.meshgrid(*np.linspace(corners[0], corners[1], _SIDE).T), axis=-1).reshape(
-        -1, 2
-    )
-    return corners, np.ascontiguousarray(view.lift(nodes))
+    nodes = np.stack(np.meshgrid(*np.linspace(corners[0], corners[1], _SIDE).T), axis=-1)
+    return corners, np.ascontiguousarray(view.lift(nodes.reshape(-1, 2)))
 
 
 def _sixteen_bits(values: Floats) -> Ints:

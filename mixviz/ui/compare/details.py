@@ -9,13 +9,13 @@ from mixviz.data.generators import GENERATORS
 from mixviz.data.spreadsheets import csv_bytes
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.figures.compare import sweeps as figures
-from mixviz.figures.compare.tables import MOST_WRITTEN, Confusion, confusion_tables
+from mixviz.figures.compare.tables import confusion_html, confusion_tables
 from mixviz.scenes.compare import sweeps
 from mixviz.scenes.compare.comparison import starting_with
 from mixviz.scenes.compare.sides import SOFT, Pair
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.options.compare import SOFTNESS
-from mixviz.ui import state, widgets
+from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.compare.results import comparison
@@ -27,6 +27,7 @@ _TITLES = {
     "elongation": "Where does K-means break?",
     "epsilon": "How does EM become K-means?",
 }
+_STYLES = assets.text("compare/confusion.css")
 
 _sweep_elongation = cached(sweeps.sweep_elongation, "Trying every elongation")
 _sweep_epsilon = cached(sweeps.sweep_epsilon, "Trying every ε")
@@ -41,16 +42,7 @@ def details() -> None:
 
 def _tables() -> None:
     scene = state.scene()
-    tables = _confusions(scene.data, Pair.of(scene))
-    height = min(90 + 45 * max(len(table.counts) for table in tables), 420)
-    columns = st.columns(max(len(tables), 2), gap="medium")
-    for number, (column, table) in enumerate(zip(columns, tables, strict=False)):
-        with column:
-            st.markdown(f"**{table.title}**")
-            alt = f"{table.title}. {table.sentence}"
-            still = max(table.counts.shape) <= MOST_WRITTEN
-            chart(table.figure, key=f"confusion-{number}", alt=alt, height=height, still=still)
-            st.caption(table.sentence)
+    st.html(f"<style>{_STYLES}</style>{_confusions(scene.data, Pair.of(scene))}")
     found = comparison()
     left, right = (fit.labels for fit in found.fits)
 
@@ -135,5 +127,6 @@ def _epsilon() -> None:
 
 
 @cached
-def _confusions(data: DataSpec, pair: Pair) -> list[Confusion]:
-    return confusion_tables(comparison())
+def _confusions(data: DataSpec, pair: Pair) -> str:
+    tables = "".join(map(confusion_html, confusion_tables(comparison())))
+    return f'<div class="mv-confusions">{tables}</div>'

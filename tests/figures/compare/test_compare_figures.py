@@ -1,5 +1,6 @@
 """The film, tables and sentences of a comparison."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 from mixviz.data.view import View
 from mixviz.figures.compare.film import comparison_film
-from mixviz.figures.compare.tables import confusion_tables
+from mixviz.figures.compare.tables import confusion_html, confusion_tables
 from mixviz.figures.compare.verdict import ari, verdict_of
 from mixviz.figures.film.marks import HIDDEN, Rings
 from mixviz.figures.film.payload import pack_film
@@ -93,10 +94,10 @@ def test_confusion_tables_agree_with_scikit_learn():
     found = compared("best", {"data.source": "iris"})
     *against_truth, between = confusion_tables(found)
     for table, fit in zip(against_truth, found.fits, strict=True):
-        rows = [found.dataset.truth_names.index(n) for n in table.figure.layout.yaxis.ticktext]
-        assert (
-            table.figure.data[0].z == confusion_matrix(found.dataset.truth, fit.labels)[rows]
-        ).all()
+        rows = [found.dataset.truth_names.index(n) for n in table.classes]
+        written = re.findall(r">(\d+)</td>", confusion_html(table))
+        expected = confusion_matrix(found.dataset.truth, fit.labels)[rows]
+        assert list(map(int, written)) == expected.ravel().tolist()
     assert (between.counts == confusion_matrix(*(fit.labels for fit in found.fits))).all()
     assert "145 of 150" in against_truth[1].sentence
     assert len(confusion_tables(compared("best", {"data.source": "faithful"}))) == 1
@@ -105,8 +106,8 @@ def test_confusion_tables_agree_with_scikit_learn():
 def test_the_names_of_true_clusters_stay_text():
     found = compared()
     dataset = replace(found.dataset, truth_names=("<a href=x>", "%{z}", "$x$"))
-    names = confusion_tables(replace(found, dataset=dataset))[0].figure.layout.yaxis.ticktext
-    assert not set("<>%$") & set("".join(names))
+    html = confusion_html(confusion_tables(replace(found, dataset=dataset))[0])
+    assert "<a" not in html and "&lt;a href=x&gt;" in html
 
 
 @pytest.mark.parametrize(
