@@ -28,14 +28,12 @@ def scores(space: Space, family: Family, params: Params) -> dict[str, Floats]:
 def labelled_rows(dataset: Dataset, labels: Ints, extra: Mapping[str, Floats]) -> list[Column]:
     """Clusters count from 1, as on the pages. An unused row has its reason in place of results."""
     n, source = len(dataset.frame), dataset.source
-    unused = np.ones(n, bool)
-    unused[dataset.rows] = False
-    added = {}
-    for name, values in {"cluster": labels + 1, **extra}.items():
-        spread = np.zeros(n, values.dtype)
-        spread[dataset.rows] = values
-        added[name] = pa.array(spread, mask=unused)
-    if unused.any():
+    results = {"cluster": labels + 1, **extra}
+    added = {name: pa.array(values) for name, values in results.items()}
+    if not dataset.unused.empty:
+        places = np.full(n, -1)
+        places[dataset.rows] = np.arange(len(dataset.rows))
+        added = {name: v.take(pa.array(places, mask=places < 0)) for name, v in added.items()}
         added["not_used"] = pa.array(dataset.unused.reindex(range(n)))
     suffix = _free_suffix(added, dataset.frame.columns)
     original = source.as_written() if isinstance(source, Upload) else columns_of(source.frame)

@@ -83,7 +83,8 @@ def _objection(name: str, column: pd.Series) -> str:
     if _RESULT.fullmatch(name):
         return "an earlier result"
     values = column.to_numpy(dtype=float, na_value=np.nan)
-    values = values[np.isfinite(values)]
+    finite = np.isfinite(values)
+    values = values if finite.all() else values[finite]
     if 2 * len(values) < len(column):
         return "mostly empty"
     if is_constant(values):

@@ -9,6 +9,7 @@ import pandas as pd
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.source import Source, digest_of
 from mixviz.data.space import Space, build_space
+from mixviz.data.threads import each
 from mixviz.data.transforms import TransformName
 from mixviz.errors import InputError
 
@@ -17,6 +18,7 @@ NO_LABEL = "(no label)"
 # Products of variances of larger numbers overflow.
 LARGEST = 1e60
 _BLOCK = 4096
+_BLOCK_CELLS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,8 +103,14 @@ def prepare(
 
 def is_constant(values: Floats) -> Bools:
     """Whether each column varies only by rounding error, or by too little to square."""
-    low, high = values.min(axis=0), values.max(axis=0)
-    return high - low <= np.maximum(1e-14 * np.abs(high), 1 / LARGEST)
+
+    def flat(values: Floats) -> Bools:
+        low, high = values.min(axis=0), values.max(axis=0)
+        return high - low <= np.maximum(1e-14 * np.abs(high), 1 / LARGEST)
+
+    # The first rows nearly always show that all columns vary.
+    top = flat(values[:_BLOCK])
+    return flat(values) if top.any() else top
 
 
 def _where(names: Sequence[str], mask: np.ndarray) -> tuple[str, ...]:
@@ -128,8 +136,9 @@ def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, F
     ]
     faults = np.full(len(frame), -1)
     for place, array in reversed(list(enumerate(arrays))):
-        bad = np.flatnonzero(~(np.abs(array) < LARGEST))
-        faults[bad] = 2 * place + ~np.isnan(array[bad])
+        if not -LARGEST < array.min(initial=0) <= array.max(initial=0) < LARGEST:
+            bad = np.flatnonzero(~(np.abs(array) < LARGEST))
+            faults[bad] = 2 * place + ~np.isnan(array[bad])
     rows, others = np.flatnonzero(faults < 0), np.flatnonzero(faults >= 0)
     unused = pd.Series(pd.Categorical.from_codes(faults[others], reasons), index=others)
     if len(rows) < 2:
@@ -137,10 +146,15 @@ def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, F
         raise InputError(f"Clustering needs at least two usable rows.{causes}")
 
     values = np.empty((len(rows), len(columns)))
+
     # Columns become rows a block at a time, which stays in the processor's cache.
-    for first in range(0, len(rows), _BLOCK):
-        block = slice(first, first + _BLOCK)
-        np.stack([array[rows[block]] for array in arrays], axis=1, out=values[block])
+    def fill(first: int) -> None:
+        block = slice(first, first + step)
+        usable = rows[block] if len(others) else block
+        values[block] = np.array([array[usable] for array in arrays]).T
+
+    step = max(_BLOCK_CELLS // len(columns), _BLOCK)
+    each(fill, range(0, len(rows), step), _BLOCK_CELLS)
     return rows, values, unused
 
 

@@ -70,7 +70,7 @@ def build_space(
         X = apply(Log(logged))
         names = tuple(f"ln {c}" if log else c for c, log in zip(columns, logged, strict=True))
     if standardise:
-        scaling = Standardise(X.mean(axis=0), X.std(axis=0))
+        scaling = Standardise.of(X)
         # A radius is a distance, whichever method follows.
         if distance_based or transform == "polar":
             X = apply(scaling)

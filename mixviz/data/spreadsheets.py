@@ -1,9 +1,11 @@
 """Writing tables as CSV and xlsx, quickly, with text that no spreadsheet takes for a formula."""
 
+import codecs
 import io
 import re
 import zipfile
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,7 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from mixviz.data.tables.grid import joined
 from mixviz.data.tables.spelling import CURRENCY, EXPONENT, GROUPERS, SPACES, UNIT
+from mixviz.data.threads import each
 
 SHEET_ROWS = 1_048_575
 CELL_CHARACTERS = 32_767
@@ -38,7 +42,9 @@ class Column:
         array = values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
         if pa.types.is_floating(array.type):
             # A workbook with NaN or infinity in it does not open.
-            return cls(name, numbers=pc.if_else(pc.is_finite(array), array, None))
+            finite = pc.is_finite(array)
+            array = array if pc.all(finite).as_py() else pc.if_else(finite, array, None)
+            return cls(name, numbers=array)
         if pa.types.is_integer(array.type):
             return cls(name, numbers=array)
         return cls(name, texts=array.cast(pa.large_string()))
@@ -58,10 +64,17 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
 def csv_bytes(columns: list[Column]) -> bytes:
     """UTF-8 with the mark that Excel needs. Would-be formulas get a leading apostrophe."""
     names = _disarmed(pa.array([column.name for column in columns])).to_pylist()
-    output = io.BytesIO()
-    output.write("\ufeff".encode())
-    pyarrow.csv.write_csv(pa.table([_csv_cells(column) for column in columns], names), output)
-    return output.getvalue()
+    table = pa.table([_csv_cells(column) for column in columns], names)
+    step = max(_CELLS_AT_ONCE // len(columns), 1)
+
+    def lines(first: int) -> pa.Buffer:
+        output = pa.BufferOutputStream()
+        options = pyarrow.csv.WriteOptions(include_header=first == 0)
+        pyarrow.csv.write_csv(table.slice(first, step), output, options)
+        return output.getvalue()
+
+    pieces = each(lines, range(0, max(len(table), 1), step), _CELLS_AT_ONCE)
+    return b"".join([codecs.BOM_UTF8, *pieces])
 
 
 def _csv_cells(column: Column) -> pa.Array:
@@ -76,7 +89,7 @@ def _disarmed(texts: pa.Array) -> pa.Array:
     if not pc.any(risky).as_py():
         return texts
     risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
-    return pc.if_else(risky, _joined("'", texts), texts)
+    return pc.if_else(risky, _by_row("'", texts), texts)
 
 
 def xlsx_bytes(tables: dict[str, list[Column]], sheet_rows: int = SHEET_ROWS) -> bytes:
@@ -125,24 +138,32 @@ def _with_rows(sheet: bytes, columns: list[Column]) -> Iterator[bytes]:
     head, end, tail = sheet.partition(b"</sheetData>")
     yield re.sub(rb'(<dimension ref=")(A1:)?([A-Z]+)1"', rb'\1A1:\g<3>%d"' % (n + 1), head, count=1)
     step = max(_CELLS_AT_ONCE // len(columns), 1)
-    for first in range(0, n, step):
+
+    def render(first: int) -> list[pa.Buffer]:
         places = pa.arange(first + 2, min(first + step, n) + 2)
         cells = [_xml_cells(column[first : first + step]) for column in columns]
-        rows = _joined('<row r="', places, '">', *cells, "</row>")
-        for chunk in getattr(rows, "chunks", [rows]):
-            whole = pa.LargeListArray.from_arrays([0, len(chunk)], chunk)
-            yield pc.binary_join(whole, pa.scalar("", pa.large_string()))[0].as_buffer()
+        rows = _by_row('<row r="', places, '">', *cells, "</row>")
+        return [joined(chunk, "").as_buffer() for chunk in getattr(rows, "chunks", [rows])]
+
+    # The next rows are rendered while these are compressed.
+    with ThreadPoolExecutor(1) as pool:
+        ready: list[pa.Buffer] = []
+        for first in range(0, n, step):
+            coming = pool.submit(render, first)
+            yield from ready
+            ready = coming.result()
+    yield from ready
     yield end + tail
 
 
 def _xml_cells(column: Column) -> pa.Array:
     choices = []
     if column.numbers is not None:
-        choices.append(_joined("<c><v>", column.numbers, "</v></c>"))
+        choices.append(_by_row("<c><v>", column.numbers, "</v></c>"))
     if column.texts is not None:
         text = _xml_text(column.texts)
         choices.append(
-            _joined('<c t="inlineStr"><is><t xml:space="preserve">', text, "</t></is></c>")
+            _by_row('<c t="inlineStr"><is><t xml:space="preserve">', text, "</t></is></c>")
         )
     return pc.coalesce(*choices, pa.scalar("<c/>", pa.large_string()))
 
@@ -160,6 +181,6 @@ def _xml_text(texts: pa.Array) -> pa.Array:
     return texts
 
 
-def _joined(*parts: object) -> pa.Array:
+def _by_row(*parts: object) -> pa.Array:
     """Row by row, the parts as one text; empty where any part is."""
     return pc.binary_join_element_wise(*(pc.cast(p, pa.large_string()) for p in (*parts, "")))

@@ -11,6 +11,12 @@ TransformName = Literal["none", "log", "polar"]
 
 # exp() of anything larger overflows.
 _LARGEST_LOG = 700.0
+_BLOCK = 8_192
+
+
+def row_blocks(V: Floats) -> list[Floats]:
+    """A few rows at a time, so that what is computed from them stays in the processor's cache."""
+    return np.array_split(V, len(V) // _BLOCK + 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +25,13 @@ class Standardise:
 
     mean: Floats
     scale: Floats
+
+    @classmethod
+    def of(cls, V: Floats) -> "Standardise":
+        """`V.mean(0)` and `V.std(0)`, which are slow on many short rows and make a copy."""
+        mean = np.einsum("nd->d", V) / len(V)
+        centred = (block - mean for block in row_blocks(V))
+        return cls(mean, np.sqrt(sum(np.einsum("nd,nd->d", C, C) for C in centred) / len(V)))
 
     def forward(self, V: Floats) -> Floats:
         Z = V - self.mean

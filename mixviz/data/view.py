@@ -7,13 +7,12 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
-from mixviz.data.transforms import Log, Standardise
+from mixviz.data.transforms import Log, Standardise, row_blocks
 from mixviz.errors import InputError
 
 OUTLINE_POINTS = 97
 # In polar coordinates an outline winds more than once round a whole ring.
 BENT_OUTLINE_POINTS = 241
-_BLOCK = 8_192
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +81,7 @@ class View:
         """The data as drawn, (n, dims)."""
         if not self._as_fitted:
             return self.space.values[:, self._pair]
-        return np.concatenate([self.project(block) for block in self._blocks])
+        return np.concatenate([self.project(block) for block in row_blocks(self.space.X)])
 
     @cached_property
     def bounds(self) -> Floats:
@@ -145,14 +144,9 @@ class View:
     def _pair(self) -> list[int]:
         return list(range(self.dims) if self.exact or self.axes is None else self.axes)
 
-    @property
-    def _blocks(self) -> list[Floats]:
-        """The points a few rows at a time, so that no centred copy of them all is made."""
-        return np.array_split(self.space.X, len(self.space.X) // _BLOCK + 1)
-
     @cached_property
     def _mean(self) -> Floats:
-        return self.space.X.mean(axis=0)
+        return np.einsum("nd->d", self.space.X) / len(self.space.X)
 
     @cached_property
     def _basis(self) -> Floats:
@@ -165,7 +159,7 @@ class View:
     def _components(self) -> tuple[Floats, Floats, Floats]:
         """The mean, the two leading directions (d, 2) and their shares of the variance."""
         unit = self.space.unit
-        centred = (block - self._mean for block in self._blocks)
+        centred = (block - self._mean for block in row_blocks(self.space.X))
         scatter = sum(block.T @ block for block in centred) / np.outer(unit, unit)
         variances, directions = np.linalg.eigh(scatter)
         leading = directions[:, :-3:-1]

@@ -9,6 +9,7 @@ from mixviz.data.tables import ENCODINGS, SEPARATORS, AmbiguousMarkError, Table,
 from mixviz.data.uploads import PASTED, Upload, upload_of
 from mixviz.errors import InputError
 from mixviz.ui import state
+from mixviz.ui.progress import progress_bar
 from mixviz.ui.text import escape
 
 _DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
@@ -31,7 +32,7 @@ def take_in() -> None:
     attempt = st.session_state.get("attempt")
     if attempt is None or attempt.error:
         return
-    with st.spinner(f"Reading {escape(attempt.name)}"):
+    with progress_bar(f"Reading {escape(attempt.name)}"):
         try:
             attempt = replace(attempt, table=read_table(attempt.content, **attempt.overrides))
             upload = upload_of(attempt.name, attempt.content, attempt.overrides, attempt.table)

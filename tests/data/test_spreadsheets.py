@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
+from mixviz.data import spreadsheets
 from mixviz.data.spreadsheets import Column, columns_of, csv_bytes, xlsx_bytes
 from mixviz.data.uploads import read_upload
 
@@ -68,3 +69,11 @@ def test_any_text_comes_back_from_a_workbook(texts):
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [row[0] for row in cells[1:]] == texts
+
+
+def test_rows_written_in_many_pieces_stay_in_order(monkeypatch):
+    monkeypatch.setattr(spreadsheets, "_CELLS_AT_ONCE", 10_000)
+    frame = pd.DataFrame({"i": range(5_432), "half": np.arange(5_432) / 2})
+    assert pd.read_csv(io.BytesIO(csv_bytes(columns_of(frame)))).equals(frame)
+    content = xlsx_bytes({"rows": columns_of(frame)})
+    assert pd.read_excel(io.BytesIO(content), engine="openpyxl").equals(frame)

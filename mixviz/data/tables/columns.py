@@ -12,9 +12,10 @@ from mixviz.data.tables.decimals import MARKS, choose_marks
 from mixviz.data.tables.grid import Grid, mask
 from mixviz.data.tables.header import unique_names
 from mixviz.data.tables.numbers import parse, present, sample, whole_if_possible
-from mixviz.data.tables.plain import each, plain_columns
+from mixviz.data.tables.plain import plain_columns
 from mixviz.data.tables.spelling import MISSING_TEXT, PADDING, Kind, count, kind, quote
 from mixviz.data.tables.table import Settings, Table
+from mixviz.data.threads import each
 from mixviz.errors import InputError
 
 _MAX_COLUMN_NOTES = 8

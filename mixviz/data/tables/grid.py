@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mixviz.arrays import Bools, Floats, Ints
 
@@ -52,6 +53,12 @@ def end_to_end(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
     if len(columns) == 1:
         return columns[0]
     return pa.chunked_array([pa.concat_arrays([part for c in columns for part in c.chunks])])
+
+
+def joined(cells: pa.Array, between: str) -> pa.Scalar:
+    """All cells as one text."""
+    whole = pa.LargeListArray.from_arrays([0, len(cells)], cells)
+    return pc.binary_join(whole, pa.scalar(between, cells.type))[0]
 
 
 def first_bytes(cells: pa.ChunkedArray) -> np.ndarray:

@@ -1,10 +1,8 @@
 """Columns of nothing but numbers as a program writes them, read many columns at a time."""
 
 import re
-from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +12,11 @@ from mixviz.arrays import Floats
 from mixviz.data.tables.grid import end_to_end
 from mixviz.data.tables.numbers import cast, swap_marks, whole_if_possible, without_missing
 from mixviz.data.tables.spelling import MISSING_NUMBER
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+from mixviz.data.threads import each
 
 # Enough that a call to Arrow costs little beside its work.
 _BATCH_CELLS = 100_000
-_WORTH_A_THREAD = 10_000
-_LOOKS_PLAIN = re.compile(r"[-+0-9eE]*([.,]?)[-+0-9eE.,]*").fullmatch
+_LOOKS_PLAIN = re.compile(r"[-+0-9eE]*+([.,]?)[-+0-9eE.,]*").fullmatch
 
 
 class Plain(NamedTuple):
@@ -57,14 +52,6 @@ def plain_columns(
 
     found_by_batch = each(lambda batch: read(*batch), batches, n * size)
     return {j: plain for batch in found_by_batch for j, plain in batch.items()}
-
-
-def each(work: Callable[[Task], Result], tasks: Collection[Task], cells: int) -> list[Result]:
-    """The result of each task, on all cores if a task has many `cells`."""
-    if cells < _WORTH_A_THREAD or len(tasks) < 2:
-        return list(map(work, tasks))
-    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
-        return list(pool.map(work, tasks))
 
 
 def _numbers(cells: pa.ChunkedArray, mark: str) -> Floats | None:

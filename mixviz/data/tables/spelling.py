@@ -50,7 +50,7 @@ def dressed(number: str, currency: str, unit: str) -> str:
 
 
 _NUMBER = re.compile(dressed(f"(?:{digits('.')}|{digits(',')})", CURRENCY, f"(?:{UNIT})?"))
-_PLAIN = re.compile(r"-?\d+[.,]?\d*")
+_PLAIN = re.compile(r"-?\d++[.,]?\d*")
 
 
 class Kind(Enum):

@@ -2,14 +2,18 @@
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixviz.data.tables.grid import joined
+from mixviz.data.threads import each
+
 # Spellings that say more than their value: 007, +44, a 20-digit ID, 12%, $5.
-_MORE_THAN_A_NUMBER = r"^\s*(-?0\d|\+|-?\d{16,}\s*$)|[^-+−\d.,eE\s\x{a0}\x{202f}'’]"
+_MORE_THAN_A_NUMBER = r"(?m)^\s*(-?0\d|\+|-?\d{16,}\s*$)|[^-+−\d.,eE\s\x{a0}\x{202f}'’]"
 
 
 @dataclass(frozen=True)
@@ -41,13 +45,14 @@ class Table:
     @cached_property
     def verbatim(self) -> frozenset[str]:
         """Numeric columns to export from `cells`, since their numbers would lose something."""
-        return frozenset(
-            name for name in self.frame if _says_more(self.cells[name], self.frame[name])
-        )
+        numeric = [name for name, dtype in self.frame.dtypes.items() if dtype.kind in "if"]
+        return frozenset(compress(numeric, each(self._says_more, numeric, len(self.frame))))
 
-
-def _says_more(cells: pa.ChunkedArray, values: pd.Series) -> bool:
-    if values.dtype.kind not in "if" or pa.types.is_floating(cells.type):
-        return False
-    found = pc.match_substring_regex(cells.cast(pa.string()), _MORE_THAN_A_NUMBER)
-    return bool(pc.any(found.filter(values.notna().to_numpy())).as_py())
+    def _says_more(self, name: str) -> bool:
+        cells, values = self.cells[name], self.frame[name]
+        if pa.types.is_floating(cells.type):
+            return False
+        cells = cells.filter(values.notna().to_numpy()) if values.hasnans else cells
+        # One search through a long text is several times quicker than one in each cell.
+        texts = (joined(part, "\n") for part in cells.cast(pa.string()).chunks)
+        return any(pc.match_substring_regex(text, _MORE_THAN_A_NUMBER).as_py() for text in texts)
