@@ -5,6 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mixviz.analysis.fit import fit
+from mixviz.analysis.search import search_sample, stray_rows
+from mixviz.analysis.search.contest import Contest
+from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats
 from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
@@ -28,12 +31,22 @@ def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
 
 
 def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
-    """A rough mixture of at most k components of one shape, which shows how wide clusters are."""
-    d = int(scales.used.sum())
-    # Each component needs several points, and all together enough for a covariance.
-    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
-    family = Gaussian(scales, "tied" if len(X) > 2 * d else "diag")
+    """The best mixture of at most k components of one shape, which shows how wide clusters are."""
+    family, k = _pilot_model(X, scales, k)
     return fit(family, X, k, "best", 0, _PILOT_RULES, progress).final
+
+
+def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
+    """A pilot from one short race on a sample, where a search of its own will follow."""
+    (family, most), rng = _pilot_model(X, scales, k), np.random.default_rng(0)
+    if most > 1:
+        contest = Contest(family, search_sample(family, X, most, rng), rng, progress)
+        leader = contest.race(openings(contest, most, 6), [(8, 1)])[0]
+        trace = contest.finish(leader, _PILOT_RULES)
+        missed = contest.X is not X and len(stray_rows(family, X, contest.X, trace))
+        if not (missed or trace.degenerate):
+            return trace.final
+    return pilot_fit(X, scales, k, progress)
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:
@@ -46,6 +59,13 @@ def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") 
     # A mean far from m₀ widens its component; this keeps that to one point's worth.
     precision = 1 / max(farthest, 1.0)
     return replace(broad, mean_precision=precision, scatter=freedom * within, freedom=freedom)
+
+
+def _pilot_model(X: Floats, scales: Scales, k: int) -> tuple[Gaussian, int]:
+    """Each component needs several points, and all together enough for a covariance."""
+    d = int(scales.used.sum())
+    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
+    return Gaussian(scales, "tied" if len(X) > 2 * d else "diag"), k
 
 
 def _shaped(covariance: Floats, scales: Scales, kind: str) -> Floats:

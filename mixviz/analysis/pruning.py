@@ -17,7 +17,7 @@ from mixviz.engine.families.variational import Variational
 from mixviz.engine.kernels.quadratic import NOBODY
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, batch_of, join, take
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import Scales
 from mixviz.engine.trace import Trace
 
@@ -25,6 +25,8 @@ from mixviz.engine.trace import Trace
 _BUDGET = 4e10
 _TRIED_TOGETHER = 8
 _WORTHWHILE = 0.05
+# After a brief run, a move this far behind for each point, at this many steps of its pace, is lost.
+_FAR_BEHIND, _HORIZON = 0.1, 60
 _BRIEFLY = Rules(tol=0.01, max_iter=12, leap_from=3)
 _PATIENTLY = Rules(tol=0.002, max_iter=60, leap_from=0)
 
@@ -75,7 +77,7 @@ class _Search:
         self.spent = 0.0
 
     def climb(self, entrants: list[Params]) -> Trace:
-        best = self._race(entrants, finalists=len(entrants))
+        best = self._finished(self._ranked(entrants, _BRIEFLY))
         while better := self._improve(best):
             best = better
         return best
@@ -99,22 +101,28 @@ class _Search:
         for moves in self._moves(best.final):
             if self.spent > _BUDGET:
                 break
-            rival = self._race(moves)
+            leader = self._ranked(moves, _BRIEFLY)[0]
+            if self._hopeless(leader, best):
+                continue
+            rival = self._finished([leader])
             if self._earned(rival) > self._earned(best) + _WORTHWHILE:
                 return rival
         return None
 
-    def _race(self, entrants: list[Params], finalists: int = 1) -> Trace:
-        leaders = self._ranked(entrants, _BRIEFLY)[:finalists]
+    def _finished(self, leaders: list[Trace]) -> Trace:
         return self._ranked([trace.final for trace in leaders], _PATIENTLY)[0]
+
+    def _hopeless(self, trace: Trace, best: Trace) -> bool:
+        pace = np.ptp(trace.objective[-3:]) / 2
+        behind = self._earned(best) - self._earned(trace)
+        return behind > _FAR_BEHIND * len(self.X) + _HORIZON * pace
 
     def _ranked(self, entrants: list[Params], rules: Rules) -> list[Trace]:
         batch = join([batch_of(largest_first(self.family, params)) for params in entrants])
-        traces = run(self.family, self.X, batch, rules)
+        done = min(self.spent / _BUDGET, 1.0)
+        traces = run(self.family, self.X, batch, rules, None, part_of(self.progress, done, done))
         k, d = batch["means"].shape[1:]
         self.spent += sum(map(len, traces)) * (len(self.X) + 20 * d) * k * (24 + d * (d + 4))
-        if self.progress:
-            self.progress(min(self.spent / _BUDGET, 1.0))
         return sorted(traces, key=self._earned, reverse=True)
 
     def _earned(self, trace: Trace) -> float:
@@ -139,11 +147,8 @@ class _Search:
 
     def _splits(self, params: Params, j: int, spare: int) -> Iterator[Params]:
         """Side by side along the longest axis, and the shortest; and one inside the other."""
-        mean, covariance, used = (
-            params["means"][j],
-            params["covariances"][j],
-            self.family.prior.used,
-        )
+        mean, covariance = params["means"][j], params["covariances"][j]
+        used = self.family.prior.used
         spread = np.sqrt(self.family.prior.scatter.diagonal()[used])
         variances, axes = np.linalg.eigh(covariance[np.ix_(used, used)] / np.outer(spread, spread))
         for axis in sorted({0, len(variances) - 1}):

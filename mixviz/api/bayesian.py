@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from mixviz.analysis.priors import cluster_prior, data_prior, pilot_fit
+from mixviz.analysis.priors import cluster_prior, data_prior, rough_pilot
 from mixviz.analysis.pruning import best_start, with_leaps
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, publish_gaussians
@@ -84,7 +84,7 @@ class BayesianGaussianMixture(MixtureEstimator):
         weight_prior = self._weight_prior(k)
         require_distinct(X, k)
         scales = scales_of(X, textbook=not automatic)
-        pilot = pilot_fit(X, scales, k) if method == "best" and self.resp_init is None else None
+        pilot = rough_pilot(X, scales, k) if method == "best" and self.resp_init is None else None
         prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
         family = Variational(
             scales, kind, added=added, prior=self._given(prior), weight_prior=weight_prior, n=len(X)

@@ -4,13 +4,13 @@ import numpy as np
 
 from mixviz.analysis.chains import Chain, sample_chain
 from mixviz.analysis.fit import fit
-from mixviz.analysis.priors import cluster_prior, data_prior, pilot_fit
+from mixviz.analysis.priors import cluster_prior, data_prior, rough_pilot
 from mixviz.analysis.pruning import best_start, with_leaps
 from mixviz.data.space import Space
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct, require_distinct
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import WEIGHT_PRIORS
@@ -34,13 +34,14 @@ def variational_run(
     require_distinct(X, model.k)
     k, scales = count_distinct(X, components), scales_of(X)
     rules = Rules(model.tol * len(X), model.max_iter)
-    pilot = pilot_fit(X, scales, k, progress) if model.start == "best" else None
+    pilot = rough_pilot(X, scales, k, part_of(progress, 0, 0.2)) if model.start == "best" else None
     prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
     weights = WEIGHT_PRIORS[weight_prior](concentration)
     family = Variational(scales, kind, prior=prior, weight_prior=weights, n=len(X))
     if pilot:
-        found = best_start(family, X, k, pilot, np.random.default_rng(model.seed), progress)
-        return fit(family, X, k, found, model.seed, with_leaps(rules), progress)
+        rng = np.random.default_rng(model.seed)
+        found = best_start(family, X, k, pilot, rng, part_of(progress, 0.2, 0.9))
+        return fit(family, X, k, found, model.seed, with_leaps(rules), part_of(progress, 0.9, 1))
     start = start_of(model.model_copy(update={"k": k}), X)
     return fit(family, X, k, start, model.seed, rules, progress)
 
