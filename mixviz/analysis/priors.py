@@ -17,17 +17,17 @@ from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
-from mixviz.engine.scales import Scales
+from mixviz.engine.scales import Scales, mean_and_covariance
 
 _PILOT_RULES = Rules(tol=1e-3, max_iter=40)
 
 
 def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
     """scikit-learn's: a component is expected to be about as wide as all the data."""
-    covariance = np.atleast_2d(np.cov(X.T, ddof=min(len(X) - 1, 1)))
-    scatter = _shaped(covariance, scales, kind)
+    mean, covariance = mean_and_covariance(X, scales.middle)
+    scatter = _shaped(covariance * len(X) / max(len(X) - 1, 1), scales, kind)
     freedom = max(float(scales.used.sum()), 1.0)
-    return NormalWishart(X.mean(axis=0), 1.0, scatter, freedom, scales.used)
+    return NormalWishart(mean, 1.0, scatter, freedom, scales.used)
 
 
 def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:

@@ -62,7 +62,7 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
     sample = X if n <= _SAMPLE else X[np.random.default_rng(0).choice(n, _SAMPLE, replace=False)]
     ordered = np.sort(sample, axis=0)
     middle = ordered[len(ordered) // 2]
-    covariance = _covariance(X, middle)
+    covariance = mean_and_covariance(X, middle)[1]
     variances = np.maximum(covariance.diagonal(), 0.0)
     noise = np.maximum(np.square(4 * _EPSILON * middle) + 1e-26 * variances, 1e-200)
     constant = variances <= noise
@@ -95,13 +95,14 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
     return Scales(middle, variances, steps, widths, floor, noise, constant, used, coarse, lumpy)
 
 
-def _covariance(X: Floats, origin: Floats) -> Floats:
+def mean_and_covariance(X: Floats, origin: Floats) -> tuple[Floats, Floats]:
+    """From one pass, about a typical point. The covariance is divided by n."""
     d = X.shape[1]
     everything = Components(
         np.zeros((1, 1)), origin[None, None].copy(), np.zeros((1, 1, d, d)), False
     )
     sums = moments(X, everything)[1][0, 0] / len(X)
-    return sums[:d, :d] - np.outer(sums[d, :d], sums[d, :d])
+    return origin + sums[d, :d], sums[:d, :d] - np.outer(sums[d, :d], sums[d, :d])
 
 
 def _local_covariance(sample: Floats, widths: Floats) -> Floats:

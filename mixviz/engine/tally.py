@@ -22,9 +22,11 @@ def distinct_rows(X: Floats) -> tuple[Floats, Floats] | None:
         if sizes.prod() > 8 * len(X) + 1000:
             return None
     strides = np.cumprod(np.r_[1, sizes[:-1]])
-    counts = np.bincount(np.einsum("ia,a->i", X, strides).astype(np.intp))
-    keys = np.flatnonzero(counts)
-    return keys[:, None] // strides % sizes, counts[keys].astype(float)
+    keys = np.einsum("ia,a->i", X, strides).astype(np.intp)
+    counts = np.bincount(keys)
+    examples, present = np.empty(len(counts), np.intp), np.flatnonzero(counts)
+    examples[keys] = np.arange(len(X))
+    return X.take(examples[present], axis=0), counts[present].astype(float)
 
 
 def coded(X: Floats) -> tuple[Floats, Levels]:

@@ -46,7 +46,7 @@ class Binomial(Natural):
     def natural(self, params: Params) -> tuple[Floats, Floats]:
         chances = self._chances(params)
         failing = np.log1p(-chances)
-        return np.log(chances) - failing, -(failing * self.trials).sum(axis=2)
+        return np.log(chances) - failing, -(failing @ self.trials)
 
     def log_base(self, X: Floats) -> Floats:
         orders = log_factorials(X) + log_factorials(self.trials - X)
@@ -85,4 +85,4 @@ class Binomial(Natural):
         return rng.binomial(self.trials.astype(int), chances, (n, len(chances))).astype(float)
 
     def _chances(self, params: Params) -> Floats:
-        return np.clip(params["means"] / self.trials, TINY, 1 - TINY)
+        return np.minimum(np.maximum(params["means"] / self.trials, TINY), 1 - TINY)

@@ -30,12 +30,13 @@ class Multinomial(Natural):
     @classmethod
     def for_data(cls, X: Floats, names: Names = None, pseudo_count: float = 0.0) -> Self:
         require_counts(X, names, cls.title)
-        if X.shape[1] < 2 or not X.any():
+        average = column_means(X)
+        if X.shape[1] < 2 or not average.any():
             raise InputError(
                 "The multinomial family shares each row's total among the columns, "
                 "so it needs at least two columns and some counts above 0."
             )
-        return cls(column_means(X), pseudo_count)
+        return cls(average, pseudo_count)
 
     def check(self, X: Floats, names: Names = None) -> None:
         require_counts(X, names, self.title)
@@ -55,7 +56,7 @@ class Multinomial(Natural):
         return logs, np.zeros(logs.shape[:2])
 
     def log_base(self, X: Floats) -> Floats:
-        return log_factorials(X.sum(axis=1, keepdims=True)) - log_factorials(X)
+        return log_factorials(np.einsum("ia->i", X)[:, None]) - log_factorials(X)
 
     def variances(self, params: Params) -> Floats:
         return np.maximum(params["means"], TINY)

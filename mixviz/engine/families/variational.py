@@ -50,13 +50,16 @@ class Variational(Gaussian):
 
     def start_from_responsibilities(self, X: Floats, resp: Floats) -> Params:
         """A batch of one, updated from responsibilities (n, k)."""
-        about = (X[0] + resp.T @ (X - X[0]) / np.maximum(resp.sum(axis=0), 1e-300)[:, None])[None]
-        columns, lifted = X.T.copy(), np.ones((X.shape[1] + 1, len(X)))
-        sums = []
-        for shares, mean in zip(resp.T.copy(), about[0], strict=True):
-            np.subtract(columns, mean[:, None], out=lifted[:-1])
-            sums.append(lifted * shares @ lifted.T)
-        return self._start_from_stats({"sums": np.array([sums])}, about)
+        k, d = resp.shape[1], X.shape[1]
+        about, sums = np.empty((1, k, d)), np.empty((1, k, d + 1, d + 1))
+        for j, shares in enumerate(resp.T.copy()):
+            rows = np.flatnonzero(shares > 0)
+            held, lifted = shares[rows], np.ones((d + 1, len(rows)))
+            lifted[:-1] = (X.take(rows, axis=0) - X[0]).T
+            shift = lifted[:-1] @ held / max(held.sum(), 1e-300)
+            lifted[:-1] -= shift[:, None]
+            about[0, j], sums[0, j] = X[0] + shift, lifted * held @ lifted.T
+        return self._start_from_stats({"sums": sums}, about)
 
     def _start_from_stats(self, stats: Params, means: Floats) -> Params:
         params = self._maximise(stats, means)
