@@ -41,9 +41,9 @@ class Profiles:
         return pd.DataFrame({**table, "share": self.shares, **figures})
 
 
-def profiles_of(dataset: Dataset, labels: Ints, k: int | None = None) -> Profiles:
+def profiles_of(dataset: Dataset, labels: Ints) -> Profiles:
     groups = pd.DataFrame(dataset.values, copy=False).groupby(labels)
-    sizes = np.bincount(labels, minlength=k or 0)
+    sizes = np.bincount(labels)
     means, deviations = (
         table.reindex(range(len(sizes))).to_numpy() for table in (groups.mean(), groups.std())
     )

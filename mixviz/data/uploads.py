@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,22 +31,18 @@ class Upload(Source):
     def _written(self, name: str) -> Column:
         values, cells = self.frame[name], self.table.cells[name]
         if values.dtype.kind not in "if" or name in self.table.verbatim:
-            return Column(name, texts=_texts(cells, values))
+            return Column(name, texts=_texts(cells))
         # A gap makes floats of whole numbers, and a long one would be written as 1.2e+11.
         whole = values.hasnans and (values.dropna() % 1 == 0).all() and values.abs().max() < 2**53
         numbers = Column.of(name, values.astype("Int64") if whole else values).numbers
-        texts = _texts(cells, values) if values.hasnans else None
+        texts = _texts(cells) if values.hasnans else None
         # Where every gap is an empty cell, there is no text to keep.
         worded = texts is not None and texts.null_count < values.isna().sum()
         return Column(name, numbers, texts if worded else None)
 
 
-def _texts(cells: pa.ChunkedArray, values: pd.Series) -> pa.ChunkedArray:
-    try:
-        texts = cells.cast(pa.large_string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        # Parquet's lists and raw bytes have no text but the reader's.
-        texts = pa.chunked_array([pa.array(values.astype("str"), pa.large_string())])
+def _texts(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    texts = cells.cast(pa.large_string())
     return pc.if_else(pc.equal(texts, ""), None, texts)
 
 

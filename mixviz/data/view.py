@@ -115,15 +115,6 @@ class View:
         full[..., self._pair] = xy
         return full if self.transformed else self.space.from_original(full)
 
-    def covariances(self, covariances: Floats) -> Floats:
-        """(..., d, d) in the space to (..., dims, dims) as drawn. Only for a linear view."""
-        basis = self._basis
-        if not self._as_fitted:
-            for step in self.space.steps:
-                assert isinstance(step, Standardise)
-                basis = basis * step.scale[:, None]
-        return basis.T @ covariances @ basis
-
     def ellipses(self, means: Floats, covariances: Floats, mass: float = 0.95) -> Floats:
         """Closed outlines (..., points, 2) that hold `mass` of each Gaussian as drawn."""
         variances, directions = np.linalg.eigh(self._basis.T @ covariances @ self._basis)

@@ -80,10 +80,15 @@ def data_notes(dataset: Dataset) -> None:
 
 
 def preview(dataset: Dataset) -> None:
+    """Open for an upload. Otherwise closed, since a browser takes long to load the grid."""
+    uploaded = isinstance(dataset.source, Upload)
+    panel = st.expander("The table", uploaded, key=f"preview-{uploaded}", on_change="rerun")
+    if not panel.open:
+        return
     n, width = dataset.frame.shape
     part = f"The first {_PREVIEW_ROWS} of {n:,} rows" if n > _PREVIEW_ROWS else f"All {n:,} rows"
-    st.caption(f"{part}, in {width:,} column{'s' * (width > 1)}.")
-    st.dataframe(_head(dataset.source), height=min(38 + 35 * n, 320), placeholder="")
+    panel.caption(f"{part}, in {width:,} column{'s' * (width > 1)}.")
+    panel.dataframe(_head(dataset.source), height=min(38 + 35 * n, 320), placeholder="")
 
 
 @cached

@@ -51,7 +51,6 @@ def test_an_ellipse_is_that_of_the_projected_gaussian(axes, distance_based):
     view = View(prepare(PENGUINS).space(distance_based), axes)
     mean, covariance = view.space.X.mean(axis=0), np.cov(view.space.X.T)
     drawn = np.cov(view.points.T)
-    assert np.allclose(view.covariances(covariance), drawn)
     offsets = view.ellipses(mean[None], covariance[None])[0] - view.points.mean(axis=0)
     assert np.allclose(np.sum(offsets @ np.linalg.inv(drawn) * offsets, axis=1), 5.9915, atol=1e-4)
 

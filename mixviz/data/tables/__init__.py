@@ -1,7 +1,7 @@
 """Reading tables as people save them: delimited text, Excel workbooks and Parquet."""
 
 from mixviz.data.tables.decimals import AmbiguousMarkError
-from mixviz.data.tables.limits import MAX_BYTES, MAX_CELLS, MAX_COLUMNS, MAX_ROWS
+from mixviz.data.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from mixviz.data.tables.read import read_table
 from mixviz.data.tables.separators import SEPARATORS
 from mixviz.data.tables.table import Settings, Table
@@ -10,7 +10,6 @@ from mixviz.data.tables.text import ENCODINGS
 __all__ = [
     "ENCODINGS",
     "MAX_BYTES",
-    "MAX_CELLS",
     "MAX_COLUMNS",
     "MAX_ROWS",
     "SEPARATORS",

@@ -57,6 +57,8 @@ def _load(source: Source) -> bytes:
     if isinstance(source, io.TextIOBase):
         raise InputError('Open the file in binary mode ("rb"), or pass its path.')
     if not isinstance(source, bytes):
+        if not hasattr(source, "read"):
+            raise InputError(f"Pass a path, a binary file or bytes, not a {type(source).__name__}.")
         size = MAX_BYTES + 1
         if source.seekable():
             size = source.seek(0, os.SEEK_END)

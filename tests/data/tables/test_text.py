@@ -188,6 +188,7 @@ def test_notes_say_what_was_skipped_and_a_clean_file_has_none():
     ("data", "keywords", "cause"),
     [
         (b"", {}, "empty"),
+        (pd.DataFrame(XY), {}, "not a DataFrame"),
         (b" \n\n", {}, "empty"),
         (b"x,y\n", {}, "no rows"),
         (b"x,y\n1,2\n3,4,5\n6,7", {}, "Line 3 has 3 cells"),
