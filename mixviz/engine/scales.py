@@ -13,6 +13,7 @@ _SAMPLE = 4096
 _NARROWEST = 1e-4
 # Rounding is coarse if two rows agree this often, as under a Gaussian whose sd is five steps.
 _OFTEN = 0.06
+_MOST_NAMED = 3
 _EPSILON = float(np.finfo(float).eps)
 
 
@@ -37,21 +38,24 @@ class Scales:
         return self.widths / 4
 
     def notes(self, names: Sequence[str]) -> list[str]:
-        """A sentence on each column that is treated specially."""
+        """A sentence on each column that is treated specially, or on many of one kind together."""
+        left_out = "left out of the likelihood"
+        kinds = [
+            (self.constant, "constant", f"so {{}} {left_out}"),
+            (~self.used & ~self.constant, "collinear with other columns", f"so {{}} {left_out}"),
+            (self.coarse, "rounded", "so no component may be much narrower than a step"),
+        ]
         notes = []
-        for column, name in enumerate(names):
-            step = self.steps[column]
-            if self.constant[column]:
-                notes.append(f"{name} is constant, so it is left out of the likelihood.")
-            elif not self.used[column]:
-                notes.append(
-                    f"{name} is collinear with other columns, so it is left out of the likelihood."
-                )
-            elif self.coarse[column]:
-                notes.append(
-                    f"{name} is rounded to steps of {step:.3g}, "
-                    "so no component may be much narrower than a step."
-                )
+        for chosen, state, result in kinds:
+            columns = np.flatnonzero(chosen).tolist()
+            if len(columns) > _MOST_NAMED:
+                named = ", ".join(names[column] for column in columns[:_MOST_NAMED])
+                rest = len(columns) - _MOST_NAMED
+                notes.append(f"{named} and {rest} more are {state}, {result.format('they are')}.")
+                continue
+            for column in columns:
+                step = f" to steps of {self.steps[column]:.3g}" if self.coarse[column] else ""
+                notes.append(f"{names[column]} is {state}{step}, {result.format('it is')}.")
         return notes
 
 
