@@ -154,14 +154,14 @@ def load_within(typing: Any, array: Any, row: Any, column: Any) -> Any:
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """Write the lanes that start at `array[row, column]`, unchecked."""
-    lanes = _lanes_for(array.dtype)
+    """Write lanes from `array[row, column]` on, unchecked, and rounded to the array's precision."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        address = _address(context, builder, signature, arguments, lanes.vector)
-        builder.store(arguments[3], address, align=1)
+        stored = ir.VectorType(context.get_data_type(array.dtype), value.vector.count)
+        address = _address(context, builder, signature, arguments, stored)
+        builder.store(builder.fptrunc(arguments[3], stored), address, align=1)
 
-    return types.void(array, types.intp, types.intp, lanes), lower
+    return types.void(array, types.intp, types.intp, value), lower
 
 
 @intrinsic

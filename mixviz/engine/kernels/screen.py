@@ -24,7 +24,7 @@ from mixviz.engine.kernels.lanes import (
     total,
     where_less,
 )
-from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of, origin_of
+from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of
 from mixviz.engine.kernels.nearest import adds_by_lanes, assign, work_of
 from mixviz.engine.kernels.pool import pieces_for, share_out, summed
 
@@ -37,12 +37,14 @@ _SHORTEST, _LONGEST = 1e-20, 1e30
 _MOST_REMOTE = 1e10
 _ROUNDING = 2.0**-24
 _MOVES = 128
+_FEW = 63
 NO_CLUSTER = -1
 
 
 class Screen(NamedTuple):
-    """The points less their origin, in single precision."""
+    """The points less their middle, in single precision."""
 
+    middle: Floats  # (d,). The shorter the points are, the less rounding there is to allow for.
     groups: Any  # (groups, d + 1, _GROUP): each column, then the squared length
     scatter: float  # The sum of the squared lengths.
 
@@ -56,14 +58,19 @@ def screen_of(X: Floats, k: int) -> Screen | None:
     memory = np.empty(shape[0] * shape[1] * shape[2] + WIDTH, np.float32)
     skip = -memory.ctypes.data // 4 % WIDTH  # To start on a cache line.
     groups = memory[skip : skip - WIDTH].reshape(shape)
-    work = work_of(X, 0)
+    middle, work = _median(X), work_of(X, 0)
     pieces = pieces_for(work)
-    share_out(_narrow, pieces, work, X, pieces, groups)
-    lengths = groups[:, d]
-    typical = float(np.sort(lengths[:: len(groups) // 100, 0])[50])
+    share_out(_narrow, pieces, work, X, middle, pieces, groups)
+    lengths = groups[:, d].ravel()
+    typical = float(_median(lengths))
     if not (typical > _SHORTEST and lengths.max() < min(_LONGEST, _MOST_REMOTE * typical)):
         return None
-    return Screen(groups, float(lengths.sum(dtype=float)))
+    return Screen(middle, groups, float(lengths.sum(dtype=float)))
+
+
+def _median(rows: Floats) -> Floats:
+    """Roughly, from a few of them."""
+    return np.sort(rows[:: len(rows) // _FEW][:_FEW], axis=0)[_FEW // 2]
 
 
 def no_labels(screen: Screen, r: int) -> Ints:
@@ -73,31 +80,32 @@ def no_labels(screen: Screen, r: int) -> Ints:
 def reassign(X: Floats, screen: Screen, means: Floats, labels: Ints) -> tuple[Floats, Floats]:
     """Bring `labels` up to date, in place, and return what that adds to `cluster_sums`."""
     r, k, d = means.shape
-    work = work_of(X, k) // 3
-    gains, sums = summed(_reassign, r, work, [(), (k, d + 1)], X, screen.groups, means, labels)
+    work, arguments = work_of(X, k) // 3, (X, screen.middle, screen.groups, means, labels)
+    gains, sums = summed(_reassign, r, work, [(), (k, d + 1)], *arguments)
     return gains, sums
 
 
 @kernel
-def _narrow(begin: int, end: int, X: Floats, pieces: int, groups: Any) -> None:
+def _narrow(begin: int, end: int, X: Floats, middle: Floats, pieces: int, groups: Any) -> None:
     n, d = X.shape
-    tile, origin = scratch(d + 1, _GROUP), np.empty(d)
-    for a in range(d):
-        origin[a] = origin_of(X, a)
+    tile = scratch(d + 1, _GROUP)
     low, high = piece_rows(n, begin, pieces)[0], piece_rows(n, end - 1, pieces)[1]
     for first in range(low, high, _GROUP):
         group, size = groups[first // _GROUP], min(_GROUP, n - first)
+        if size < _GROUP:
+            clear(tile)
         read_block(X, first, size, tile)
-        length = filled(np.float32(0))
-        for a in range(d):
-            for i in range(_GROUP):
-                group[a, i] = tile[a, i] - origin[a] if i < size else 0.0
-            length += load(group, a, 0) * load(group, a, 0)
-        store(group, d, 0, length)
+        for i in range(0, _GROUP, WIDTH):
+            real, length = load(tile, d, i), filled(0.0)
+            for a in range(d):
+                x = (load(tile, a, i) - middle[a]) * real
+                store(group, a, i, x)
+                length += x * x
+            store(group, d, i, length)
 
 
 @inlined
-def _prepare(means: Floats, lift: Floats, slopes: Any, centres: Floats) -> tuple[float, float]:
+def _prepare(means: Floats, middle: Floats, slopes: Any, centres: Floats) -> tuple[float, float]:
     """Scores ‖c‖² − 2 x·c, each lowered by the rounding that its own centre can cause.
 
     Returns γ, such that a score is off by at most γ (‖x‖² + 2 ‖c‖²), and the largest ‖c‖².
@@ -110,7 +118,7 @@ def _prepare(means: Floats, lift: Floats, slopes: Any, centres: Floats) -> tuple
         length = 0.0
         for a in range(d):
             centres[j, a] = means[j, a]
-            offset = means[j, a] + lift[SHIFT, a]
+            offset = means[j, a] - middle[a]
             slopes[j, a] = -2 * offset
             length += offset * offset
         slopes[j, d], longest = length * (1 - 2 * rounding), max(longest, length)
@@ -177,6 +185,7 @@ def _reassign(
     begin: int,
     end: int,
     X: Floats,
+    middle: Floats,
     groups: Any,
     means: Floats,
     labels: Ints,
@@ -191,7 +200,7 @@ def _reassign(
     clear(centres)
     for task in range(begin, end):
         run, count = task // pieces, 0
-        rounding, longest = _prepare(means[run], lift, slopes, centres)
+        rounding, longest = _prepare(means[run], middle, slopes, centres)
         low, high = piece_rows(n, task % pieces, pieces)
         clear(tally)
         for first in range(low, high, _GROUP):
