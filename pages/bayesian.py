@@ -1,8 +1,9 @@
 """What does a prior change?"""
 
 from mixviz.scenes.scene import LAST_FRAME
-from mixviz.ui import controls, shell, state, widgets
+from mixviz.ui import controls, state, widgets
 from mixviz.ui.bayesian import gibbs, small_sample, surface, variational
+from mixviz.ui.topics import topic_switch
 
 TOPICS = {
     "variational": ("Variational", variational.show),
@@ -15,16 +16,10 @@ TOPICS = {
 if state.scene().model.method != "gmm":
     state.edit({"model.method": "gmm"})
 
-with shell.tools():
-    topic = widgets.segments(
-        "Topic",
-        "options.topic",
-        {name: title for name, (title, _) in TOPICS.items()},
-        # A run opens on its start, but a chain's picture is all its draws.
-        changes=lambda name: {"options.topic": name, "frame": LAST_FRAME * (name == "gibbs")},
-        label_visibility="collapsed",
-        width="content",
-    )
+# A run opens on its start, but a chain's picture is all its draws.
+topic = topic_switch(
+    TOPICS, lambda name: {"options.topic": name, "frame": LAST_FRAME * (name == "gibbs")}
+)
 
 if topic == "surface":
     with controls.main():

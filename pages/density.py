@@ -1,7 +1,8 @@
 """How likely is each place?"""
 
-from mixviz.ui import controls, shell, widgets
+from mixviz.ui import controls
 from mixviz.ui.density import anomalies, estimators, gaussian, generator
+from mixviz.ui.topics import topic_switch
 
 TOPICS = {
     "estimators": ("Estimators", estimators.show),
@@ -10,11 +11,7 @@ TOPICS = {
     "gaussian": ("Gaussian", gaussian.show),
 }
 
-titles = {topic: title for topic, (title, _) in TOPICS.items()}
-with shell.tools():
-    topic = widgets.segments(
-        "Topic", "options.topic", titles, label_visibility="collapsed", width="content"
-    )
+topic = topic_switch(TOPICS)
 if topic != "gaussian":
     controls.data_controls()
 

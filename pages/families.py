@@ -1,8 +1,8 @@
 """What if clusters are not Gaussian?"""
 
-from mixviz.ui import shell, widgets
 from mixviz.ui.families import colours, counts, digits, tails, words
 from mixviz.ui.families.sources import entering
+from mixviz.ui.topics import topic_switch
 
 TOPICS = {
     "tails": ("Heavy tails", tails.show),
@@ -12,13 +12,4 @@ TOPICS = {
     "colours": ("Images", colours.show),
 }
 
-with shell.tools():
-    topic = widgets.segments(
-        "Topic",
-        "options.topic",
-        {name: title for name, (title, _) in TOPICS.items()},
-        changes=entering,
-        label_visibility="collapsed",
-        width="content",
-    )
-TOPICS[topic][1]()
+TOPICS[topic_switch(TOPICS, entering)][1]()
