@@ -65,7 +65,7 @@ def _traces(results: Results) -> str:
 
 def _density(results: Results) -> str:
     options, view = results.scene.options, results.view
-    estimate = Trial.of(view.points.copy()).smoothed(options.kernel, options.bandwidth)
+    estimate = Trial.of(view.points.copy()).estimate(options.kernel, options.bandwidth)
     x, y = map(np.linspace, view.bounds[:, 0], view.bounds[:, 1], _CELLS)
     heights = estimate.density(np.stack(np.meshgrid(x, y[::-1]), axis=-1).reshape(-1, 2))
     shades = np.sqrt(heights / heights.max()).reshape(len(y), len(x))

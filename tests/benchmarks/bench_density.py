@@ -67,13 +67,15 @@ def kernel_row(n, d):
 def four_estimators(points):
     """All that the density page computes: every setting cross-validated, and four pictures."""
     trial = validation.Trial.of(points)
-    for estimate in (
-        trial.histogram(validation.histogram_scores(trial).best),
-        trial.smoothed("gaussian", validation.kernel_scores(trial, "gaussian").best),
-        trial.mixture("full", 1),
-        trial.mixture("full", validation.mixture_scores(trial, "full", range(1, 9)).best),
-    ):
-        heights(estimate, frame_of(trial))
+    widths = validation.WIDTHS
+    for estimator, settings in [
+        ("histogram", widths),
+        ("gaussian", widths),
+        ("full", [1]),
+        ("full", range(1, 9)),
+    ]:
+        best = validation.cross_validate(trial, estimator, settings).best
+        heights(trial.estimate(estimator, best), frame_of(trial))
 
 
 def tree_row(n, d, method):

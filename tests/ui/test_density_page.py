@@ -13,6 +13,7 @@ def test_widths_under_and_overfit_until_cross_validated(open_page):
     page = open_page("density", {**changes, "data.source": "blobs", "data.n": 60, "model.k": 1})
     assert text_of(page).count("Underfits") == 2
     assert text_of(page).count("Overfits") == 1
+    assert page.button(key="remedy").label == "Use K = 3"
     page.button(key="cross-validate").click().run()
     assert text_of(page).count("The cross-validated choice") == 3
     assert page.scene.model.k == 3

@@ -18,6 +18,7 @@ from mixviz.engine.kernels.smoothing import kernel_sums
 from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
 
 Kernel = Literal["gaussian", "box"]
 
@@ -112,18 +113,22 @@ class MixtureDensity:
     params: Params
 
     @classmethod
-    def fitted(cls, family: Gaussian, points: Floats, k: int) -> "MixtureDensity":
-        return cls(family, fit(family, points, k, "best", 0, _RULES).final)
+    def fitted(
+        cls, family: Gaussian, points: Floats, k: int, progress: Progress | None
+    ) -> "MixtureDensity":
+        return cls(family, fit(family, points, k, "best", 0, _RULES, progress).final)
 
     @classmethod
-    def hurried(cls, family: Gaussian, points: Floats, k: int) -> "MixtureDensity":
+    def hurried(
+        cls, family: Gaussian, points: Floats, k: int, progress: Progress | None
+    ) -> "MixtureDensity":
         """For the many fits of cross-validation: a short search among shuffled points."""
         sample = points[:_SEARCHED]
         if not 1 < k <= _MOST_HURRIED or count_distinct(sample, k) < k:
-            return cls.fitted(family, points, k)
+            return cls.fitted(family, points, k, progress)
         params = quick_mixture(family, sample, k, np.random.default_rng(0))
         if len(points) > _SEARCHED:
-            params = resume(family, points, params, _REFINEMENT).final
+            params = resume(family, points, params, _REFINEMENT, progress=progress).final
         return cls(family, params)
 
     @property

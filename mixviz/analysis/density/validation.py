@@ -1,8 +1,9 @@
 """Held-out log-likelihood, on the same folds for every estimator."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.points import count_distinct
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import Scales, scales_of
 from mixviz.errors import InputError
 
@@ -71,9 +72,10 @@ class Trial:
     @classmethod
     def of(cls, points: Floats) -> "Trial":
         rng = np.random.default_rng(0)
-        points = points[rng.permutation(len(points))]
+        points = points.take(rng.permutation(len(points)), axis=0)
         steps = scales_of(points).steps
-        points += steps * rng.uniform(-0.5, 0.5, points.shape)
+        if steps.any():
+            points += steps * rng.uniform(-0.5, 0.5, points.shape)
         extent = np.array([(axis.min(), axis.max()) for axis in points.T])
         return cls(points, steps, spreads_of(points), extent, _folds(points))
 
@@ -93,19 +95,23 @@ class Trial:
     def without(self, fold: Ints) -> Floats:
         return np.delete(self.points, fold, axis=0)
 
-    def histogram(self, width: float, points: Floats | None = None) -> Histogram:
-        widths = np.maximum(width * self.spreads, self.steps)
-        return Histogram.over(self._or_all(points), self.extent, widths)
-
-    def smoothed(self, kernel: Kernel, width: float, points: Floats | None = None) -> KernelDensity:
-        widths = np.maximum(width * self.spreads, _NARROWEST[kernel] * self.steps)
-        return KernelDensity(self._or_all(points), widths, kernel)
-
-    def mixture(self, covariance: str, k: float, points: Floats | None = None) -> MixtureDensity:
-        family = Gaussian(self._scales, covariance)
-        if points is None:
-            return MixtureDensity.fitted(family, self.points, int(k))
-        return MixtureDensity.hurried(family, points, int(k))
+    def estimate(
+        self,
+        estimator: str,
+        setting: float,
+        training: Floats | None = None,
+        progress: Progress | None = None,
+    ) -> Estimate:
+        """A "histogram" or a kernel at a width, or a covariance type at a K."""
+        points = self.points if training is None else training
+        if estimator == "histogram":
+            widths = np.maximum(setting * self.spreads, self.steps)
+            return Histogram.over(points, self.extent, widths)
+        if estimator in _NARROWEST:
+            widths = np.maximum(setting * self.spreads, _NARROWEST[estimator] * self.steps)
+            return KernelDensity(points, widths, cast(Kernel, estimator))
+        fit = MixtureDensity.fitted if training is None else MixtureDensity.hurried
+        return fit(Gaussian(self._scales, estimator), points, int(setting), progress)
 
     @cached_property
     def _scales(self) -> Scales:
@@ -113,29 +119,9 @@ class Trial:
         scales = scales_of(self.points)
         return replace(scales, used=np.ones_like(scales.used))
 
-    def _or_all(self, points: Floats | None) -> Floats:
-        return self.points if points is None else points
-
-
-def histogram_scores(trial: Trial, progress: Progress | None = None) -> Scores:
-    return cross_validate(trial, trial.histogram, WIDTHS, progress)
-
-
-def kernel_scores(trial: Trial, kernel: Kernel, progress: Progress | None = None) -> Scores:
-    return cross_validate(trial, partial(trial.smoothed, kernel), WIDTHS, progress)
-
-
-def mixture_scores(
-    trial: Trial, covariance: str, ks: Sequence[int], progress: Progress | None = None
-) -> Scores:
-    return cross_validate(trial, partial(trial.mixture, covariance), ks, progress)
-
 
 def cross_validate(
-    trial: Trial,
-    estimator: Callable[[float, Floats], Estimate],
-    settings: Sequence[float],
-    progress: Progress | None = None,
+    trial: Trial, estimator: str, settings: Sequence[float], progress: Progress | None = None
 ) -> Scores:
     """One empty bin would score −∞, so each model lends one point's mass to a flat density."""
     flat = 1 / (np.ptp(trial.extent, axis=1) + trial.spreads).prod()
@@ -144,18 +130,22 @@ def cross_validate(
         kept = trial.without(fold)
         places = np.concatenate([trial.points[fold], kept[-_TRAINING_SCORED:]])
         for i, setting in enumerate(settings):
-            density = estimator(setting, kept).density(places)
+            done = turn * len(settings) + i
+            report = part_of(progress, done, done + 1, len(trial.folds) * len(settings))
+            density = trial.estimate(estimator, setting, kept, report).density(places)
             scores = np.log((len(kept) * density + flat) / (len(kept) + 1))
             held_out[i] += scores[: len(fold)].sum() / trial.scored
             training[i] += scores[len(fold) :].mean() / len(trial.folds)
-            if progress:
-                progress((turn + (i + 1) / len(settings)) / len(trial.folds))
+            if report:
+                report(1)
     return Scores(tuple(settings), training, held_out)
 
 
 def _folds(points: Floats) -> tuple[Ints, ...]:
-    ranks = [np.unique(axis, return_inverse=True)[1] for axis in points.T]
-    groups = np.unique(ranks[0] * len(points) + ranks[-1], return_inverse=True)[1]
+    groups = np.unique(points[:, 0], return_inverse=True)[1]
+    if points.shape[1] == 2 and groups.max() + 1 < len(points):
+        ranks = np.unique(points[:, 1], return_inverse=True)[1]
+        groups = np.unique(groups * len(points) + ranks, return_inverse=True)[1]
     distinct = int(groups.max()) + 1
     if distinct < FOLDS:
         raise InputError(f"Holding points out needs {FOLDS} distinct ones, not {distinct}.")

@@ -11,6 +11,7 @@ from mixviz.figures.density.strokes import dots, line, nodes
 from mixviz.figures.film.wording import signed
 
 _BINS = 50
+_MOST_LINES = 12
 
 
 def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
@@ -49,8 +50,12 @@ def shares_figure(draws: Draws) -> go.Figure:
     n = len(draws.points)
     sizes = np.unique(np.geomspace(1, n, 200).round().astype(int))
     end = max(n, 10)
-    traces = []
-    for j, (weight, shares) in enumerate(zip(draws.weights, draws.shares(sizes).T, strict=True)):
+    traces, every = [], draws.shares(sizes)
+    heaviest = np.sort(np.argsort(-draws.weights)[:_MOST_LINES]).tolist()
+    notes = [f"the {_MOST_LINES} heaviest components"] * (len(draws.weights) > _MOST_LINES)
+    top = min(1.0, 4 * draws.weights.max())
+    for j in heaviest:
+        weight, shares = draws.weights[j], every[:, j]
         colour = theme.colour(j)
         traces += [
             line([1, end], [weight, weight], color=colour, width=1.2, dash="dash"),
@@ -60,7 +65,8 @@ def shares_figure(draws: Draws) -> go.Figure:
     return theme.figure(
         *traces,
         xaxis={"title": "points drawn", "type": "log", "dtick": 1, "exponentformat": "none"},
-        yaxis={"title": "share (dashed: weight)", "range": [-0.04, 1.04]},
+        yaxis={"title": "share (dashed: weight)", "range": [-0.04 * top, 1.04 * top]},
+        annotations=[note | {"y": 1} for note in marks.corner_note(notes)],
     )
 
 
@@ -68,11 +74,13 @@ def latest_sentence(view: View, draws: Draws) -> str:
     """The two steps that made the latest point."""
     j = int(draws.components[-1])
     low, high = draws.weights[:j].sum(), draws.weights[: j + 1].sum()
-    place = ", ".join(signed(f"{value:.4g}") for value in view.project(draws.points[-1]))
+    place = ",\N{NO-BREAK SPACE}".join(
+        signed(f"{value:.4g}") for value in view.project(draws.points[-1])
+    )
     return (
         f"Draw {len(draws.points):,}: the random number {draws.spins[-1]:.3f} fell between "
         f"{low:.3f} and {high:.3f}, which picks component {j + 1}. "
-        f"Its Gaussian then gave the ringed point ({place})."
+        f"Its Gaussian gave the ringed point ({place})."
     )
 
 

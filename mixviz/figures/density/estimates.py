@@ -67,7 +67,7 @@ def estimate_figure(
         shades = (255 * np.sqrt(np.minimum(density / top, 1))).round().astype(np.uint8)
         field = go.Heatmap(x=axes[0], y=axes[1], z=shades, zmin=0, zmax=255, hoverinfo="skip")
         field.update(
-            colorscale=theme.SEQUENTIAL, showscale=False, zsmooth=False if stepped else "best"
+            colorscale=theme.SEQUENTIAL, showscale=False, zsmooth=False if stepped else "fast"
         )
         traces = [field, dots(points, color=theme.INK, size=2.5, opacity=0.5)]
     return theme.figure(*traces, xaxis=x, yaxis={**y, "nticks": 5, "ticks": ""})

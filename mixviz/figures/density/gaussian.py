@@ -69,10 +69,10 @@ def distance_sentence(gaussian: PlaneGaussian, point: Floats) -> str:
     distance = gaussian.mahalanobis(point)
     if not math.isfinite(distance):
         return "No sample can ever fall at the diamond, however near the mean it looks."
-    beyond = math.exp(-(distance**2) / 2) if gaussian.rank == 2 else math.erfc(distance / 2**0.5)
-    share = f"{beyond:.1%}" if beyond >= 0.001 else "Under 0.1%"
     if gaussian.rank == 0:
         return "The diamond is on the mean, where every sample falls."
+    beyond = math.exp(-(distance**2) / 2) if gaussian.rank == 2 else math.erfc(distance / 2**0.5)
+    share = f"{beyond:.1%}" if beyond >= 0.001 else "Under 0.1%"
     return f"{share} of samples are further out than the diamond, by Mahalanobis distance."
 
 

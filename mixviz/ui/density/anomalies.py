@@ -61,7 +61,9 @@ def show() -> None:
             on_click=_move_threshold,
             clicks="anywhere",
         )
-        st.dataframe(_listing(dataset, ranking, flagged), height=215, hide_index=True)
+        decimals = {"Log density": st.column_config.NumberColumn(format="%.2f")}
+        listing = _listing(dataset, ranking, flagged)
+        st.dataframe(listing, height=212, hide_index=True, column_config=decimals)
         download(
             "Flagged rows (CSV)",
             dataset,
@@ -79,7 +81,7 @@ def _move_threshold(click: Click) -> None:
 def _listing(dataset: Dataset, ranking: Ranking, flagged: Ints) -> pd.DataFrame:
     rows = flagged[:_LISTED_ROWS]
     listing = pd.DataFrame(
-        {"Row": dataset.rows[rows] + 1, "Log density": ranking.log_density[rows].round(2)}
+        {"Row": dataset.rows[rows] + 1, "Log density": ranking.log_density[rows]}
     )
     for place, name in enumerate(dataset.columns[:_LISTED_COLUMNS]):
         while name in listing:

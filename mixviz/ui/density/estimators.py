@@ -4,28 +4,25 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
-from mixviz.analysis.density import validation
-from mixviz.analysis.density.estimators import Estimate, Kernel
-from mixviz.analysis.density.validation import FOLDS, WIDTHS, Scores, Trial
+from mixviz.analysis.density.validation import FOLDS, WIDTHS, Scores, Trial, cross_validate
 from mixviz.data.view import View
 from mixviz.figures.density import estimates
-from mixviz.scenes.options.density import Options
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture_controls
 from mixviz.ui.notes import fit_notes
-from mixviz.ui.verdict import show_verdict
+from mixviz.ui.verdict import Offer, show_verdict
 
 _AXES = {"both": [0, 1], "across": [0], "upwards": [1]}
 _MOST_K_TRIED = 8
 
-_histogram_scores = cached(validation.histogram_scores, "Trying bin widths")
-_kernel_scores = cached(validation.kernel_scores, "Trying bandwidths")
-_mixture_scores = cached(validation.mixture_scores, "Trying mixtures")
-_mixture = cached(Trial.mixture)
+_scores = cached(cross_validate, "Cross-validating")
+_estimate = cached(Trial.estimate, "Fitting")
+_score_figure = cached(estimates.score_figure)
 
 
 class _Kind(NamedTuple):
@@ -38,7 +35,7 @@ class _Kind(NamedTuple):
 
 class _Entry(NamedTuple):
     kind: _Kind
-    estimate: Estimate
+    estimator: str
     scores: Scores
     setting: float
 
@@ -50,8 +47,7 @@ _MIXTURE = _Kind("GMM", "GMM", "the GMM", "K", "model.k")
 
 
 def show() -> None:
-    scene, view = state.scene(), state.view(distance_based=False)
-    options: Options = scene.options
+    options, view = state.scene().options, state.view(distance_based=False)
     view = view if view.linear else View(view.space, view.axes, transformed=True)
     axes = _AXES[options.along] if view.dims == 2 else [0]
     titles = [view.titles[axis] for axis in axes]
@@ -64,77 +60,92 @@ def show() -> None:
     mixture_controls()
 
     trial = _trial(view, axes)
-    entries = _entries(trial, options, scene.model.covariance, scene.model.k)
+    bins = _by_width(_HISTOGRAM, trial, "histogram")
+    kernels = _by_width(_KERNELS, trial, options.kernel)
     with widths:
-        _width_slider("Bin width", entries[0])
+        _width_slider(bins)
         widgets.segments("Kernel", "options.kernel", {"gaussian": "Gaussian", "box": "Box"})
-        _width_slider("Bandwidth", entries[1])
-    best_k = entries[3].scores.best
-    controls.main().button("Cross-validate all", "cross-validate", on_click=_take, args=(best_k,))
+        _width_slider(kernels)
 
-    held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
-    stored = {entry.kind.noun: entry.estimate.stored for entry in entries}
-    show_verdict(estimates.ranking_sentence(held_out, stored))
-    best = max(entry.scores.held_out.max() for entry in entries)
-    top = _top(trial, entries[1].scores.best, options.kernel)
-    for column, entry in zip(st.columns(4), entries, strict=True):
+    answer, columns = st.container(key="verdict"), st.columns(4)
+    top = _top(trial, options.kernel, kernels.scores.best)
+    entries = [bins, kernels, _Entry(_GAUSSIAN, "full", _scores(trial, "full", [1]), 1)]
+    stored = {}
+    for place, column in enumerate(columns):
+        # The mixtures take longest, so the browser has the other pictures to draw meanwhile.
+        if place == len(entries):
+            entries.append(_mixtures(trial))
         with column:
-            _picture(entry, trial, titles, top)
-            _curve(entry, entries, best)
+            stored[entries[place].kind.noun] = _picture(entries[place], trial, titles, top)
+    for column, entry in zip(columns, entries, strict=True):
+        with column:
+            _curve(entry, entries)
+
+    best = {"options.bin_width": None, "options.bandwidth": None, "model.k": entries[3].scores.best}
+    controls.main().button(
+        "Cross-validate all", "cross-validate", on_click=state.edit, args=(best,)
+    )
+    held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
+    show_verdict(estimates.ranking_sentence(held_out, stored), _better_k(entries[3]), answer)
     fit_notes([], _notes(trial, view, titles))
 
 
-def _entries(trial: Trial, options: Options, covariance: str, k: int) -> list[_Entry]:
-    k = min(k, trial.most_components)
-    bins, kernels = _histogram_scores(trial), _kernel_scores(trial, options.kernel)
-    width, bandwidth = _notch(options.bin_width, bins), _notch(options.bandwidth, kernels)
+def _by_width(kind: _Kind, trial: Trial, estimator: str) -> _Entry:
+    scores, width = _scores(trial, estimator, WIDTHS), state.scene().get(kind.path)
+    notch = scores.best if width is None else min(WIDTHS, key=lambda notch: abs(notch - width))
+    return _Entry(kind, estimator, scores, notch)
+
+
+def _mixtures(trial: Trial) -> _Entry:
+    model = state.scene().model
+    k = min(model.k, trial.most_components)
     usual = range(1, min(_MOST_K_TRIED, trial.most_components) + 1)
-    mixtures = _mixture_scores(trial, covariance, usual)
+    scores = _scores(trial, model.covariance, usual)
     if k not in usual:
-        mixtures = mixtures.joined(_mixture_scores(trial, covariance, [k]))
-    single = _mixture_scores(trial, "full", [1])
-    return [
-        _Entry(_HISTOGRAM, trial.histogram(width), bins, width),
-        _Entry(_KERNELS, trial.smoothed(options.kernel, bandwidth), kernels, bandwidth),
-        _Entry(_GAUSSIAN, _mixture(trial, "full", 1), single, 1),
-        _Entry(_MIXTURE, _mixture(trial, covariance, k), mixtures, k),
-    ]
+        scores = scores.joined(_scores(trial, model.covariance, [k]))
+    return _Entry(_MIXTURE, model.covariance, scores, k)
 
 
-def _notch(width: float | None, scores: Scores) -> float:
-    return scores.best if width is None else min(WIDTHS, key=lambda notch: abs(notch - width))
+def _better_k(entry: _Entry) -> Offer | None:
+    """Widths follow cross-validation but K does not, so the GMM may be losing for want of it."""
+    if not _judged(entry).endswith("fits") or state.scene().lesson:
+        return None
+    return Offer(f"Use K = {entry.scores.best}", {"model.k": entry.scores.best}, urgent=False)
 
 
-def _width_slider(label: str, entry: _Entry) -> None:
+def _judged(entry: _Entry) -> str:
+    if not entry.kind.path:
+        return "nothing to tune"
+    return estimates.verdict(entry.scores, entry.setting, entry.kind is not _MIXTURE)
+
+
+def _width_slider(entry: _Entry) -> None:
     tip = "In spreads: each column's standard deviation, or less if outliers inflate it."
-    notches = {width: f"{width:g}" for width in WIDTHS}
-    widgets.notches(label, entry.kind.path, notches, shown=entry.setting, help=tip)
+    kind, notches = entry.kind, {width: f"{width:g}" for width in WIDTHS}
+    widgets.notches(kind.knob.capitalize(), kind.path, notches, shown=entry.setting, help=tip)
 
 
-def _picture(entry: _Entry, trial: Trial, titles: list[str], top: float) -> None:
-    kind, judged = entry.kind, "nothing to tune"
-    if kind.path:
-        judged = estimates.verdict(entry.scores, entry.setting, kind is not _MIXTURE)
+def _picture(entry: _Entry, trial: Trial, titles: list[str], top: float) -> int:
+    """Returns how many numbers the estimate stores."""
+    kind, judged = entry.kind, _judged(entry)
+    stored, figure = _drawn(trial, entry.estimator, entry.setting, titles, top)
     tone = "orange" if judged.endswith("fits") else "gray"
-    stored = f"{estimates.count_text(entry.estimate.stored)} numbers"
-    st.markdown(f"**{kind.title}** :gray[· {stored}]  \n:{tone}[{judged[0].upper()}{judged[1:]}]")
-    figure = estimates.estimate_figure(entry.estimate, trial, titles, top)
+    size = f"{estimates.count_text(stored)} numbers"
+    st.markdown(f"**{kind.title}** :gray[· {size}]  \n:{tone}[{judged.capitalize()}]")
     chart(figure, key=f"estimate-{kind.short}", alt=f"{kind.title}: {judged}", height=250)
+    return stored
 
 
-def _curve(entry: _Entry, entries: list[_Entry], best: float) -> None:
+def _curve(entry: _Entry, entries: list[_Entry]) -> None:
     kind = entry.kind
     if kind.path:
-        figure = estimates.score_figure(entry.scores, entry.setting, kind.knob, best)
+        best = max(other.scores.held_out.max() for other in entries)
+        figure = _score_figure(entry.scores, entry.setting, kind.knob, best)
         alt, clicked = f"Log-likelihood against {kind.knob}", partial(_choose, kind.path)
         chart(figure, key=f"scores-{kind.short}", alt=alt, height=165, on_click=clicked)
     else:
         figure = estimates.ranking_figure({e.kind.short: e.scores.at(e.setting) for e in entries})
         chart(figure, key="scores", alt="Held-out log-likelihoods", height=165, still=True)
-
-
-def _take(best_k: int) -> None:
-    state.edit({"options.bin_width": None, "options.bandwidth": None, "model.k": best_k})
 
 
 def _choose(path: str, click: Click) -> None:
@@ -166,8 +177,15 @@ def _trial(view: View, axes: list[int]) -> Trial:
 
 
 @cached
-def _top(trial: Trial, bandwidth: float, kernel: Kernel) -> float:
+def _drawn(
+    trial: Trial, estimator: str, setting: float, titles: list[str], top: float
+) -> tuple[int, go.Figure]:
+    estimate = _estimate(trial, estimator, setting)
+    return estimate.stored, estimates.estimate_figure(estimate, trial, titles, top)
+
+
+@cached
+def _top(trial: Trial, kernel: str, bandwidth: float) -> float:
     """From the cross-validated estimate, so that the scale holds still while a width changes."""
-    estimate = trial.smoothed(kernel, bandwidth)
-    peak = estimate.density(trial.points[: estimates.DOTS]).max()
+    peak = trial.estimate(kernel, bandwidth).density(trial.points[: estimates.DOTS]).max()
     return float(peak * (1.6 if trial.points.shape[1] == 1 else 1.1))

@@ -1,13 +1,17 @@
 """The fitted mixture, run forwards."""
 
+import plotly.graph_objects as go
 import streamlit as st
 
 from mixviz.analysis.density.draws import draw
 from mixviz.data.spreadsheets import columns_of, csv_bytes
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
 from mixviz.figures import marks
 from mixviz.figures.density import draws as figures
 from mixviz.scenes.options.density import MOST_DRAWS, Options
 from mixviz.ui import controls, state
+from mixviz.ui.cache import cached
 from mixviz.ui.chart import chart
 from mixviz.ui.density.shared import draw_controls, mixture, mixture_controls
 from mixviz.ui.notes import fit_notes
@@ -30,14 +34,14 @@ def show() -> None:
 
     show_verdict(figures.latest_sentence(view, draws))
     pictures = {
-        "The data and its mixture": marks.fit_figure(view, trace.family, trace.final),
+        "The data and its mixture": _data_figure(view, trace),
         "New points from the mixture": figures.draws_figure(view, trace, draws),
         "Shares approach the weights": figures.shares_figure(draws),
     }
     for place, (column, title) in enumerate(zip(st.columns(3), pictures, strict=True)):
         with column:
             st.markdown(f"**{title}**")
-            chart(pictures[title], key=f"generator-{place}", alt=title, height=380)
+            chart(pictures[title], key=f"generator-{place}", alt=title, height=430)
     with st.container(horizontal=True, vertical_alignment="center"):
         download(
             "New points (CSV)",
@@ -48,6 +52,11 @@ def show() -> None:
         )
         st.caption(figures.shares_sentence(draws))
     fit_notes([trace.family])
+
+
+@cached
+def _data_figure(view: View, trace: Trace) -> go.Figure:
+    return marks.fit_figure(view, trace.family, trace.final)
 
 
 def _draw_one_more() -> None:

@@ -8,9 +8,7 @@ from mixviz.analysis.density.estimators import KernelDensity
 from mixviz.analysis.density.validation import (
     WIDTHS,
     Trial,
-    histogram_scores,
-    kernel_scores,
-    mixture_scores,
+    cross_validate,
 )
 from mixviz.errors import InputError
 
@@ -52,7 +50,7 @@ def test_kernels_match_exact_sums_despite_outliers_and_offset(kernel, dims, n, e
 @pytest.mark.parametrize("dims", [1, 2])
 def test_histogram_agrees_with_numpy(dims):
     trial = Trial.of(two_blobs(500, dims))
-    histogram = trial.histogram(0.35)
+    histogram = trial.estimate("histogram", 0.35)
     bins = zip(histogram.origin, histogram.widths, histogram.shape, strict=True)
     edges = [start + width * np.arange(count + 1) for start, width, count in bins]
     counts, _ = np.histogramdd(trial.points, edges)
@@ -65,10 +63,10 @@ def test_histogram_agrees_with_numpy(dims):
 
 def test_one_gaussian_is_the_maximum_likelihood_estimate():
     trial = Trial.of(two_blobs(3_000, 2))
-    points, estimate = trial.points, trial.mixture("full", 1)
+    points, estimate = trial.points, trial.estimate("full", 1)
     expected = multivariate_normal(points.mean(axis=0), np.cov(points.T, bias=True)).pdf(points)
     assert estimate.density(points) == pytest.approx(expected)
-    assert (estimate.stored, trial.mixture("full", 3).stored) == (5, 17)
+    assert (estimate.stored, trial.estimate("full", 3).stored) == (5, 17)
 
 
 @pytest.mark.parametrize("dims", [1, 2])
@@ -82,11 +80,11 @@ def test_every_density_integrates_to_one(dims, n):
     cells = np.indices([nodes] * dims).reshape(dims, -1).T
     places = ends[:, 0] + (cells + rng.random(cells.shape)) * steps
     for estimate in (
-        trial.histogram(0.35),
-        trial.smoothed("gaussian", 0.25),
-        trial.smoothed("box", 0.25),
-        trial.mixture("full", 1),
-        trial.mixture("diag", 2),
+        trial.estimate("histogram", 0.35),
+        trial.estimate("gaussian", 0.25),
+        trial.estimate("box", 0.25),
+        trial.estimate("full", 1),
+        trial.estimate("diag", 2),
     ):
         assert estimate.density(places).sum() * steps.prod() == pytest.approx(1, abs=0.01)
 
@@ -96,22 +94,27 @@ def test_held_out_scores_agree_with_scikit_learn_on_the_same_folds():
     assert sorted(np.concatenate(trial.folds)) == list(range(200))
     peer = Peer(bandwidth=0.5 * trial.spreads[0])
     total = sum(peer.fit(trial.without(fold)).score(trial.points[fold]) for fold in trial.folds)
-    assert kernel_scores(trial, "gaussian").at(0.5) == pytest.approx(total / 200, abs=0.005)
+    assert cross_validate(trial, "gaussian", WIDTHS).at(0.5) == pytest.approx(
+        total / 200, abs=0.005
+    )
 
 
 def test_cross_validation_sees_under_and_overfitting():
     trial = Trial.of(two_blobs(300, 2))
-    for scores in (histogram_scores(trial), kernel_scores(trial, "box")):
+    for scores in (
+        cross_validate(trial, "histogram", WIDTHS),
+        cross_validate(trial, "box", WIDTHS),
+    ):
         assert WIDTHS[5] < scores.best < WIDTHS[-3]
         assert scores.training.argmax() == 0
         assert np.isfinite(scores.held_out).all()
-    assert mixture_scores(trial, "full", [1, 2, 6]).best == 2
+    assert cross_validate(trial, "full", [1, 2, 6]).best == 2
 
 
 @pytest.mark.parametrize("n", [500, 50_000])
 def test_bandwidth_is_near_the_theory_for_a_gaussian(n):
     trial = Trial.of(np.random.default_rng(0).normal(size=(n, 1)))
-    assert 0.4 < kernel_scores(trial, "gaussian").best / (1.06 * n**-0.2) < 2
+    assert 0.4 < cross_validate(trial, "gaussian", WIDTHS).best / (1.06 * n**-0.2) < 2
 
 
 @pytest.mark.parametrize("dims", [1, 2])
@@ -125,14 +128,14 @@ def test_repeats_do_not_drive_widths_to_zero(fault, dims):
     else:
         points[:150] = 4.2
     trial = Trial.of(points)
-    assert kernel_scores(trial, "gaussian").best > 0.15
-    assert histogram_scores(trial).best > 0.15
+    assert cross_validate(trial, "gaussian", WIDTHS).best > 0.15
+    assert cross_validate(trial, "histogram", WIDTHS).best > 0.15
 
 
 def test_units_and_offset_only_shift_the_scores():
     points = two_blobs(300, 2)
-    plain = kernel_scores(Trial.of(points), "gaussian")
-    moved = kernel_scores(Trial.of(points * [1e-6, 1] + [0, 1.7e9]), "gaussian")
+    plain = cross_validate(Trial.of(points), "gaussian", WIDTHS)
+    moved = cross_validate(Trial.of(points * [1e-6, 1] + [0, 1.7e9]), "gaussian", WIDTHS)
     assert moved.held_out == pytest.approx(plain.held_out + np.log(1e6), abs=1e-4)
 
 

@@ -9,7 +9,8 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from mixviz.analysis.choosing.advice import best_of
-from mixviz.analysis.choosing.sweep import Recipe, sweep
+from mixviz.analysis.choosing.recipe import Recipe
+from mixviz.analysis.choosing.sweep import sweep
 from mixviz.analysis.density import validation
 from mixviz.analysis.diagnosis import diagnose
 from mixviz.analysis.restarts import restarts_needed
@@ -155,8 +156,8 @@ class Facts(Results):
 
     @cached_property
     def kernels(self):
-        return validation.kernel_scores(self.trial, self.scene.options.kernel)
+        return validation.cross_validate(self.trial, self.scene.options.kernel, validation.WIDTHS)
 
     @cached_property
     def mixtures(self):
-        return validation.mixture_scores(self.trial, self.scene.model.covariance, range(1, 4))
+        return validation.cross_validate(self.trial, self.scene.model.covariance, range(1, 4))
