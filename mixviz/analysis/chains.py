@@ -1,6 +1,7 @@
 """Gibbs chains, and undoing the label switching in them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,20 @@ from mixviz.analysis.fit import fit
 from mixviz.analysis.matching import match
 from mixviz.analysis.priors import cluster_prior, pilot_fit
 from mixviz.analysis.search import canonical_order
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.loop import Rules
 from mixviz.engine.points import require_distinct
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 
 _BURN_IN = 0.25
 _MATCHED_ROWS = 400
 _MOST_PASSES = 5
+# A chain keeps every covariance that it draws.
+_MOST_NUMBERS = 16_000_000
+_FEWEST_SWEEPS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +38,13 @@ class Chain:
         """The first draw that counts."""
         return _burn_in(self.trace)
 
-    @property
+    @cached_property
     def switches(self) -> Ints:
         """The draws after the burn-in that are numbered otherwise than the one before."""
         changes = 1 + np.flatnonzero((self.ids[1:] != self.ids[:-1]).any(axis=1))
         return changes[changes > self.burn_in]
 
+    @cached_property
     def relabelled(self) -> Trace:
         draws, order = np.arange(len(self.ids))[:, None], self.ids.argsort(axis=1)
         params = {name: values[draws, order] for name, values in self.trace.params.items()}
@@ -57,14 +62,15 @@ def sample_chain(
 ) -> Chain:
     """A chain under the prior that is scaled to the clusters. "best" starts at its pilot fit."""
     require_distinct(X, k)
+    sweeps = min(sweeps, max(_MOST_NUMBERS // (k * X.shape[1] ** 2), _FEWEST_SWEEPS))
     scales = scales_of(X)
-    pilot = pilot_fit(X, scales, k, progress)
+    pilot = pilot_fit(X, scales, k, part_of(progress, 0, 0.2))
     family = Gibbs(scales, prior=cluster_prior(X, scales, pilot), swaps=swaps)
     opening: Any = start
     if isinstance(start, str) and start == "best":
         opening = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
-    trace = fit(family, X, k, opening, seed, Rules(max_iter=sweeps), progress)
-    return Chain(trace, relabel(trace, X, progress))
+    trace = fit(family, X, k, opening, seed, Rules(max_iter=sweeps), part_of(progress, 0.2, 0.9))
+    return Chain(trace, relabel(trace, X, part_of(progress, 0.9, 1)))
 
 
 def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
@@ -84,10 +90,10 @@ def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
             ids[t] = match(-resp.T @ log_average)
             if t >= first:
                 average[:, ids[t]] += resp / (len(trace) - first)
+            if progress:
+                progress((done + t / len(trace)) / _MOST_PASSES)
         if (ids == before).all():
             break
-        if progress:
-            progress((done + 1) / _MOST_PASSES)
     return ids[first].argsort()[ids]
 
 
@@ -102,7 +108,7 @@ def running_moments(means: Floats, first: int) -> tuple[Floats, Floats]:
     return average, covariance
 
 
-def palette_places(means: Floats, alive: Any = True) -> list[int]:
+def palette_places(means: Floats, alive: Bools | bool = True) -> list[int]:
     """Colours in the order that other pages number clusters, with any faded components last."""
     order = canonical_order(means)
     faded = ~np.broadcast_to(alive, len(means))[order]

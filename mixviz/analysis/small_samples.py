@@ -16,7 +16,7 @@ from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import Rules
 from mixviz.engine.params import take
 from mixviz.engine.points import count_distinct
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import Dirichlet
@@ -43,7 +43,7 @@ def largest_sample(n: int) -> int:
     return n - max(n // 4, 1)
 
 
-def three_fits(X: Floats, k: int, size: int, seed: int) -> Trio:
+def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | None = None) -> Trio:
     """All start from one K-means result. The two with a prior share it; it sees only the sample."""
     rng, size = np.random.default_rng(seed), min(size, largest_sample(len(X)))
     drawn = rng.choice(len(X), min(len(X), size + _MOST_HELD_OUT), replace=False)
@@ -55,7 +55,7 @@ def three_fits(X: Floats, k: int, size: int, seed: int) -> Trio:
             "the fits by. Take more points, or lower K."
         )
     scales = scales_of(sample)
-    prior = cluster_prior(sample, scales, pilot_fit(sample, scales, k))
+    prior = cluster_prior(sample, scales, pilot_fit(sample, scales, k, progress))
     families = (
         Gaussian(scales, remedy="none"),
         Mode(scales, prior=prior),
@@ -63,7 +63,7 @@ def three_fits(X: Floats, k: int, size: int, seed: int) -> Trio:
     )
     start = take(starts.start(Gaussian(scales), sample, k, "kmeans", [rng]), 0)
     start = take(start, canonical_order(start["means"]))
-    traces = tuple(resume(family, sample, start, _RULES) for family in families)
+    traces = tuple(resume(family, sample, start, _RULES, progress=progress) for family in families)
     own, other = (
         np.array([_score(trace, X[part]) for trace in traces]) for part in (rows, held_out)
     )
@@ -76,10 +76,9 @@ def learning_curves(
     """Held-out scores (sizes, repeats, methods); NaN where a sample had too few distinct points."""
     scores = np.full((len(sizes), repeats, len(METHODS)), np.nan)
     for done, (place, seed) in enumerate(np.ndindex(scores.shape[:2])):
-        if progress:
-            progress(done / (len(sizes) * repeats))
+        report = part_of(progress, done, done + 1, len(sizes) * repeats)
         try:
-            scores[place, seed] = three_fits(X, k, sizes[place], seed).held_out_scores
+            scores[place, seed] = three_fits(X, k, sizes[place], seed, report).held_out_scores
         except InputError:
             continue
     return scores

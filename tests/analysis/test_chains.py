@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from mixviz.analysis import chains
 from mixviz.analysis.chains import palette_places, running_moments, sample_chain
 
 CENTRES = np.array([[0.0, 0], [0, 8], [8, 0]])
@@ -11,7 +12,7 @@ def test_relabelling_undoes_switching_that_no_one_column_could_sort_out():
     chain = sample_chain(X, 3, "kmeans", 0, 200, swaps=0.2)
     assert len(chain.switches) > 10
     assert chain.trace.means[chain.burn_in :].std(axis=0).min() > 2
-    draws = chain.relabelled().means[chain.burn_in :]
+    draws = chain.relabelled.means[chain.burn_in :]
     np.testing.assert_allclose(draws.std(axis=0), 50**-0.5, rtol=0.3)
     averages = draws.mean(axis=0)
     np.testing.assert_allclose(sorted(averages.round().tolist()), CENTRES)
@@ -23,13 +24,18 @@ def test_relabelling_leaves_each_mixture_as_it_was():
     density = chain.trace.family.log_density
     for t in (5, 17, 30):
         np.testing.assert_allclose(
-            density(X, chain.relabelled().at(t)), density(X, chain.trace.at(t))
+            density(X, chain.relabelled.at(t)), density(X, chain.trace.at(t))
         )
 
 
 def test_labels_switch_unaided_only_where_components_overlap():
     assert not len(sample_chain(X, 3, "kmeans", 0, 100).switches)
     assert len(sample_chain(X[::3, :1].copy(), 3, "kmeans", 0, 200).switches) > 5
+
+
+def test_a_chain_is_as_long_as_its_covariances_have_room_for(monkeypatch):
+    monkeypatch.setattr(chains, "_MOST_NUMBERS", 30 * 3 * 2**2)
+    assert len(sample_chain(X, 3, "kmeans", 0, 2_000).trace) == 1 + 30
 
 
 def test_running_moments_survive_an_offset():

@@ -153,7 +153,9 @@ def test_gibbs_pairs_points_as_often_as_the_exact_posterior(swaps):
     X = points(5, gap=2.0)
     family = Gibbs(scales_of(X), prior=PRIOR, swaps=swaps)
     trace = fit(family, X, 2, "random", 0, Rules(max_iter=3000))
-    drawn = np.array([family.drawn_labels(X, trace.at(t)) for t in range(1, len(trace))])
+    drawn = np.array(
+        [family.drawn_labels(X, trace.at(t), np.arange(len(X))) for t in range(1, len(trace))]
+    )
     labellings, joint = every_labelling(X, 1.0)
     exact = np.average(labellings[:, None] == labellings[..., None], 0, special.softmax(joint))
     assert exact.min() < 0.6

@@ -53,7 +53,9 @@ def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
     assert sum(bool(caption.alert) for caption in raw.captions) == len(chain.switches) > 1
     assert raw.run == undone.run
     t = chain.switches[0]
-    drawn = chain.trace.family.drawn_labels(VIEW.space.X, chain.trace.at(t))
+    drawn = chain.trace.family.drawn_labels(
+        VIEW.space.X, chain.trace.at(t), np.arange(len(VIEW.points))
+    )
     np.testing.assert_array_equal(mark(raw, Points).labels[t, 0], drawn)
     labels = mark(undone, Points).labels[:, 0]
     assert (labels[t] == labels[t - 1]).mean() > 0.9 > (drawn == labels[t]).mean()

@@ -1,6 +1,5 @@
 """A Gibbs sampler for Gaussian mixtures: draw the labels, then the parameters."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,7 +35,12 @@ class Gibbs(Mode):
         r, k, d = params["means"].shape
         fit, sums = np.zeros(r), np.zeros((r, k, d + 1, d + 1))
         for run in range(r):
-            fit[run] = sum(part for _, part in self._sweep(X, take(params, run), sums[run]))
+            draw = take(params, run)
+            rng = np.random.default_rng(int(draw["key"][0]))
+            for first in range(0, len(X), _ROWS_AT_ONCE):
+                rows = X[first : first + _ROWS_AT_ONCE]
+                scores, uniforms = self.log_joint(rows, draw), rng.random(len(rows))
+                fit[run] += draw_labels(rows, scores, uniforms, draw["means"], sums[run])[1]
         return {"fit": fit, "sums": sums}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
@@ -61,16 +65,10 @@ class Gibbs(Mode):
     def metric(self, params: Params) -> None:  # type: ignore[override]
         return None
 
-    def drawn_labels(self, X: Floats, params: Params) -> Ints:
-        """The labels (n,) that the sampler drew from one set of parameters, on all its points."""
-        k, d = params["means"].shape
-        parts = self._sweep(X, params, np.zeros((k, d + 1, d + 1)))
-        return np.concatenate([labels for labels, _ in parts])
-
-    def _sweep(self, X: Floats, params: Params, sums: Floats) -> Iterator[tuple[Ints, float]]:
-        """Labels and log-likelihood of each block of rows, whose moments are added to `sums`."""
-        rng = np.random.default_rng(int(params["key"][0]))
-        for first in range(0, len(X), _ROWS_AT_ONCE):
-            rows = X[first : first + _ROWS_AT_ONCE]
-            scores = self.log_joint(rows, params)
-            yield draw_labels(rows, scores, rng.random(len(rows)), params["means"], sums)
+    def drawn_labels(self, X: Floats, params: Params, rows: Ints) -> Ints:
+        """The labels that the sampler drew for some rows of its points, from one draw."""
+        uniforms = np.random.default_rng(int(params["key"][0])).random(rows.max() + 1)[rows]
+        scores, k = self.log_joint(X[rows], params), len(params["weights"])
+        # No moments are wanted, so the points have no columns.
+        points, means = np.empty((len(rows), 0)), np.empty((k, 0))
+        return draw_labels(points, scores, uniforms, means, np.zeros((k, 1, 1)))[0]

@@ -26,7 +26,7 @@ from mixviz.figures.film.formulas import (
     upright,
 )
 from mixviz.figures.film.frames import parameter_states
-from mixviz.figures.film.marks import Centres, Mark, Paths
+from mixviz.figures.film.marks import Centres, Curves, Mark, Paths
 from mixviz.figures.film.parts import Caption, Chart, Column, Panel, Table, Working
 from mixviz.figures.film.run import panel_of
 from mixviz.figures.film.tables import working_of
@@ -133,6 +133,11 @@ def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
         return replace(mark, opacity=opacity, weights=weights)
     if isinstance(mark, Paths) and mark.layer == "ellipses":
         return replace(mark, opacity=opacity.ravel())
+    if isinstance(mark, Curves) and not mark.dashed:
+        # The last one drawn would colour the whole baseline, so those that never show are left out.
+        seen = np.flatnonzero(opacity.any(axis=0))
+        colours = [mark.colours[j] for j in seen]
+        return replace(mark, heights=mark.heights[:, seen], colours=colours)
     return mark
 
 

@@ -11,6 +11,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.data.view import View
 from mixviz.engine.families.gibbs import Gibbs
+from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.figures import theme
 from mixviz.figures.film.formulas import COVARIANCE, MEAN, SIZE, WEIGHT, X, equations, upright
@@ -28,6 +29,8 @@ _INSTALMENTS, _OUTLINES = 20, 60
 # An ellipse of fewer draws would say more about them than about the posterior.
 _FEWEST_DRAWS = 5
 _REACH = NormalDist().inv_cdf((1 + MASS) / 2)
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.sqrt(-2 * np.log1p(-MASS)) * np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 _LAYERS = (
     Layer("draws", "Past draws", hint="Components drawn since the burn-in"),
     Layer(
@@ -56,9 +59,11 @@ class GibbsWording(Wording):
         return "Weights, means and covariances are drawn from their posterior, given the labels."
 
 
-def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) -> Panel:
-    trace, first = chain.relabelled() if relabel else chain.trace, chain.burn_in
-    colours = palette_places(chain.relabelled().means[first:].mean(axis=0))
+def sampling_panel(
+    chain: Chain, view: View, relabel: bool, progress: Progress | None = None, **direction: Any
+) -> Panel:
+    trace, first = chain.relabelled if relabel else chain.trace, chain.burn_in
+    colours = palette_places(chain.relabelled.means[first:].mean(axis=0))
     panel = panel_of(
         trace,
         view,
@@ -71,12 +76,14 @@ def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) ->
     assert panel.plot and panel.table
     frames, along = panel.frames, view.project(trace.means)
     averages, covariances = running_moments(along, first)
+    labels = _labels(chain, view.space.X, drawn_rows(view), frames, relabel, progress)
+    # The labels that were drawn, in place of their probabilities.
     marks = [
-        _drawn(mark, chain, view, frames, relabel) if isinstance(mark, Points) else mark
-        for mark in panel.plot.marks
+        Points.hard(m.xy, labels, rows=m.rows, at=m.at) if isinstance(m, Points) else m
+        for m in panel.plot.marks
     ]
     marks.insert(0, _past_draws(trace, view, panel, first))
-    marks.append(_credible(trace, view, panel, first))
+    marks.append(_credible(averages, covariances, panel, first))
     captions = [
         _sweep(caption, frame, chain, relabel)
         for caption, frame in zip(panel.captions, frames.tolist(), strict=True)
@@ -90,17 +97,24 @@ def sampling_panel(chain: Chain, view: View, relabel: bool, **direction: Any) ->
         chart=_traces(along[..., 0], view.titles[0], colours, first, frames),
         table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
         layers=[*_LAYERS, *kept],
+        notes=[note for note in panel.notes if "table" not in note],
         # One name for both numberings, so that relabelling leaves the player on its frame.
         run=f"{chain.trace.objective.sum()!r}",
     )
 
 
 def sampling_working(
-    chain: Chain, relabel: bool, space: Space, frames: Ints, row: int, name: str
+    chain: Chain,
+    relabel: bool,
+    space: Space,
+    frames: Ints,
+    row: int,
+    name: str,
+    progress: Progress | None = None,
 ) -> Working:
     """The odds that a point had in each sweep, and the label that it drew."""
-    working = working_of(chain.relabelled() if relabel else chain.trace, space, frames, row, name)
-    drawn = _labels(chain, space.X, np.array([row]), frames, relabel)[:, 0].tolist()
+    working = working_of(chain.relabelled if relabel else chain.trace, space, frames, row, name)
+    drawn = _labels(chain, space.X, np.array([row]), frames, relabel, progress)[:, 0].tolist()
     cells: Any = working.table.cells
     sentences = [
         f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
@@ -110,19 +124,17 @@ def sampling_working(
     return replace(working, table=replace(working.table, columns=columns), sentences=sentences)
 
 
-def _labels(chain: Chain, X: Floats, rows: Ints, frames: Ints, relabel: bool) -> Ints:
-    """(states, rows): the labels that were drawn. Those of later rows do not bear on them."""
+def _labels(
+    chain: Chain, X: Floats, rows: Ints, frames: Ints, relabel: bool, progress: Progress | None
+) -> Ints:
+    """(states, rows): the labels that were drawn."""
     family, states = cast(Gibbs, chain.trace.family), []
     for t in assignment_states(frames)[0].tolist():
-        labels = family.drawn_labels(X[: rows.max() + 1], chain.trace.at(t))[rows]
+        labels = family.drawn_labels(X, chain.trace.at(t), rows)
         states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
+        if progress:
+            progress(t / len(chain.ids))
     return np.array(states)
-
-
-def _drawn(points: Points, chain: Chain, view: View, frames: Ints, relabel: bool) -> Points:
-    """The labels that were drawn, in place of their probabilities."""
-    labels = _labels(chain, view.space.X, drawn_rows(view), frames, relabel)
-    return Points.hard(points.xy, labels, rows=points.rows, at=points.at)
 
 
 def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
@@ -143,20 +155,21 @@ def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
     return Paths.ragged(gathered, at=at, layer="draws", width=1, stroke=0.3, under=view.dims == 2)
 
 
-def _credible(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
+def _credible(averages: Floats, covariances: Floats, panel: Panel, first: int) -> Paths:
     """Each mean's posterior so far, as a Gaussian: an ellipse, or on one column an interval."""
     assert panel.plot
     shown, at = parameter_states(panel.frames)
     at = np.where(panel.frames // 2 >= first + _FEWEST_DRAWS, at, HIDDEN)
-    moments = running_moments(trace.means, first)
-    averages, covariances = (moment[np.maximum(shown, first)] for moment in moments)
-    if view.dims == 1:
-        ends = averages + _REACH * np.sqrt(np.maximum(covariances[..., 0], 0)) * [-1, 1]
+    averages, covariances = (part[np.maximum(shown, first)] for part in (averages, covariances))
+    variances, axes = np.linalg.eigh(covariances)
+    roots = axes * np.sqrt(np.maximum(variances, 0))[..., None, :] @ axes.mT
+    if panel.plot.flat:
+        ends = averages + _REACH * roots[..., 0] * [-1, 1]
         levels = panel.plot.bounds[1, 1] * np.linspace(0.97, 0.88, ends.shape[1])[:, None]
-        bars = np.stack(np.broadcast_arrays(view.project(ends[..., None])[..., 0], levels), -1)
+        bars = np.stack(np.broadcast_arrays(ends, levels), -1)
         return Paths.regular(bars, at=at, layer="credible", width=5)
-    outlines = view.ellipses(averages, covariances, MASS)[:, :, : -1 : 3 if view.linear else 1]
-    style: dict[str, Any] = {"closed": True, "smooth": view.linear, "dashed": True, "fill": 0.04}
+    outlines = averages[..., None, :] + _CIRCLE @ roots
+    style: dict[str, Any] = {"closed": True, "smooth": True, "dashed": True, "fill": 0.04}
     return Paths.regular(outlines, at=at, layer="credible", **style)
 
 

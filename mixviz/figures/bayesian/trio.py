@@ -8,6 +8,7 @@ from mixviz.arrays import Floats
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
 from mixviz.figures import marks, theme
+from mixviz.figures.density.strokes import widened
 from mixviz.figures.film.wording import signed
 
 _LINES = (
@@ -37,11 +38,14 @@ def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
         scale = {"range": [0, 2 * max(bars.y)]}
         return marks.plane(view, bars, *marks.curves(view, trace.family, params), rug, yaxis=scale)
     behind = marks.points(view, trio.held_out[: marks.THUMBNAIL_POINTS], size=4)[0]
+    x, y = ({"range": ends} for ends in widened(view.bounds, 0.12))
     return marks.plane(
         view,
         behind.update(opacity=0.5, name="Held out"),
         *marks.ellipses(view, params["means"], params["covariances"]),
         *marks.points(view, trio.rows, labels, np.ones(len(labels)), size=10),
+        xaxis=x,
+        yaxis=y,
     )
 
 

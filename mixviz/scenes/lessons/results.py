@@ -48,7 +48,7 @@ class Results:
         if self.scene.page != "bayesian":
             return run_model(space, model).trace
         if options.topic == "gibbs":
-            return self.chain.relabelled() if options.relabel else self.chain.trace
+            return self.chain.relabelled if options.relabel else self.chain.trace
         k = options.components(model)
         return variational_run(space, model, k, options.weight_prior, options.concentration)
 

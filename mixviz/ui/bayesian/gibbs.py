@@ -1,6 +1,7 @@
 """The Gibbs sampler in the player."""
 
 from mixviz.analysis.chains import Chain
+from mixviz.engine.progress import Progress
 from mixviz.figures.bayesian.sampling import sampling_panel, sampling_working, switching
 from mixviz.figures.film.parts import Film, Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
@@ -40,7 +41,7 @@ def show() -> None:
     scene = state.scene()
     options, view = scene.options, state.view()
     chain = _run(view.space, scene.model, options.sweeps, options.swaps)
-    film = _film(scene.data, chain, options.relabel, scene.model.start)
+    film = cached(_film, "Drawing")(scene.data, chain, options.relabel, scene.model.start)
 
     def working(panel: int, point: int) -> Working:
         row, name = named_row(state.dataset(), view, point)
@@ -48,12 +49,15 @@ def show() -> None:
 
     show_verdict(switching(chain, options.relabel))
     player(film, key="player", explain=working)
-    fit_notes([chain.trace.family])
+    sweeps = len(chain.ids) - 1
+    cut_short = f"With so many columns and clusters, only {sweeps:,} sweeps fit in memory."
+    fit_notes([chain.trace.family], [cut_short] * (sweeps < options.sweeps))
 
 
-@cached
-def _film(data: DataSpec, chain: Chain, relabel: bool, start: str) -> PackedFilm:
+def _film(
+    data: DataSpec, chain: Chain, relabel: bool, start: str, progress: Progress
+) -> PackedFilm:
     panel = sampling_panel(
-        chain, state.view(), relabel, dataset=state.dataset(), origin=ORIGINS[start]
+        chain, state.view(), relabel, progress, dataset=state.dataset(), origin=ORIGINS[start]
     )
     return pack_film(Film([panel], pace=8))

@@ -6,6 +6,7 @@ import streamlit as st
 from mixviz.analysis.small_samples import METHODS, Trio, largest_sample, learning_curves, three_fits
 from mixviz.data.space import Space
 from mixviz.data.view import View
+from mixviz.engine.progress import Progress
 from mixviz.figures.bayesian import trio as figures
 from mixviz.figures.marks import MASS
 from mixviz.ui import controls, state, widgets
@@ -32,7 +33,9 @@ def show() -> None:
     controls.model_controls(without={"method", "covariance", "start", "remedy", "tol", "max_iter"})
 
     model = state.scene().model
-    trio, pictures = _fits(view, model.k, state.scene().options.sample, model.seed)
+    trio, pictures = cached(_fits, "Fitting")(
+        view, model.k, state.scene().options.sample, model.seed
+    )
     show_verdict(figures.verdict(trio))
     for method, column in enumerate(st.columns(len(METHODS), border=True)):
         with column:
@@ -43,8 +46,8 @@ def show() -> None:
                 st.metric("On other points", figures.score(trio.held_out_scores[method]))
     ellipses = f" Ellipses hold {MASS:.0%}." if view.dims == 2 else ""
     scores = (
-        f"Scores are mean log densities; higher is better. {len(trio.held_out):,} other points, "
-        f"in grey, are held out. The seed draws the sample.{ellipses}"
+        f"Scores are mean log densities; higher is better. {len(trio.held_out):,} other points "
+        f"are held out; the data are in grey. The seed draws the sample.{ellipses}"
     )
     fit_notes([trio.traces[0].family], [scores])
     more = st.expander("When does the prior stop mattering?", key="growth", on_change="rerun")
@@ -61,7 +64,8 @@ def _growth(space: Space, k: int, most: int) -> None:
     chart(figures.learning_figure(sizes, scores), key="growth-chart", alt=sentence, height=340)
 
 
-@cached
-def _fits(view: View, k: int, size: int, seed: int) -> tuple[Trio, list[go.Figure]]:
-    trio = three_fits(view.space.X, k, size, seed)
+def _fits(
+    view: View, k: int, size: int, seed: int, progress: Progress
+) -> tuple[Trio, list[go.Figure]]:
+    trio = three_fits(view.space.X, k, size, seed, progress)
     return trio, [figures.sample_figure(trio, method, view) for method in range(len(METHODS))]

@@ -13,6 +13,7 @@ from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.verdict import show_verdict
 
 _MOST_ROWS = 2_000
 _NOTCHES = 100
@@ -30,7 +31,7 @@ def show() -> None:
         surface, title = _of_data(view, options.first_weight), view.titles[0]
         source = f"{len(surface.X):,} of the {len(view.points):,} values of {title}"
     else:
-        surface, title = _example(options.first_weight, options.spread), "x"
+        surface, title = cached(two_peaks)(options.first_weight, options.spread), "x"
         means = signed(" and ".join(f"{mean:g}" for mean in TRUE_MEANS))
         source = f"{len(surface.X)} points drawn around {means}"
     ends = surface.axis[[0, -1]]
@@ -41,12 +42,11 @@ def show() -> None:
         state.edit({"options.start": np.interp([click.x, click.y], ends, [0, 1]).tolist()})
 
     path = surface.climb(np.interp(options.start, [0, 1], ends))
-    sentences = landscape.peaks_sentence(surface), landscape.path_sentence(surface, path)
-    st.markdown(f"**{sentences[0]}**  \n{sentences[1]} Click the surface to start elsewhere.")
+    alt = f"{landscape.peaks_sentence(surface)} {landscape.path_sentence(surface, path)}"
+    show_verdict(alt)
     left, right = st.columns([5, 4])
     with left:
         figure = landscape.surface_figure(surface, path)
-        alt = " ".join(sentences)
         chart(figure, key="surface", alt=alt, height=500, on_click=start_at, clicks="anywhere")
     with right:
         for name, iteration in (("start", 0), ("end", -1)):
@@ -55,7 +55,7 @@ def show() -> None:
             figure = landscape.mixture_figure(surface, path, iteration, title)
             chart(figure, key=f"mixture-{name}", alt=heading, height=200, still=True)
     known = f"The weights and σ = {surface.spread:.3g} are held fixed, so EM moves only the means."
-    note = f"The log-likelihood ℓ of {source}. {known}"
+    note = f"Click the surface to start elsewhere. It is the log-likelihood ℓ of {source}. {known}"
     if options.chosen_data:
         fit_notes([], [note])
     else:
@@ -78,11 +78,6 @@ def _start_sliders(ends: Floats) -> None:
         shown = shares[round(start[axis] * _NOTCHES)]
         keywords = {"shown": shown, "changes": changes, "key": f"start-{axis + 1}"}
         widgets.notches(f"Start {name} at", "options.start", titles, **keywords)
-
-
-@cached
-def _example(weight: float, spread: float) -> Surface:
-    return two_peaks(weight, spread)
 
 
 @cached
