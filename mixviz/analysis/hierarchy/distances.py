@@ -36,11 +36,14 @@ def measured(dataset: Dataset, distance: Distance, categories: Sequence[str] = (
 
 def gower_rows(numbers: Floats, categories: pd.DataFrame) -> Floats:
     """Numbers as shares of their range, then categories as whole codes, NaN where missing."""
-    spans = np.ptp(numbers, axis=0)
-    shares = (numbers - numbers.min(axis=0)) / np.where(spans > 0, spans, 1.0)
-    codes = [pd.factorize(column)[0] for _, column in categories.items()]
-    columns = [shares, *(np.where(code < 0, np.nan, code) for code in codes)]
-    return np.ascontiguousarray(np.column_stack(columns))
+    d, spans = numbers.shape[1], np.ptp(numbers, axis=0)
+    rows = np.empty((len(numbers), d + categories.shape[1]))
+    np.subtract(numbers, numbers.min(axis=0), out=rows[:, :d])
+    rows[:, :d] /= np.where(spans > 0, spans, 1.0)
+    for place, (_, column) in enumerate(categories.items(), d):
+        codes = pd.factorize(column)[0]
+        rows[:, place] = np.where(codes < 0, np.nan, codes)
+    return rows
 
 
 def category_columns(dataset: Dataset) -> tuple[list[str], list[str]]:
@@ -53,7 +56,7 @@ def category_columns(dataset: Dataset) -> tuple[list[str], list[str]]:
 def _directions(X: Floats, dataset: Dataset) -> Floats:
     if X.shape[1] < 2:
         raise InputError("Cosine distance compares directions, which needs two columns or more.")
-    lengths = np.linalg.norm(X, axis=1)
+    lengths = np.sqrt(np.vecdot(X, X))
     if not lengths.all():
         place = "at the mean" if dataset.standardise else "zero"
         raise InputError(

@@ -22,9 +22,8 @@ def partition_figure(view: View, labels: Ints) -> go.Figure:
     if view.dims == 1:
         return marks.plane(view, *marks.histogram(view, labels), bare=True)
     rows = view.sample(marks.THUMBNAIL_POINTS)
-    notes = marks.corner_note(marks.sample_note(view, rows))
     points = marks.points(view, rows, labels[rows], size=4.5)
-    return marks.plane(view, *points, bare=True, annotations=notes)
+    return marks.plane(view, *points, bare=True)
 
 
 def comparison_sentence(partitions: list[Partition]) -> str:

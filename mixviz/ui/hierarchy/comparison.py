@@ -11,6 +11,7 @@ from mixviz.data.dataset import Dataset
 from mixviz.errors import InputError
 from mixviz.figures.film.wording import signed
 from mixviz.figures.hierarchy.partitions import Partition, comparison_sentence, partition_figure
+from mixviz.figures.marks import THUMBNAIL_POINTS
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, rival
 from mixviz.ui import state
@@ -40,6 +41,8 @@ def comparison(data: Measured, labels: Ints, k: int) -> None:
             st.markdown(f"**{partition.name}**  \n{_scores(partition, is_tree=place == 0)}")
             figure = _figure(view, partition.labels)
             chart(figure, key=f"clusters-{place}", alt=partition.name, height=190, still=True)
+    if view.dims == 2 and len(labels) > THUMBNAIL_POINTS:
+        notes.append(f"{THUMBNAIL_POINTS} of {len(labels):,} points are drawn.")
     if first := partitions[0].silhouette:
         notes.append(first.note)
     if dataset.truth is not None:
