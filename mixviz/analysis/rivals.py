@@ -1,7 +1,6 @@
 """Families ranked by BIC, where their likelihoods measure the same thing."""
 
 from dataclasses import dataclass
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -16,15 +15,18 @@ from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.support import Names
 from mixviz.engine.tally import coded
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 
-# A probability has no units and a density has, so the two groups never meet.
-PROBABILITIES = ("poisson", "binomial", "negative-binomial")
-DENSITIES = ("exponential", "log-normal", "gaussian")
+# Every family is one of counts or positive values, unless another topic shows it.
+COUNTING = tuple(
+    name
+    for name in FAMILIES
+    if name not in ("student-t", "bernoulli", "categorical", "multinomial")
+)
 MOST_K = 5
 MOST_ROWS, _FEWEST_ROWS = 50_000, 2_000
 # The negative binomial pays for each different count, several times an iteration.
@@ -62,7 +64,9 @@ def rank_families(
 ) -> Ranking:
     """The best fit of each family of one group at each K. Large data are sampled."""
     families, reasons = {}, []
-    for name in PROBABILITIES if discrete else DENSITIES:
+    # A probability has no units and a density has, so the two groups never meet.
+    group = [name for name in COUNTING if FAMILIES[name].discrete == discrete]
+    for name in group if discrete else [*group, "gaussian"]:
         try:
             family = _family(name, X, names, n_trials)
         except InputError as error:
@@ -73,13 +77,9 @@ def rank_families(
 
     entries: list[Entry] = []
     fits = list(product(range(1, count_distinct(X, MOST_K) + 1), families))
-
-    def report(done: int, share: float) -> None:
-        if progress:
-            progress((done + share) / len(fits))
-
     for done, (k, title) in enumerate(fits):
-        trace = fit(families[title], X, k, "best", 0, Rules(1e-6, 300), partial(report, done))
+        report = part_of(progress, done, done + 1, len(fits))
+        trace = fit(families[title], X, k, "best", 0, Rules(1e-6, 300), report)
         if (score := sound_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))

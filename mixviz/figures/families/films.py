@@ -35,7 +35,8 @@ def tails_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) ->
     assert panel.plot is not None
     layers = [layer for layer in panel.layers if layer.id not in ("ellipses", "contours")]
     marks = [mark for mark in panel.plot.marks if mark.layer != "ellipses"]
-    panel = replace(panel, plot=replace(panel.plot, marks=marks), layers=[])
+    notes = [note for note in panel.notes if "table" not in note]
+    panel = replace(panel, plot=replace(panel.plot, marks=marks), layers=[], notes=notes)
     if view.dims == 1:
         return panel.adding(layers=layers)
     fitted, at = parameter_states(panel.frames)
@@ -73,7 +74,7 @@ def counts_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Pane
     parts = {title: found[name][..., 0] for name, title in extras.items() if name in found}
     if "log_covariances" in found:
         parts["σ of log"] = np.sqrt(found["log_covariances"][..., 0, 0])
-    else:
+    elif hasattr(family, "variances"):
         parts["sd"] = np.sqrt(family.variances(params)[..., 0]).round(6)
     table = replace(
         panel.table,

@@ -26,7 +26,8 @@ def tails_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
     scores = f"{min(plain, heavy):,.0f} against {max(plain, heavy):,.0f}, lower is better"
     if heavy < plain:
         return f"BIC prefers Student-t ({scores}). {tails}"
-    return f"BIC prefers the Gaussian ({scores}), so Student-t is not needed. {tails}"
+    needless = f"Student-t is not needed; its degrees of freedom are {span}."
+    return f"BIC prefers the Gaussian ({scores}). {needless}"
 
 
 def ranking_verdict(ranking: Ranking) -> str:
@@ -70,6 +71,7 @@ def ranking_figure(ranking: Ranking) -> go.Figure:
         xaxis={"title": "components (K)", "dtick": 1},
         yaxis={
             "title": "BIC (lower is better)",
+            "tickformat": ",.0f",
             "range": [best.bic - 0.2 * reach, best.bic + reach],
         },
         showlegend=True,

@@ -11,6 +11,7 @@ from mixviz.engine.params import Params
 from mixviz.figures import theme
 
 _LISTED, _NAMED, _DRAWN, _LONGEST = 5, 6, 8, 24
+_ROWS_AT_ONCE = 20_000
 
 
 def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[str]]:
@@ -33,7 +34,8 @@ def words_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) 
     used = params["weights"] * len(X) >= 0.5
     telling, idle = telling[used], int((~used).sum())
     named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]] + ["…"] * (len(telling) > _NAMED)
-    sure = (family.responsibilities(X, params).max(axis=1) > 0.9).mean()
+    blocks = np.array_split(X, len(X) // _ROWS_AT_ONCE + 1)
+    sure = sum((family.responsibilities(rows, params) > 0.9).sum() for rows in blocks) / len(X)
     return (
         f"What most sets each component apart: {', '.join(named)}. "
         f"{sure:.0%} of the rows belong clearly to one."
@@ -73,4 +75,5 @@ def word_bars(family: Any, params: Params, names: Sequence[str], j: int) -> go.F
 
 
 def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST else name[: _LONGEST - 1] + "…"
+    """Long headers tend to begin alike, so the end is kept too."""
+    return name if len(name) <= _LONGEST else f"{name[: _LONGEST - 11]}…{name[-10:]}"

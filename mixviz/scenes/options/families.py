@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from mixviz.analysis.rivals import COUNTING
 from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
 from mixviz.errors import InputError
@@ -20,7 +21,7 @@ MAX_K = 24
 CHOSEN, UPLOADED = "chosen", "uploaded"
 # The families that each topic offers. "tails" and "colours" always show the same two.
 CHOICES = {
-    "counts": ("poisson", "binomial", "negative-binomial", "exponential", "log-normal"),
+    "counts": COUNTING,
     "digits": ("bernoulli",),
     "words": ("multinomial", "categorical", "bernoulli"),
 }

@@ -16,10 +16,10 @@ from mixviz.ui.text import escape
 from mixviz.ui.verdict import Offer, show_verdict, verdict_place
 
 _APART = {
-    True: "These families give probabilities. The exponential, log-normal and Gaussian give "
-    "densities, which depend on the units, so BIC cannot rank them against these.",
+    True: "These families give probabilities, so BIC cannot rank them against those that give "
+    "densities, such as the Gaussian: a density depends on the units.",
     False: "These families give densities, which depend on the units, so BIC cannot rank them "
-    "against the probabilities of the Poisson, binomial and negative binomial.",
+    "against those that give probabilities, such as the Poisson.",
 }
 
 

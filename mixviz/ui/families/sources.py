@@ -51,7 +51,9 @@ def choose() -> Choice:
     source = tables.get(name) or load_example(name)
 
     families = CHOICES[options.topic]
-    family = options.family or (example.family if example else _first_suitable(source, families))
+    family = options.family or (
+        example.family if example else _first_suitable(source, options.topic)
+    )
     columns = options.columns
     if example:
         columns = source.columns
@@ -119,13 +121,13 @@ def _fresh_with(example: str) -> dict[str, Any]:
     return FRESH | {"options.example": example}
 
 
-def _first_suitable(source: Source, families: tuple[str, ...]) -> str:
+def _first_suitable(source: Source, topic: str) -> str:
     """For words, the family that takes most columns, and the narrowest on a tie."""
-    if "categorical" in families:
+    if topic == "words":
         narrowest_first = ("bernoulli", "multinomial", "categorical")
         return max(narrowest_first, key=lambda family: len(_suitable(source, family)))
     usual = ("poisson", "log-normal", "exponential")
-    return next((family for family in usual if _suitable(source, family)), families[0])
+    return next((family for family in usual if _suitable(source, family)), usual[0])
 
 
 def _take_table() -> None:

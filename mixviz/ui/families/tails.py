@@ -6,7 +6,7 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.student_t import StudentT
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.figures.families.films import tails_panel
 from mixviz.figures.families.verdicts import tails_verdict
 from mixviz.figures.film.parts import Film
@@ -43,10 +43,8 @@ def _film(
     X = view.space.X
     family, start = Gaussian.for_data(X), start_of(model, X)
     rules = rules_of(model, half_steps=len(X) <= _MOST_ROWS_WITH_BOUND)
-    plain = fit(family, X, model.k, start, model.seed, rules, lambda s: progress(s / 3))
-    heavy = fit(
-        StudentT(family), X, model.k, start, model.seed, rules, lambda s: progress((1 + 2 * s) / 3)
-    )
+    plain = fit(family, X, model.k, start, model.seed, rules, part_of(progress, 0, 1, 3))
+    heavy = fit(StudentT(family), X, model.k, start, model.seed, rules, part_of(progress, 1, 3, 3))
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
     panels = [
