@@ -68,7 +68,7 @@ def _exports(app):
         changes = {"data.source": source, "data.n": n, "model.method": "gmm", "model.seed": 2}
         screen = Screen(app.open(changes={**changes, "frame": -1}))
         last = screen.root.get_attribute("data-last")
-        for kind, limit in {"PNG": 2, "SVG": 2, "GIF": 20, "HTML": 2}.items():
+        for kind, limit in {"PNG": 2, "SVG": 2, "GIF": 5, "HTML": 2}.items():
             began = time.perf_counter()
             size = screen.export(kind).path().stat().st_size / 1e6
             case = f"Export {kind}, GMM, {n:,} points, {int(last) // 2} iterations ({size:.1f} MB)"

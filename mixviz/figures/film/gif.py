@@ -1,112 +1,122 @@
 """Joining the pictures that the player painted into a GIF."""
 
-import io
-import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import GifImagePlugin, Image
 
 from mixviz.arrays import Ints
 from mixviz.errors import InputError
 
 MOST_PICTURES = 150
 SIZE = 1280, 720
+UNCHANGED = 2**31
 # One of a GIF's 256 places stays free, to mean "as in the last picture".
 _COLOURS = 255
 _EXACT_COLOURS = 64
-_PALETTE_PICTURES = 6
+_FLAT_RUN = 6
+_PALETTE_RUNS = 60_000
 _LONGEST = 60_000
-_HEADER = struct.Struct("<II")
+_RGB = 0xFFFFFF
 _DAMAGED = "The pictures arrived damaged."
 
 
 class Picture(NamedTuple):
-    png: bytes
+    """Pixels row by row, in runs: UNCHANGED plus a length, or else length << 24 plus a colour."""
+
+    runs: Ints
     milliseconds: int
+
+    @property
+    def lengths(self) -> Ints:
+        return np.where(self.runs >= UNCHANGED, self.runs - UNCHANGED, self.runs >> 24)
 
 
 def read_pictures(data: bytes) -> list[Picture]:
-    """Each PNG follows its size in bytes and its time on screen."""
+    """In 32-bit words, each picture's runs follow their number and its time on screen."""
+    words = np.frombuffer(data, "<u4", len(data) // 4)
     pictures: list[Picture] = []
     at = 0
-    while at + _HEADER.size <= len(data):
+    while at + 2 <= len(words):
         if len(pictures) == MOST_PICTURES:
             raise InputError(f"A GIF can hold {MOST_PICTURES} pictures.")
-        size, milliseconds = _HEADER.unpack_from(data, at)
-        at += _HEADER.size + size
-        pictures.append(Picture(data[at - size : at], min(milliseconds, _LONGEST)))
-    if not pictures or at != len(data):
+        count, milliseconds = words[at : at + 2].tolist()
+        at += 2 + count
+        pictures.append(Picture(words[at - count : at], min(milliseconds, _LONGEST)))
+    if not pictures or 4 * at != len(data):
+        raise InputError(_DAMAGED)
+    if not len(first := pictures[0].runs) or first.max() >= UNCHANGED:
         raise InputError(_DAMAGED)
     return pictures
 
 
 def gif_of(pictures: Sequence[Picture]) -> bytes:
     """One palette and no dithering, so that what holds still neither flickers nor takes room."""
-    images = _indexed(pictures, _palette(pictures))
-    file = io.BytesIO()
-    next(images).save(
-        file,
-        "GIF",
-        save_all=True,
-        append_images=images,
-        duration=[picture.milliseconds for picture in pictures],
-        loop=0,
-        transparency=_COLOURS,
-        disposal=1,
-        optimize=False,
-    )
-    return file.getvalue()
-
-
-def _codes(picture: Picture) -> Ints:
-    """Each pixel's colour as one number, shape (height, width)."""
-    try:
-        image = Image.open(io.BytesIO(picture.png), formats=["PNG"])
-        if image.size != SIZE:
+    colours = _colours_for(pictures)
+    palette, screen = _Palette(colours), Image.new("P", SIZE)
+    screen.putpalette(colours.astype(np.uint8).tobytes() + bytes(3))
+    parts, _ = GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})
+    shown = np.full(SIZE[::-1], _COLOURS, np.uint8)
+    for picture in pictures:
+        if (lengths := picture.lengths).sum() != shown.size:
             raise InputError(_DAMAGED)
-        return np.asarray(image.convert("RGBA")).view("<i4")[..., 0] & 0xFFFFFF
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
-        raise InputError(_DAMAGED) from error
+        pixels = np.repeat(palette.places(picture.runs), lengths).reshape(shown.shape)
+        # A colour that changed too little to take another place has not changed.
+        changed = (pixels != shown) & (pixels != _COLOURS)
+        shown += (pixels - shown) * changed
+        pixels |= ~changed * np.uint8(_COLOURS)
+        rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))
+        parts += GifImagePlugin.getdata(
+            Image.fromarray(pixels[rows, columns]),
+            (columns.start, rows.start),
+            duration=picture.milliseconds,
+            transparency=_COLOURS,
+            disposal=1,
+        )
+    return b"".join([*parts, b";"])
+
+
+def _span(changed: np.ndarray) -> slice:
+    """From the first change to the last. A picture with none still needs a pixel."""
+    at = np.flatnonzero(changed).tolist() or [0]
+    return slice(at[0], at[-1] + 1)
 
 
 def _channels(codes: Ints) -> Ints:
     return (codes[:, None] >> np.array([0, 8, 16])) & 255
 
 
-def _palette(pictures: Sequence[Picture]) -> Ints:
-    """The colours of flat areas exactly, and a median cut of the rest. Shape (colours, 3)."""
-    chosen = np.unique(np.linspace(0, len(pictures) - 1, _PALETTE_PICTURES).astype(int))
-    stack = np.array([_codes(pictures[i]) for i in chosen])
-    here = stack[:, 1:, 1:]
-    flat = (here == stack[:, :-1, 1:]) & (here == stack[:, 1:, :-1])
-    codes, counts = np.unique(here[flat], return_counts=True)
-    exact = _channels(codes[np.argsort(-counts)[:_EXACT_COLOURS]])
-    codes, counts = np.unique(stack, return_counts=True)
-    # By the root of their counts, or the greys of the text would crowd out the clusters' colours.
-    weighted = _channels(np.repeat(codes, np.sqrt(counts).astype(int))).astype(np.uint8)
-    cut = Image.fromarray(weighted[None]).quantize(_COLOURS - len(exact))
-    return np.vstack([exact, np.reshape(cut.getpalette() or [], (-1, 3))])[:_COLOURS]
+def _colours_for(pictures: Sequence[Picture]) -> Ints:
+    """The commonest flat colours exactly, then in turn the one that is worst served. (255, 3)."""
+    every = [picture.runs for picture in pictures]
+    stride = sum(map(len, every)) // _PALETTE_RUNS + 1
+    # What never moves is only in the first picture, so that one is taken whole.
+    runs = np.concatenate([every[0], *(later[::stride] for later in every[1:])])
+    runs = runs[runs < UNCHANGED]
+    codes, which = np.unique(runs & _RGB, return_inverse=True)
+    lengths, channels = runs >> 24, _channels(codes).T.astype(np.float32, order="C")
+    flat = np.bincount(which, lengths * (lengths >= _FLAT_RUN))
+    exact = np.argsort(-flat)[: min(_EXACT_COLOURS, np.count_nonzero(flat))]
+    areas, gaps = np.bincount(which, lengths), np.full(len(codes), 3 * 255.0**2, np.float32)
+    chosen = []
+    for place in range(_COLOURS):
+        chosen.append(exact[place] if place < len(exact) else (gaps * areas).argmax())
+        gaps = np.minimum(gaps, np.square(channels - channels[:, chosen[-1:]]).sum(axis=0))
+    return _channels(codes[chosen])
 
 
-def _indexed(pictures: Sequence[Picture], palette: Ints) -> Iterator[Image.Image]:
-    """Each picture's changes. Pillow's own look-up rounds colours first, and would tint white."""
-    # |colour − entry|², less |colour|², as one product with (red, green, blue, 1).
-    gaps = np.c_[-2 * palette, np.square(palette).sum(axis=1)].T.astype(np.float32)
-    table = palette.astype(np.uint8).tobytes().ljust(3 * 256, b"\0")
-    before: Ints = np.full(SIZE[::-1], -1, np.int32)
-    shown = np.full(before.shape, _COLOURS, np.uint8)
-    for picture in pictures:
-        codes = _codes(picture)
-        changed = codes != before
-        colours, where = np.unique(codes[changed], return_inverse=True)
-        rows = np.c_[_channels(colours), np.ones(len(colours))].astype(np.float32)
-        blocks = np.array_split(rows, len(rows) // 256 + 1)
-        nearest = np.concatenate([(block @ gaps).argmin(axis=1) for block in blocks])
-        indices = shown.copy()
-        indices[changed] = nearest[where]
-        image = Image.fromarray(np.where(indices == shown, np.uint8(_COLOURS), indices))
-        image.putpalette(table)
-        before, shown = codes, indices
-        yield image
+class _Palette:
+    def __init__(self, colours: Ints) -> None:
+        # |colour − entry|², less |colour|², as one product with (red, green, blue, 1).
+        self._gaps = np.c_[-2 * colours, np.square(colours).sum(1)].T.astype(np.float32)
+        self._known = np.full(_RGB + 1, _COLOURS, np.uint8)
+
+    def places(self, runs: Ints) -> Ints:
+        """The nearest entries. Pillow's own look-up rounds colours first, and would tint white."""
+        codes, painted = runs & _RGB, runs < UNCHANGED
+        new = np.unique(codes[painted & (self._known.take(codes) == _COLOURS)])
+        for block in np.array_split(new, len(new) // 512 + 1):
+            rows = np.c_[_channels(block), np.ones(len(block))].astype(np.float32)
+            self._known[block] = (rows @ self._gaps).argmin(axis=1)
+        return np.where(painted, self._known.take(codes), np.uint8(_COLOURS))

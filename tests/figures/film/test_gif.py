@@ -1,18 +1,22 @@
 import io
-import struct
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
 
 from mixviz.errors import InputError
-from mixviz.figures.film.gif import MOST_PICTURES, SIZE, Picture, gif_of, read_pictures
+from mixviz.figures.film.gif import MOST_PICTURES, SIZE, UNCHANGED, Picture, gif_of, read_pictures
 
 
-def png(pixels):
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return file.getvalue()
+def filmed(sheets, times):
+    """In runs of 16 pixels, which is the grain of these tests' pictures."""
+    codes = [
+        (sheet.astype(np.uint32) @ np.uint32([1, 2**8, 2**16])).ravel()[::16] for sheet in sheets
+    ]
+    return [
+        Picture(np.where(now == before, UNCHANGED + 16, now | 16 << 24), time)
+        for now, before, time in zip(codes, [-1, *codes], times, strict=False)
+    ]
 
 
 def paper():
@@ -30,9 +34,9 @@ def test_flat_colours_are_exact_and_moving_shapes_leave_no_trace():
     sheets = []
     for _ in range(7):
         sheets.append(paper())
-        for colour, (row, column) in zip(colours, rng.integers(0, 90, (4, 2)), strict=True):
-            sheets[-1][row : row + 60, column : column + 60] = colour
-    frames = shown(gif_of([Picture(png(one), 100 + 10 * i) for i, one in enumerate(sheets)]))
+        for colour, (row, column) in zip(colours, 16 * rng.integers(0, 9, (4, 2)), strict=True):
+            sheets[-1][row : row + 64, column : column + 64] = colour
+    frames = shown(gif_of(filmed(sheets, range(100, 170, 10))))
     assert [duration for _, duration in frames] == list(range(100, 170, 10))
     for (seen, _), sheet in zip(frames, sheets, strict=True):
         assert np.array_equal(seen, sheet)
@@ -40,28 +44,25 @@ def test_flat_colours_are_exact_and_moving_shapes_leave_no_trace():
 
 def test_blends_of_many_colours_stay_close_and_a_still_picture_keeps_its_time():
     sheet = paper()
-    share, fade = np.meshgrid(np.linspace(0, 1, 200), np.linspace(0, 1, 200))
+    share, fade = np.meshgrid(np.linspace(0, 1, 80).repeat(16), np.linspace(0, 1, 200))
     blend = share[..., None] * [42, 130, 214] + (1 - share[..., None]) * [230, 159, 0]
-    sheet[:200, :200] = 255 + fade[..., None] * (blend - 255)
-    frames = shown(gif_of([Picture(png(sheet), 500)] * 3))
+    sheet[:200] = 255 + fade[..., None] * (blend - 255)
+    frames = shown(gif_of(filmed([sheet] * 3, [500] * 3)))
     assert sum(duration for _, duration in frames) == 1500
-    assert np.abs(frames[-1][0].astype(int) - sheet)[:200, :200].mean() < 4
+    assert np.abs(frames[-1][0].astype(int) - sheet)[:200].mean() < 4
 
 
-def sent(*pngs):
-    return b"".join(struct.pack("<II", len(one), 100) + one for one in pngs)
+def sent(*pictures):
+    return b"".join(np.uint32([len(runs), 100, *runs]).tobytes() for runs in pictures)
+
+
+BLACK = [100 << 24] * (SIZE[0] * SIZE[1] // 100)
 
 
 @pytest.mark.parametrize(
     "data",
-    [
-        b"",
-        sent(b"words"),
-        sent(png(paper()))[:-9],
-        sent(png(paper())[:900]),
-        sent(png(paper()[:9])),
-    ],
-    ids=["nothing", "no image", "cut short", "half an image", "another size"],
+    [b"", b"words", sent([]), sent(BLACK)[:-8], sent(BLACK, BLACK[1:]), sent([UNCHANGED + 9])],
+    ids=["nothing", "text", "no pixels", "cut short", "another size", "no first picture"],
 )
 def test_damaged_pictures_get_a_message(data):
     with pytest.raises(InputError, match="damaged"):
@@ -69,6 +70,14 @@ def test_damaged_pictures_get_a_message(data):
 
 
 def test_too_many_pictures_are_refused_before_any_is_decoded():
-    assert len(read_pictures(sent(*[b"x"] * MOST_PICTURES))) == MOST_PICTURES
+    assert len(read_pictures(sent(*[[1]] * MOST_PICTURES))) == MOST_PICTURES
     with pytest.raises(InputError, match=f"{MOST_PICTURES} pictures"):
-        read_pictures(sent(*[b"x"] * (MOST_PICTURES + 1)))
+        read_pictures(sent(*[[1]] * (MOST_PICTURES + 1)))
+
+
+def test_a_small_mark_keeps_its_colour_among_many_greys():
+    greys = np.random.default_rng(0).integers(0, 256, (4, SIZE[1], SIZE[0] // 16, 1), np.uint8)
+    sheets = greys.repeat(16, axis=2).repeat(3, axis=3)
+    sheets[:, :8, :16] = 230, 159, 0
+    seen, _ = shown(gif_of(filmed(sheets, [100] * 4)))[-1]
+    assert seen[0, 0].tolist() == [230, 159, 0]

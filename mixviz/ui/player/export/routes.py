@@ -14,7 +14,7 @@ from mixviz.ui.player.export.offline import offline_page
 
 # No form can send this type, so a page from elsewhere cannot order the work.
 PICTURES = "application/x-mixviz-pictures"
-MOST_BYTES = 80_000_000
+MOST_BYTES = 160_000_000
 _UPLOAD_SECONDS = 60
 # One GIF at a time bounds the memory and processor that a whole room can take.
 _turn = asyncio.Lock()
@@ -35,7 +35,7 @@ async def _gif(request: Request) -> Response:
             raise InputError("The run is too detailed for a GIF. Switch off layers, or use HTML.")
         async with _turn:
             body = await asyncio.wait_for(request.body(), _UPLOAD_SECONDS)
-            gif = await run_in_threadpool(gif_of, read_pictures(body))
+            gif = await run_in_threadpool(lambda: gif_of(read_pictures(body)))
     except InputError as error:
         return PlainTextResponse(str(error), 400)
     except (TimeoutError, ClientDisconnect):

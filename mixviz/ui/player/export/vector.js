@@ -1,97 +1,106 @@
-// Copies laid-out elements into SVG: their boxes, their text and the SVG that they already hold.
-// The style sheet thus lays out a slide as it does the player.
+// A slide as SVG.
 
-import { add, clipped, measure, paint, short } from "./pen.js";
+import { el } from "../js/dom.js";
+import { paintMarks } from "../js/plot.js";
+import { eachDot, pointRadius } from "../js/points.js";
+import { itemsOf, tilePlace } from "./layout.js";
+import { add, clipped, hex, paint, short, SvgPen } from "./pen.js";
 
 // Characters that XML cannot hold, even escaped.
 const UNWRITABLE = /[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|\p{Surrogate}/gu;
 
-// `drawCanvas(canvas, group, box)` fills in each canvas, from the group's origin.
-export function svgOf(root, title, drawCanvas) {
-  const { x: left, y: top, width, height } = root.getBoundingClientRect();
-  const within = ({ x, y, width, height }) => ({ x: x - left, y: y - top, width, height });
-  const svg = add(null, "svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img" });
-  add(svg, "title").textContent = title;
+export function svgOf(slide) {
+  const [badge, title, sentence] = slide.panels[0].data.captions[slide.panels[0].slot];
+  const { offsetWidth: width, offsetHeight: height } = slide.root;
+  return svgFile({ width, height }, (svg) => {
+    add(svg, "title").textContent = `${title || badge}. ${sentence}`;
+    write(svg, itemsOf(slide.root), slide);
+  });
+}
 
-  function copy(node, outer) {
-    const style = getComputedStyle(node);
-    if (style.display === "none") return;
-    const box = within(node.getBoundingClientRect());
-    if (node instanceof SVGSVGElement) return copySvg(node, outer, box, style);
-    copyBox(outer, box, style);
-    if (node instanceof HTMLCanvasElement) return drawCanvas(node, movedTo(clipped(outer, box), box), box);
-    const spills = node.scrollWidth > node.clientWidth + 1 || node.scrollHeight > node.clientHeight + 1;
-    const parent = spills && style.overflow !== "visible" ? clipped(outer, box) : outer;
-    for (const child of node.childNodes) {
-      if (child instanceof Element) copy(child, parent);
-      else for (const line of linesOf(child)) copyLine(parent, line.text, within(line.box), style);
+// An SVG file of this size, whose root is filled in by `fill`.
+export function svgFile({ width, height }, fill) {
+  const svg = add(null, "svg", { width, height, viewBox: `0 0 ${width} ${height}`, role: "img" });
+  fill(svg);
+  return new Blob([new XMLSerializer().serializeToString(svg).replace(UNWRITABLE, "\ufffd")], { type: "image/svg+xml" });
+}
+
+export async function imageOf(file) {
+  const image = el("img", { src: URL.createObjectURL(file) });
+  await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  return image;
+}
+
+function write(parent, items, slide) {
+  for (const item of items) {
+    const { kind, box, node, colour } = item;
+    const rect = (attributes) => add(parent, "rect", { ...box, rx: item.radius || null, ...attributes });
+    if (kind === "fill") rect(paint("fill", colour, item.opacity));
+    else if (kind === "line") rect({ fill: "none", ...paint("stroke", colour), "stroke-width": item.thickness });
+    else if (kind === "text") writeText(parent, item);
+    else if (kind === "svg") copySvg(movedTo(parent, box), item);
+    else if (kind === "clip") write(clipped(parent, box), item.items, slide);
+    else {
+      const panel = slide.panels.find(({ plot }) => plot.canvas === node);
+      if (panel) writePlot(movedTo(clipped(parent, box), box), panel);
+      else writeTile(parent, item);
     }
   }
-
-  copy(root, svg);
-  return new XMLSerializer().serializeToString(svg).replace(UNWRITABLE, "\ufffd");
 }
 
 const movedTo = (parent, { x, y }) => add(parent, "g", { transform: `translate(${short(x)} ${short(y)})` });
 
-function copySvg(node, parent, box, style) {
-  const group = movedTo(parent, box);
+export function copySvg(parent, { node, box, colour }) {
   const { x, y, width } = node.viewBox.baseVal ?? {};
   const transform = `scale(${short(box.width / width)}) translate(${short(-x)} ${short(-y)})`;
-  const inner = width ? add(group, "g", { transform, ...paint("fill", style.fill) }) : group;
+  const inner = width ? add(parent, "g", { transform, ...paint("fill", colour) }) : parent;
   inner.append(...node.cloneNode(true).childNodes);
 }
 
-function copyBox(parent, { x, y, width, height }, style) {
-  const rounding = parseFloat(style.borderRadius) * (style.borderRadius.endsWith("%") ? width / 100 : 1);
-  const grown = (by) => ({
-    x: x - by,
-    y: y - by,
-    width: width + 2 * by,
-    height: height + 2 * by,
-    rx: rounding ? rounding + by : null,
-  });
-  const line = (colour, thickness) => ({ fill: "none", ...paint("stroke", colour), "stroke-width": thickness });
-
-  const filling = paint("fill", style.backgroundColor, style.opacity);
-  if (filling.fill !== "none") add(parent, "rect", { ...grown(0), ...filling });
-  const border = parseFloat(style.borderTopWidth);
-  if (border) {
-    const shape = parseFloat(style.borderLeftWidth)
-      ? ["rect", grown(-border / 2)]
-      : ["line", { x1: x, x2: x + width, y1: y + border / 2, y2: y + border / 2 }];
-    add(parent, shape[0], { ...shape[1], ...line(style.borderTopColor, border) });
-  }
-  if (style.outlineStyle === "solid") {
-    const outline = parseFloat(style.outlineWidth);
-    add(parent, "rect", { ...grown(outline / 2), ...line(style.outlineColor, outline) });
-  }
-}
-
-// A text node's lines, as the browser broke them.
-function linesOf(node) {
-  const range = new Range();
-  const lines = [];
-  for (const { 0: letter, index } of node.data.matchAll(/./gsu)) {
-    range.setStart(node, index);
-    range.setEnd(node, index + letter.length);
-    const box = range.getBoundingClientRect();
-    const last = lines.at(-1);
-    if (last && box.y < last.box.y + box.height / 2) last.text += letter;
-    else if (letter.trim()) lines.push({ text: letter, box });
-  }
-  return lines;
-}
-
-function copyLine(parent, text, { x, y }, { fontStyle, fontWeight, fontSize, fontFamily, color }) {
-  const { fontBoundingBoxAscent: ascent } = measure(`${fontStyle} ${fontWeight} ${fontSize} ${fontFamily}`, text);
+function writeText(parent, { text, box, baseline, colour, slant, weight, size, family }) {
+  const unlessNormal = (value) => (value === "normal" ? null : value);
   add(parent, "text", {
-    x,
-    y: y + ascent,
-    "font-family": fontFamily,
-    "font-size": parseFloat(fontSize),
-    "font-weight": fontWeight > 500 ? "bold" : null,
-    "font-style": fontStyle === "normal" ? null : fontStyle,
-    ...paint("fill", color),
-  }).textContent = text.trimEnd();
+    x: box.x,
+    y: baseline,
+    "font-family": family,
+    "font-size": size,
+    "font-weight": unlessNormal(weight),
+    "font-style": unlessNormal(slant),
+    ...paint("fill", colour),
+  }).textContent = text;
+}
+
+function writePlot(group, { plot: view, slot }) {
+  const { scene, camera, plot } = view;
+  const points = view.mark("Points");
+  const pen = new SvgPen(group);
+  paintMarks(pen, scene, plot.marks, { from: slot, to: slot, t: 1 }, () => {
+    if (!points) return;
+    const radius = pointRadius(scene, points.xy.shape[0]);
+    const dots = add(group, "g", { class: "dots" });
+    eachDot(scene, plot.marks, slot, (i, outline, size, red, green, blue, opacity) => {
+      const [x, y, reach] = [camera.x(points.xy[2 * i]), camera.y(points.xy[2 * i + 1]), 1.4 * radius * size];
+      if (x < -reach || y < -reach || x > camera.width + reach || y > camera.height + reach) return;
+      const transform = `translate(${short(x)} ${short(y)}) scale(${short(radius * size)})`;
+      add(dots, "path", { d: outline, transform, fill: hex(red, green, blue), "fill-opacity": opacity });
+    });
+  });
+  pen.globalAlpha = 1;
+  view.gestures.paint(pen);
+}
+
+// A square for each pixel.
+function writeTile(parent, item) {
+  const { width, height } = item.node;
+  const { data } = item.node.getContext("2d").getImageData(0, 0, width, height);
+  const { x, y, side } = tilePlace(item);
+  const squares = add(parent, "g", {
+    transform: `translate(${short(x)} ${short(y)}) scale(${short(side)})`,
+    fill: getComputedStyle(item.node).color,
+    "shape-rendering": "crispEdges",
+  });
+  for (let i = 0; i < width * height; i++) {
+    const square = { x: i % width, y: Math.floor(i / width), width: 1, height: 1 };
+    if (data[4 * i + 3]) add(squares, "rect", { ...square, "fill-opacity": data[4 * i + 3] / 255 });
+  }
 }

@@ -45,6 +45,11 @@ export class ChartView {
     return closeUp && this.panel.player.shown(closeUp.layer) ? closeUp : null;
   }
 
+  // Whether a close-up has moved on since it was drawn.
+  get outdated() {
+    return JSON.stringify(this.axes(this.panel.slot)) !== this.window;
+  }
+
   // The axes of a close-up, which replace the figure's own.
   axes(slot) {
     if (!this.closeUp) return {};
@@ -66,7 +71,7 @@ export class ChartView {
     const { chart, panel } = this;
     this.readout.textContent = panel.data.captions[slot][4];
     if (!this.figure._fullLayout) return;
-    if (JSON.stringify(this.axes(slot)) !== this.window) this.layOut().then(() => this.show(panel.slot));
+    if (this.outdated) this.layOut().then(() => this.show(panel.slot));
     const { xaxis, yaxis } = this.figure._fullLayout;
     const [x, y] = this.pixels(slot);
     const [endX, endY] = this.pixels(panel.data.frames.length - 1);

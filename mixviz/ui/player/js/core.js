@@ -1,6 +1,6 @@
 // The player. It knows nothing of Streamlit or of any model: it shows a film.
 //
-//   const player = new Player(element, { Plotly, themed, send });   // send is optional
+//   const player = new Player(element, { Plotly, themed, send, ratio });   // the last two are optional
 //   await player.load(await unpack(bytes), { frame: 0 });
 
 import { clamp, el } from "./dom.js";
@@ -147,7 +147,7 @@ export class Player {
   async cutTo(position) {
     this.position = position;
     for (const panel of this.panels) panel.goTo(this.frame);
-    await Promise.all(this.panels.map(({ chart, data }) => data.chart && chart.closeUp && chart.layOut()));
+    await Promise.all(this.panels.map(({ chart, data }) => data.chart && chart.outdated && chart.layOut()));
     for (const panel of this.panels) panel.describe();
   }
 

@@ -85,7 +85,7 @@ export class PlotView {
     );
     const width = Math.max(this.node.clientWidth - margin.l - margin.r, 40);
     const height = Math.max(this.node.clientHeight - margin.t - margin.b, 40);
-    const ratio = Math.min(devicePixelRatio, 2);
+    const ratio = this.player.host.ratio ?? Math.min(devicePixelRatio, 2);
     this.margin = margin;
     this.camera.frame(this.plot, width, height);
     this.scene = { camera: this.camera, look, ratio, shown: (id) => this.player.shown(id) };
