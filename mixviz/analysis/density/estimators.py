@@ -101,8 +101,7 @@ class KernelDensity:
     def density(self, places: Floats) -> Floats:
         box = self.kernel == "box"
         units = 2 * self.widths if box else self.widths
-        middle = np.median(self.points[:: -(-len(self.points) // 101)], axis=0)
-        sums = kernel_sums((self.points - middle) / units, (places - middle) / units, box)
+        sums = kernel_sums(self.points, np.ascontiguousarray(places), box, units)
         volume = units.prod() * (1.0 if box else (2 * np.pi) ** (len(units) / 2))
         return sums / (len(self.points) * volume)
 

@@ -1,4 +1,4 @@
-"""Sums of box or Gaussian kernels of width 1, on a line or in the plane.
+"""Sums of box or Gaussian kernels, on a line or in the plane.
 
 Points are sorted into upright strips one kernel's reach wide, so that a sum visits three short runs
 of them. Many points are first merged into the centroids of cells much narrower than the kernel.
@@ -19,14 +19,24 @@ _CELLS = (256, 32)
 # A cell's key holds its strip, then its row, then its column within the strip.
 _ROW_BITS, _COLUMN_BITS = 30, 8
 _FARTHEST_CELL = 2.0**27
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ / φ, for Fibonacci hashing.
 
 
-def kernel_sums(points: Floats, places: Floats, box: bool) -> Floats:
-    """Σᵢ exp(−‖p − xᵢ‖² / 2), or the count of xᵢ in the unit box about p, for each place p."""
+def kernel_sums(points: Floats, places: Floats, box: bool, units: Floats | float = 1.0) -> Floats:
+    """Σᵢ exp(−‖p − xᵢ‖² / 2), or the count of xᵢ in the unit box about p, for each place p.
+
+    Each axis is measured in its `units`.
+    """
+    middle = np.median(points[:: -(-len(points) // 101)], axis=0)
+    points, places = (
+        _scaled(part, middle, units * np.ones(len(middle))) for part in (points, places)
+    )
     cells = _CELLS[points.shape[1] - 1]
     per_unit = cells / (_BOX_REACH if box else _GAUSSIAN_REACH)
     keys = _keys(points, per_unit, cells)
-    sources, keys = _merged(points, keys, np.argsort(keys), len(points) > EXACT_UP_TO)
+    merged, keys = _merged(points, keys, len(points) > EXACT_UP_TO)
+    by_key = np.argsort(keys)
+    sources, keys = _sources(merged, by_key), keys[by_key]
     own = _keys(places, per_unit, cells) >> _COLUMN_BITS
     strips = (np.array([-1, 0, 1]) << _ROW_BITS)[:, None]
     # Sorted look-ups stay in cache.
@@ -38,6 +48,16 @@ def kernel_sums(points: Floats, places: Floats, box: bool) -> Floats:
     sums, work = np.empty(len(places)), 10 * int((lasts - firsts).sum())
     share_out(_sums, len(places), work, sources, places, order, firsts, lasts, box, sums)
     return sums
+
+
+@kernel
+def _scaled(points: Floats, middle: Floats, units: Floats) -> Floats:
+    """NumPy broadcasts slowly over so few columns."""
+    scaled = np.empty(points.shape)
+    for i in range(len(points)):
+        for a in range(points.shape[1]):
+            scaled[i, a] = (points[i, a] - middle[a]) / units[a]
+    return scaled
 
 
 @inlined
@@ -57,21 +77,35 @@ def _keys(points: Floats, per_unit: float, cells: int) -> Ints:
 
 
 @kernel
-def _merged(points: Floats, keys: Ints, order: Ints, merge: bool) -> tuple[Floats, Ints]:
-    """Rows x, y, count and place in the order, with room for a last load; and each one's key."""
-    sources, kept, m = np.zeros((4, len(points) + WIDTH)), np.empty(len(points), np.int64), -1
-    for i in order:
-        if m < 0 or not merge or keys[i] != kept[m]:
+def _merged(points: Floats, keys: Ints, merge: bool) -> tuple[Floats, Ints]:
+    """Σx, Σy and the count in each occupied cell, and its key. Hashing spares sorting them all."""
+    bits = int(np.log2(len(points))) + 2
+    slots = np.zeros(1 << bits, np.int32)  # Each cell's row, counting from 1.
+    merged, kept, m = np.empty((len(points), 3)), np.empty(len(points), np.int64), 0
+    for i in range(len(points)):
+        slot = np.intp(np.uint64(keys[i] if merge else i) * _GOLDEN >> np.uint64(64 - bits))
+        while slots[slot] and not (merge and kept[slots[slot] - 1] == keys[i]):
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            merged[m, 0] = merged[m, 1] = merged[m, 2] = 0.0
+            kept[m], slots[slot] = keys[i], m + 1
             m += 1
-            kept[m] = keys[i]
-        sources[0, m] += points[i, 0] if points.shape[1] == 2 else 0.0
-        sources[1, m] += points[i, -1]
-        sources[2, m] += 1.0
-    for j in range(m + 1):
-        sources[0, j] /= sources[2, j]
-        sources[1, j] /= sources[2, j]
-        sources[3, j] = j
-    return sources, kept[: m + 1]
+        row = slots[slot] - 1
+        merged[row, 0] += points[i, 0] if points.shape[1] == 2 else 0.0
+        merged[row, 1] += points[i, -1]
+        merged[row, 2] += 1.0
+    return merged, kept[:m]
+
+
+@kernel
+def _sources(merged: Floats, order: Ints) -> Floats:
+    """Rows x, y, count and place in the order, with room for a last load."""
+    sources = np.zeros((4, len(order) + WIDTH))
+    for j, row in enumerate(order):
+        count = merged[row, 2]
+        sources[0, j], sources[1, j] = merged[row, 0] / count, merged[row, 1] / count
+        sources[2, j], sources[3, j] = count, j
+    return sources
 
 
 @kernel
