@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixviz.analysis.rounding import rounding_gains
+from mixviz.analysis.marginals import Marginals
+from mixviz.analysis.remote import FEW, place, remote_components
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import RESTING, Gaussian
 from mixviz.engine.family import Family
-from mixviz.engine.kernels.cholesky import exceeds
+from mixviz.engine.kernels.cholesky import exceeds, whiten
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import scales_of
@@ -26,17 +27,21 @@ from mixviz.engine.trace import Trace
 _SMALL, _THIN = 10, 0.1
 # A widened component stands apart if fewer than this share of its points come or go.
 _KEPT_APART, _ROWS_COMPARED = 0.15, 20_000
-_COLUMNS_SHOWN = 4
 
 
 class Verdict(NamedTuple):
     collapsed: Bools  # (k,)
     spurious: Bools  # (k,)
+    remote: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
     rounding_gain: float  # The part of the log-likelihood that comes from repeated values alone.
 
     @property
+    def flawed(self) -> Bools:
+        return (self.collapsed | self.spurious) & ~self.remote
+
+    @property
     def flaws(self) -> int:
-        return int(np.count_nonzero(self.collapsed | self.spurious))
+        return int(np.count_nonzero(self.flawed))
 
 
 class Judge:
@@ -59,7 +64,7 @@ class Judge:
 
     def best_first(self, traces: Sequence[Trace]) -> Iterator[Trace]:
         """In order of rank. Where verdicts can only set runs back, most never need one."""
-        if self._gaussian and self._gaussian.rounded:  # The correction can then go either way.
+        if self._gaussian and self._gaussian.marginals.needed:  # They can go either way.
             yield from sorted(traces, key=self.rank)
             return
         sign = 1 if self._family.minimise else -1
@@ -76,26 +81,34 @@ class Judge:
         if self._gaussian:
             return self._gaussian.verdict(params)
         collapsed = self._family.collapsed(params)
-        return Verdict(collapsed, np.zeros_like(collapsed), 0.0)
+        nothing = np.zeros_like(collapsed)
+        return Verdict(collapsed, nothing, nothing, 0.0)
+
+    def outlying(self, params: Params) -> Bools:
+        """The components (k,) that hold only a few remote rows, collapsed or not."""
+        verdict = self.verdict(params)
+        return verdict.remote | (self._gaussian.outlying(params) if self._gaussian else False)
 
     def describe(self, params: Params) -> str | None:
-        """A clause on the first flawed component, which says where in the data to look."""
-        collapsed, spurious, _ = self.verdict(params)
-        if not (collapsed | spurious).any():
+        """A clause on the first flawed or remote component, which says where to look."""
+        verdict = self.verdict(params)
+        if not (odd := verdict.flawed if verdict.flaws else verdict.remote).any():
             return None
-        j = (collapsed | spurious).argmax()
+        j = odd.argmax()
         count = max(round(params["weights"][j] * len(self._X)), 1)
-        place = ", ".join(f"{value:.6g}" for value in params["means"][j][:_COLUMNS_SHOWN])
-        place += ", …" * (self._X.shape[1] > _COLUMNS_SHOWN)
-        what = "has collapsed onto" if collapsed[j] else "owes its fit to a chance alignment of"
-        return f"a component {what} {count:,} row{'s' * (count > 1)} around ({place})"
+        rows = f"row{'s' * (count > 1)} around {place(params['means'][j])}"
+        if verdict.remote[j]:
+            return f"a component holds only {count:,} remote {rows}"
+        if verdict.collapsed[j]:
+            return f"a component has collapsed onto {count:,} {rows}"
+        return f"a component owes its fit to a chance alignment of {count:,} {rows}"
 
 
 class _GaussianTests:
     def __init__(self, family: Gaussian, X: Floats, translate: Callable[[Params], Params]) -> None:
         self._family, self._X, self._translate = family, X, translate
         self._scales = scales = scales_of(X) if family.remedy == "none" else family.scales
-        self.rounded = bool(scales.coarse.any())
+        self.marginals = Marginals(family, scales, X)
         self._floor = Gaussian(scales, family.covariance).floor + family.added
         self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
         self._dimensions = 1 if family.diagonal else int(scales.used.sum())
@@ -103,13 +116,13 @@ class _GaussianTests:
     def verdict(self, params: Params) -> Verdict:
         params = self._translate(params)
         counts, nothing = params["weights"] * len(self._X), np.zeros(len(params["weights"]), bool)
-        gain = counts @ rounding_gains(self._family, self._scales, params) if self.rounded else 0.0
+        gain = self.marginals.gain(params) if self.marginals.needed else 0.0
         if len(counts) == 1:
-            return Verdict(nothing, nothing, float(gain))
+            return Verdict(nothing, nothing, nothing, float(gain))
         small = counts < _SMALL * (self._dimensions + 1)
-        collapsed = self._below(params, self._floor)
+        collapsed, covariances = self._below(params, self._floor), params["covariances"]
         if np.count_nonzero(collapsed):
-            if self.rounded:
+            if self._scales.coarse.any():
                 # A sizeable group may truly share one value of a coarsely rounded column.
                 sizeable = ~small | (params["weights"] > 0.5 / len(counts))
                 collapsed &= ~sizeable | self._below(params, self._lenient)
@@ -117,7 +130,22 @@ class _GaussianTests:
             collapsed, gain = collapsed & ~excused, gain + counts @ (excused * heights)
         suspect = small & ~collapsed
         spurious = self._spurious(params, suspect) if np.count_nonzero(suspect) else nothing
-        return Verdict(collapsed, spurious, float(gain))
+        flawed, remote = collapsed | spurious, nothing
+        if np.count_nonzero(flawed):
+            remote = remote_components(self._family, self._X, params, flawed)
+        if np.count_nonzero(remote):
+            gain += counts[remote] @ self._heights(covariances[remote])
+        return Verdict(collapsed, spurious, remote, float(gain))
+
+    def outlying(self, params: Params) -> Bools:
+        params = self._translate(params)
+        return remote_components(self._family, self._X, params, params["weights"] < FEW)
+
+    def _heights(self, covariances: Floats) -> Floats:
+        """The log density that each covariance loses when it is given an ordinary width."""
+        pair = np.array([covariances, covariances + np.diag(np.square(self._scales.deviations))])
+        peaks = whiten(np.zeros(pair.shape[:2]), pair, self._scales.used, self._family.diagonal)[0]
+        return peaks[0] - peaks[1]
 
     def _below(self, params: Params, floor: Floats) -> Bools:
         covariances, diagonal = params["covariances"][None], self._family.diagonal
@@ -136,7 +164,9 @@ class _GaussianTests:
         if not excused.any():
             return excused, np.zeros(len(excused)), params
         extra = excused[:, None] * shared * np.square(scales.deviations)
-        heights = 0.5 * np.log1p(extra / np.maximum(variances, self._floor)).sum(axis=1)
+        heights = (
+            0.5 * np.log1p(extra / np.maximum(variances, self._floor)) @ ~self.marginals.rescored
+        )
         widened = params["covariances"] + extra[..., None] * np.eye(extra.shape[1])
         wider = params | {"covariances": widened}
         rows = np.ascontiguousarray(self._X[:: -(-len(self._X) // _ROWS_COMPARED)])

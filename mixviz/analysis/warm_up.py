@@ -51,6 +51,7 @@ def _further(X: Floats) -> None:
     indices.dunn(X, labels, limit=8)
     kernel_sums(X, X, box=False)
     grow(Measured(X, Metric.EUCLIDEAN), "single", most=8)
+    fit(Gaussian.for_data(np.sign(X)), np.sign(X), 1, "best", 0, Rules())  # Scores ratings.
     counts = np.rint(np.exp(X))
     for name in ("student-t", "poisson", "negative-binomial"):
         _use(FAMILIES[name].for_data(counts), counts)

@@ -9,7 +9,8 @@ from sklearn.base import clone
 
 from mixviz.analysis.choosing.advice import advise
 from mixviz.analysis.choosing.held_out import with_held_out
-from mixviz.analysis.choosing.sweep import Recipe, sweep
+from mixviz.analysis.choosing.recipe import Recipe
+from mixviz.analysis.choosing.sweep import sweep
 from mixviz.api.base import Estimator, whole
 from mixviz.errors import InputError
 

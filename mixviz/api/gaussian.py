@@ -103,8 +103,9 @@ class GaussianMixture(MixtureEstimator):
     def _publish(self, X: Floats, trace: Trace) -> None:
         super()._publish(X, trace)
         publish_gaussians(self, trace.family, trace.final)
-        if trace.degenerate and (flaw := Judge(trace.family, X).describe(trace.final)):
-            self.notes_.append(f"This fit is unsound: {flaw}.")
+        if trace.degenerate and (clause := (judge := Judge(trace.family, X)).describe(trace.final)):
+            unsound = judge.rank(trace)[0]
+            self.notes_.append(f"This fit is unsound: {clause}." if unsound else f"A{clause[1:]}.")
 
 
 def publish_gaussians(estimator: Any, family: Any, params: Params) -> None:

@@ -8,8 +8,9 @@ import streamlit as st
 
 from mixviz.analysis.choosing.advice import advise
 from mixviz.analysis.choosing.held_out import with_held_out
+from mixviz.analysis.choosing.recipe import Recipe
 from mixviz.analysis.choosing.scores import TITLES
-from mixviz.analysis.choosing.sweep import Recipe, Sweep, sweep
+from mixviz.analysis.choosing.sweep import Sweep, sweep
 from mixviz.analysis.indices import NOT_DEFINED, silhouette
 from mixviz.analysis.matching import match_labels
 from mixviz.arrays import Ints

@@ -74,14 +74,17 @@ def test_an_estimators_own_bic_is_not_bought_by_spikes():
 def test_one_remote_row_does_not_make_columns_collinear():
     X = np.r_[fresh()[1], [[999_999_999] * 2]]
     assert GaussianMixture(3, random_state=0).fit(X).notes_ == [
-        "This fit is unsound: a component has collapsed onto 1 row around (1e+09, 1e+09)."
+        "A component holds only 1 remote row around (1e+09, 1e+09)."
     ]
     assert "collinear" in GaussianMixture().fit(np.c_[X, 2 * X[:, 0]]).notes_[0]
 
 
 def test_the_rows_that_spoil_a_fit_are_named():
-    notes = chosen(np.r_[fresh()[1], [[-9999, -9999]] * 3], "diag").notes
-    assert "collapsed onto 3 rows around (-9999, -9999)" in notes[-1]
+    X = np.r_[fresh()[1], [[3, -3]] * 8]
+    start = {"means_init": [[0, 0], [3, -3], [6, 6]], "precisions_init": [1, 1e4, 1]}
+    assert GaussianMixture(3, "spherical", **start).fit(X).notes_ == [
+        "This fit is unsound: a component has collapsed onto 8 rows around (3, -3)."
+    ]
 
 
 @pytest.mark.parametrize("scale", [1e-90, 1e90])

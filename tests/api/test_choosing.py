@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy.stats import multivariate_normal
 from sklearn import metrics
+from sklearn.base import clone
 from sklearn.datasets import make_blobs
 
 from mixviz import BayesianGaussianMixture, GaussianMixture, InputError, KMeans, select_k
@@ -157,3 +158,18 @@ def test_k_stops_at_the_number_of_distinct_points():
 def test_bad_requests_name_their_cause(estimator, ks, cause):
     with pytest.raises(InputError, match=cause):
         select_k(estimator, FAITHFUL, ks)
+
+
+def test_many_clusters_are_found_beyond_a_stretch_of_poor_fits():
+    X = make_blobs(640, centers=np.mgrid[:4, :4].reshape(2, -1).T * 8, random_state=0)[0]
+    selection = chosen(X, ks=range(1, 31))
+    assert selection.best_k == 16
+    assert "to 30 had a short search" in selection.notes[-1]
+
+
+def test_the_fit_chosen_from_many_rows_is_finished():
+    X = make_blobs(45_000, centers=[[0, 0], [4, 0], [2, 4]], random_state=0)[0]
+    for model in (KMeans(random_state=0), GaussianMixture(random_state=0)):
+        best = select_k(model, X, range(2, 5)).best_estimator
+        assert best.converged_
+        assert best.score(X) == pytest.approx(clone(best).fit(X).score(X), rel=1e-6)

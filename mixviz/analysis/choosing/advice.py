@@ -7,6 +7,7 @@ import numpy as np
 
 from mixviz.analysis.choosing.scores import TITLES
 from mixviz.analysis.choosing.sweep import Sweep
+from mixviz.analysis.remote import place
 
 # Kass and Raftery's (1995) words for a lead in BIC, and Kaufman and Rousseeuw's for a silhouette.
 _EVIDENCE = ((10, "very strong"), (6, "strong"), (2, "moderate"), (-np.inf, "weak"))
@@ -39,6 +40,7 @@ def advise(sweeps: Mapping[str, Sweep]) -> Advice:
         headline = (
             f"Take K = {k}" + f" with {_SPELT.get(model, model)} covariance" * bool(model) + "."
         )
+    reasons = _on_remote_rows(sweeps[model], k) + reasons
     if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
         reasons.append("It lies at the edge of the range tried, so look beyond it.")
     return Advice(k, model, headline, " ".join(reasons))
@@ -53,10 +55,12 @@ def best_of(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
 
 def knee(swept: Sweep) -> int | None:
     """The K at which J stops falling steeply, if there is one."""
-    ks, inertia = np.array(swept.ks), swept.columns["inertia"]
+    # Of the K that differ only in what they spend on remote rows, the last.
+    clusters, places = np.unique(swept.clusters[::-1], return_index=True)
+    ks, inertia = (swept.columns[name][::-1][places] for name in ("k", "inertia"))
     if len(ks) < 3 or inertia[0] <= 0:
         return None
-    falls = -np.diff(np.log(inertia + 1e-12 * inertia[0])) / np.diff(np.log(ks))
+    falls = -np.diff(np.log(inertia + 1e-12 * inertia[0])) / np.diff(np.log(clusters))
     # The small term keeps one flat step, far out, from passing for a knee.
     bends = falls[:-1] / (falls[1:] + 0.05 * falls.max())
     return int(ks[1 + bends.argmax()]) if bends.max() > _SHARP else None
@@ -85,12 +89,15 @@ def _for_mixtures(sweeps: Mapping[str, Sweep], model: str, k: int) -> list[str]:
 
 def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
     bend, widest = knee(swept), swept.best("silhouette")
+    single = [k for k, clusters in zip(swept.ks, swept.clusters, strict=True) if clusters == 1]
     if widest is None:
-        return swept.ks[0], ["No K in this range can be scored against another."]
+        return max(single, default=swept.ks[0]), [
+            "No K in this range can be scored against another."
+        ]
     choices = {"the knee": bend, "the silhouette": widest}
     choices |= {TITLES[s]: swept.best(s) for s in ("calinski_harabasz", "davies_bouldin", "dunn")}
-    if bend is None and swept.best("bic") == 1:
-        return 1, [
+    if bend is None and (k := swept.best("bic")) in single:
+        return k, [
             "J has no knee, and no split earns its parameters by BIC. "
             f"The silhouette, which cannot score one cluster, is highest at K = {widest}."
         ]
@@ -103,6 +110,15 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
     if np.isfinite(losses).any():
         reason += f", against {-losses.min():.2f} at K = {swept.ks[losses.argmin()]}"
     return k, [f"{reason}.", _agreement(k, {name: c for name, c in choices.items() if c})]
+
+
+def _on_remote_rows(swept: Sweep, k: int) -> list[str]:
+    spent, count = swept.remote.spent[swept.ks.index(k)], len(swept.remote.rows)
+    if not (spent and count):
+        return []
+    holders = "One cluster holds" if spent == 1 else f"{spent} clusters hold"
+    rows = "1 remote row, at" if count == 1 else f"{count:,} remote rows, such as"
+    return [f"{holders} only {rows} {place(swept.remote.example)}, so the rest form {k - spent}."]
 
 
 def _agreement(k: int, choices: Mapping[str, int]) -> str:

@@ -1,38 +1,60 @@
 """Cross-validated log-likelihood: each fold is scored by a fit that never saw it."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.choosing.sweep import Recipe, Sweep
+from mixviz.analysis.choosing.recipe import Recipe
+from mixviz.analysis.choosing.sweep import Sweep
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.points import count_distinct
-from mixviz.engine.progress import Progress, part_of
+from mixviz.engine.progress import Progress
+from mixviz.engine.trace import Trace
 
-MOST_ROWS = 10_000
+MOST_ROWS, _MOST_REMOTE = 10_000, 500
+# Fresh starts up to one past the best K by BIC, and beyond it.
+_STARTS_UP_TO_BEST, _STARTS_BEYOND = 24, 6
 
 
 def with_held_out(
     swept: Sweep, recipe: Recipe, X: Floats, folds: int, progress: Progress | None = None
 ) -> Sweep:
     """Add "held_out", the mean log density of unseen points."""
-    rows = np.random.default_rng(recipe.seed).permutation(len(X))[:MOST_ROWS]
+    # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
+    ordinary = np.delete(np.arange(len(X)), swept.remote.rows)
+    rows = np.random.default_rng(recipe.seed).permutation(ordinary)[:MOST_ROWS]
+    # The fits still see them, since they take up components.
+    remote = swept.remote.rows[:: 1 + len(swept.remote.rows) // _MOST_REMOTE]
     parts = np.array_split(rows, min(folds, len(rows)))
-    totals, hurried = np.zeros(len(swept.ks)), recipe.hurried()
-    for fold, unseen in enumerate(parts):
-        seen = X[np.setdiff1d(rows, unseen)]
-        distinct = count_distinct(seen, swept.ks[-1]) if len(seen) else 0
-        for index, k in enumerate(swept.ks):
-            if k > distinct or np.isnan(swept.value("bic", k)):
-                totals[index] = np.nan
-                continue
-            done = fold * len(totals) + index
-            report = part_of(progress, done, done + 1, len(parts) * len(totals))
-            rough = k in swept.glanced
-            params = (hurried.glance(seen, k) if rough else hurried.fit(seen, k, report)).final
-            gain = Judge(recipe.family, seen).verdict(params).rounding_gain / len(seen)
-            totals[index] += (recipe.family.log_density(X[unseen], params) - gain).sum()
-    sampled = [f"Held-out scores use {len(rows):,} sampled rows."] * (len(rows) < len(X))
-    columns = swept.columns | {"held_out": totals / len(rows)}
-    return replace(swept, columns=columns, notes=(*swept.notes, *sampled))
+    totals = np.full((len(parts), len(swept.ks)), np.nan)
+    for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
+        seen = X[np.union1d(np.setdiff1d(rows, unseen), remote)]
+        judge = Judge(recipe.family, seen)
+        for index, trace in _fits(swept, recipe, seen):
+            if progress:
+                progress((fold + index / len(swept.ks)) / len(parts))
+            gain = judge.verdict(trace.final).rounding_gain / len(seen)
+            totals[fold, index] = (recipe.family.log_density(X[unseen], trace.final) - gain).sum()
+    notes = [f"Held-out scores use {len(rows):,} of the rows."] * (len(rows) < len(X))
+    columns = swept.columns | {"held_out": totals.sum(axis=0) / len(rows)}
+    return replace(swept, columns=columns, notes=(*swept.notes, *notes))
+
+
+def _fits(swept: Sweep, recipe: Recipe, X: Floats) -> Iterator[tuple[int, Trace]]:
+    """A quick fit for each K that has a BIC, with its place in the sweep."""
+    distinct, best = count_distinct(X, swept.ks[-1]), swept.best("bic") or 0
+    traces: dict[int, Trace] = {}
+    for index, k in enumerate(swept.ks):
+        if k > distinct or np.isnan(swept.value("bic", k)):
+            continue
+        starts = _STARTS_UP_TO_BEST if k <= best + 1 else _STARTS_BEYOND
+        if not recipe.searches or k in (1, distinct):
+            traces[k] = recipe.first_look(X, k)
+        else:
+            smaller = traces.get(k - 1)
+            traces[k] = recipe.glance(
+                X, k, smaller, 0 if smaller and k in swept.glanced else starts
+            )
+        yield index, traces[k]

@@ -20,6 +20,7 @@ TITLES = {
     "davies_bouldin": "Davies–Bouldin",
     "dunn": "Dunn",
 }
+INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "dunn")
 LOWER_IS_BETTER = ("bic", "aic", "icl", "inertia", "davies_bouldin")
 
 _SCORES_AT_ONCE = 1_000_000

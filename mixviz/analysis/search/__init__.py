@@ -5,15 +5,17 @@ from itertools import count
 
 import numpy as np
 
+from mixviz.analysis.criteria import bic
 from mixviz.analysis.search.breathing import best_centres
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.mixtures import best_mixtures, survivors
+from mixviz.analysis.search.moves import growths
 from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
-from mixviz.engine.params import join, take
+from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.state import evaluate, halfway
@@ -33,8 +35,12 @@ def search(
     rng: np.random.Generator,
     rules: Rules,
     progress: Progress | None = None,
+    clusters_first: bool = True,
 ) -> Trace:
-    """The best fit found. On large data the search uses a sample, and the run every row."""
+    """The best fit found. On large data the search uses a sample, and the run every row.
+
+    With `clusters_first`, remote rows get a component only if the clusters can spare one.
+    """
     # How long a search takes is not known, so its progress creeps towards 1, step by step.
     steps = count()
     report = progress and (lambda _: progress(1 - 0.99 ** next(steps)))
@@ -46,23 +52,45 @@ def search(
         winner = whole.finish(whole.run(start, 0)[0], rules)
     else:
         winner = _searched(whole, k, rules)
+        if clusters_first:
+            winner = _all_on_clusters(whole, winner, rules) or winner
     if rules.half_steps:
         before, after = (
             evaluate(family, X, take(winner.params, steps))
             for steps in (slice(None, -1), slice(1, None))
         )
         winner = replace(winner, halfway=halfway(family, X, before, after))
-    return _numbered(winner)
+    return numbered(winner)
 
 
-def glance(family: Family, X: Floats, k: int, rng: np.random.Generator, rules: Rules) -> Trace:
-    """A mixture from one short race of a few starts, to see whether a search could be worth it."""
+def glance(
+    family: Family,
+    X: Floats,
+    k: int,
+    rng: np.random.Generator,
+    rules: Rules,
+    smaller: Params | None = None,
+    count: int = 6,
+) -> Trace:
+    """A mixture from one short race of `count` starts, and of splits of a fit with k − 1."""
     whole = Contest(family, X, rng, None)
-    part = replace(whole, X=search_sample(family, X, k, rng))
-    return _numbered(_finish(whole, part, part.race(openings(part, k, 6), [(8, 1)]), rules))
+    sample = search_sample(family, X, k, rng)
+    part = whole if sample is X else replace(whole, X=sample)
+    starts = [openings(part, k, count)] if count else []
+    if smaller:
+        starts.append(part.stepped(growths(part, smaller, 2 + count // 4)))
+    legs = [(8, count // 6), (14, 1)] if count > 6 else [(8 if count else 3, 1)]
+    return numbered(_finish(whole, part, part.race(join(starts), legs), rules))
 
 
-def _numbered(trace: Trace) -> Trace:
+def continued(
+    X: Floats, trace: Trace, rng: np.random.Generator, rules: Rules, progress: Progress | None
+) -> Trace:
+    """A search's winner, taken further."""
+    return numbered(Contest(trace.family, X, rng, progress).finish(trace, rules))
+
+
+def numbered(trace: Trace) -> Trace:
     order = canonical_order(trace.means[-1])
     return trace.renumbered(order) if trace.family.exchangeable else trace
 
@@ -84,11 +112,49 @@ def _searched(whole: Contest, k: int, rules: Rules) -> Trace:
     return winner
 
 
+def _all_on_clusters(whole: Contest, winner: Trace, rules: Rules) -> Trace | None:
+    """A sound fit with no component collapsed on remote rows, if the rest need all K by BIC."""
+    family = whole.family
+    remote = whole.judge.verdict(winner.final).remote
+    if winner.degenerate:
+        remote = remote | whole.judge.outlying(winner.final) & family.collapsed(winner.final)
+    if not remote.any():
+        return None
+    k, ordinary = len(remote), whole.X[~remote[family.labels(whole.X, winner.final)]]
+    if count_distinct(ordinary, k + 1) <= k:
+        return None
+    part = replace(whole, X=search_sample(family, ordinary, k, whole.rng))
+    (n, d), finalists = part.X.shape, best_mixtures(part, k, None)
+    fewer = part.run(batch_of(take(winner.final, ~remote)), 30)[0]
+    before, after = (
+        bic(-part.judge.rank(trace)[1], family.n_parameters(trace.weights.shape[1], d), n)
+        for trace in (fewer, finalists[0])
+    )
+    if after >= before:
+        return None
+    hosts = _stretched(finalists[0].final, take(winner.final, remote))
+    for host in whole.race(whole.stepped(hosts), [(12, 3)]):
+        rival = whole.finish(host, rules)
+        if not (whole.judge.rank(rival)[0] or whole.judge.outlying(rival.final).any()):
+            return rival
+    return None
+
+
+def _stretched(params: Params, remote: Params) -> Params:
+    """A batch of k starts, in each of which one component reaches out to the remote ones."""
+    starts = take(batch_of(params), [0] * len(params["weights"]))
+    if "covariances" in params:
+        gaps = remote["means"] - params["means"][:, None]
+        shares = remote["weights"][:, None] / params["weights"][:, None, None]
+        starts["covariances"][np.diag_indices(len(gaps))] += (gaps * shares).mT @ gaps
+    return starts
+
+
 def _finish(whole: Contest, part: Contest, finalists: list[Trace], rules: Rules) -> Trace:
     """Run the best finalist to the end on every row, or the next if it turns out unsound."""
     if part is not whole:
         ends = join([take(trace.params, [-1]) for trace in finalists])
-        finalists = whole.race(ends, [(3, len(finalists))])
+        finalists = whole.race(ends, [(1, len(finalists))])
     finished = [whole.finish(finalists[0], rules)]
     for finalist in finalists[1:]:
         if whole.judge.rank(finalist)[0] < whole.judge.rank(finished[-1])[0]:

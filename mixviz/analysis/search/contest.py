@@ -40,6 +40,10 @@ class Contest:
         rules = Rules(tol, iterations, leap_from=0 if iterations > _PLAIN_LEG else None)
         return self._run(starts, rules)
 
+    def stepped(self, starts: Params) -> Params:
+        """After one step, which turns any Gaussians into a mixture of the family's own type."""
+        return join([take(trace.params, [-1]) for trace in self.run(starts, 1)])
+
     def race(
         self, starts: Params, legs: Sequence[tuple[int, int]], rival: Trace | None = None
     ) -> list[Trace]:

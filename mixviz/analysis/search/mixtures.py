@@ -7,7 +7,7 @@ from mixviz.analysis.search.moves import proposals, relaxations
 from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
-from mixviz.engine.params import Params, batch_of, join, take
+from mixviz.engine.params import Params, batch_of, join
 from mixviz.engine.trace import Trace
 
 # Small problems get more starts, since each costs little: this many point-component scores a step.
@@ -34,9 +34,7 @@ def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]
     second_chance = False
     for _ in range(2 * k):
         flaws, loss = rank(field[0])
-        # One step turns a move into a mixture of the family's own type, where its trace begins.
-        moves = contest.run(_moves(contest, field, count), 1)
-        starts = join([take(move.params, [-1]) for move in moves])
+        starts = contest.stepped(_moves(contest, field, count))
         field = contest.leaders(field + contest.race(starts, legs, field[0]), 3)
         gained = rank(field[0]) <= (flaws, loss - _WORTHWHILE)
         if not (gained or second_chance):

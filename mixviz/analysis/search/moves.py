@@ -8,7 +8,7 @@ import numpy as np
 from mixviz.analysis.search.contest import Contest
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.params import Params, batch_of, join, reorder, take
+from mixviz.engine.params import Params, batch_of, join, overwrite, reorder, take
 
 
 def proposals(contest: Contest, params: Params, count: int) -> Params:
@@ -25,7 +25,10 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
         [np.bincount(labels, family.log_density(X, split) - density, k) for split in doubled]
     )
     for way, split in enumerate(doubled):
-        gains[way, family.collapsed(split).reshape(2, k).any(axis=0)] = -np.inf
+        collapsed = family.collapsed(split)
+        if collapsed.any():
+            collapsed &= ~contest.judge.verdict(split).remote
+        gains[way, collapsed.reshape(2, k).any(axis=0)] = -np.inf
     splits = [divmod(index, k) for index in np.argsort(-gains, axis=None)[: 2 * count].tolist()]
     merges = _merges(resp)[:count]
 
@@ -41,6 +44,20 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
     return join([batch_of(start) for start in starts])
 
 
+def growths(contest: Contest, params: Params, count: int) -> Params:
+    """`count` starts with one more component, each of which splits a large one untried."""
+    family, X, rng = contest.family, contest.X, contest.rng
+    k, chances = len(params["weights"]), np.square(params["weights"])
+    splits = _splits(contest, params, family.labels(X, params), family.log_density(X, params))
+    starts = []
+    for index, parent in enumerate(rng.choice(k, count, p=chances / chances.sum())):
+        doubled = take(splits, index % len(splits["weights"]))
+        start = take(params, [*range(k), parent])
+        overwrite(start, [parent, k], take(doubled, [parent, parent + k]))
+        starts.append(batch_of(start))
+    return join(starts)
+
+
 def relaxations(contest: Contest, params: Params) -> list[Params]:
     """The same full mixture with blunter covariances, from which EM may settle better.
 
@@ -54,7 +71,7 @@ def relaxations(contest: Contest, params: Params) -> list[Params]:
     blunted = []
     for kind in ("tied", "diag"):
         simpler = replace(contest, family=replace(family, covariance=kind))
-        plain = take(simpler.run(own, 1)[0].params, [-1])
+        plain = simpler.stepped(own)
         blunted += [take(simpler.run(plain, 12)[0].params, [-1])]
         for share in (0.1, 0.4):
             mixed = (1 - share) * own["covariances"] + share * plain["covariances"]
