@@ -18,6 +18,8 @@ DOTS = 600
 _NODES, _MOST_BINS = (900, 130), (3_000, 260)
 # Held-out scores closer than this, in nats a point, count as alike.
 _ALIKE = 0.02
+# Enough for usual labels: Plotly draws a chart twice if it has to widen a margin.
+_MARGIN = {"l": 52, "b": 44}
 _FILL = theme.translucent(theme.ACCENT, 0.3)
 
 
@@ -70,7 +72,7 @@ def estimate_figure(
             colorscale=theme.SEQUENTIAL, showscale=False, zsmooth=False if stepped else "fast"
         )
         traces = [field, dots(points, color=theme.INK, size=2.5, opacity=0.5)]
-    return theme.figure(*traces, xaxis=x, yaxis={**y, "nticks": 5, "ticks": ""})
+    return theme.figure(*traces, xaxis=x, yaxis={**y, "nticks": 5, "ticks": ""}, margin=_MARGIN)
 
 
 def score_figure(scores: Scores, now: float, title: str, best: float) -> go.Figure:
@@ -98,6 +100,7 @@ def score_figure(scores: Scores, now: float, title: str, best: float) -> go.Figu
         yaxis=_score_axis(best),
         shapes=[{"type": "line", "line": {"color": theme.INK, "width": 1}, **cursor}],
         showlegend=False,
+        margin=_MARGIN,
     )
 
 
@@ -116,7 +119,7 @@ def ranking_figure(held_out: dict[str, float]) -> go.Figure:
     gap = max(best - min(scores), 0.2)
     axis = {**_score_axis(best), "range": [best - 1.15 * gap, best + 0.35 * gap]}
     across = {"title": "all four, as set", "range": [-0.5, 3.5], "tickangle": 0, "showgrid": False}
-    return theme.figure(marks, xaxis=across, yaxis=axis)
+    return theme.figure(marks, xaxis=across, yaxis=axis, margin=_MARGIN)
 
 
 def verdict(scores: Scores, now: float, wider_is_simpler: bool) -> str:

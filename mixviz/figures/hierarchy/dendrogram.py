@@ -56,6 +56,8 @@ def dendrogram(tree: Tree, k: int, cut: float) -> dict[str, Any]:
         "yaxis": {"range": [0, top], "title": {"text": "height"}, "exponentformat": "e"},
         "shapes": [_band(number, span, cut) for number, span in clusters.items()],
         "showlegend": False,
+        # Plotly would draw all the branches twice if it had to widen a margin.
+        "margin": {"l": 54, "b": 44},
     }
     return {"data": traces, "layout": layout}
 
