@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.source import Source, digest_of
 from mixviz.data.space import Space, build_space
 from mixviz.data.threads import each
-from mixviz.data.transforms import TransformName
+from mixviz.data.transforms import Log, TransformName
 from mixviz.errors import InputError
 
 MAX_CLASSES = 200
@@ -60,6 +61,10 @@ class Dataset:
         return self._spaces[scaled]
 
 
+# New labels or coordinates need no new copy of the numbers, while an earlier one is in use.
+_in_use: WeakValueDictionary[tuple[Source, tuple[str, ...]], Dataset] = WeakValueDictionary()
+
+
 def prepare(
     source: Source,
     columns: Sequence[str] | None = None,
@@ -73,7 +78,7 @@ def prepare(
     standardise = source.standardise if standardise is None else standardise
     _check_names(source.frame, chosen, label)
 
-    rows, values, unused = _usable_rows(source.frame, chosen)
+    rows, values, unused = _usable_rows(source, chosen)
     constant = is_constant(values)
     if constant.all():
         raise InputError("All the usable rows are the same point, so there is nothing to cluster.")
@@ -81,11 +86,11 @@ def prepare(
     if constant.any():
         # Gaps in a column that is left out should cost no rows.
         chosen = _where(chosen, ~constant)
-        rows, values, unused = _usable_rows(source.frame, chosen)
+        rows, values, unused = _usable_rows(source, chosen)
     notes += _transform_notes(values, chosen, transform)
     truth, truth_names = _classes(source.frame[label].iloc[rows]) if label else (None, ())
     digest = digest_of(source.digest, chosen, label, standardise, transform)
-    return Dataset(
+    dataset = Dataset(
         source,
         chosen,
         rows,
@@ -99,6 +104,8 @@ def prepare(
         (*_unused_notes(unused, len(source.frame)), *notes),
         digest,
     )
+    _in_use[source, chosen] = dataset
+    return dataset
 
 
 def is_constant(values: Floats) -> Bools:
@@ -128,8 +135,11 @@ def _check_names(frame: pd.DataFrame, columns: tuple[str, ...], label: str) -> N
             raise InputError(f"“{name}” does not hold numbers, so it cannot be clustered.")
 
 
-def _usable_rows(frame: pd.DataFrame, columns: tuple[str, ...]) -> tuple[Ints, Floats, pd.Series]:
+def _usable_rows(source: Source, columns: tuple[str, ...]) -> tuple[Ints, Floats, pd.Series]:
     """Row numbers, their values, and the first reason against each other row."""
+    if earlier := _in_use.get((source, columns)):
+        return earlier.rows, earlier.values, earlier.unused
+    frame = source.frame
     arrays = [frame[name].to_numpy(dtype=float, na_value=np.nan) for name in columns]
     reasons = [
         f"{fault} in “{name}”" for name in columns for fault in ("no number", "too large a number")
@@ -175,7 +185,7 @@ def _transform_notes(
         raise InputError(f"Polar coordinates need exactly two columns, not {len(columns)}.")
     if transform != "log":
         return []
-    unlogged = _where(columns, values.min(axis=0) <= 0)
+    unlogged = _where(columns, ~Log.of(values).logged)
     if len(unlogged) == len(columns):
         raise InputError(
             "Logs need positive numbers, and each chosen column has some that are not."

@@ -66,9 +66,8 @@ def build_space(
         return step.forward(X)
 
     if transform == "log":
-        logged = values.min(axis=0) > 0
-        X = apply(Log(logged))
-        names = tuple(f"ln {c}" if log else c for c, log in zip(columns, logged, strict=True))
+        X = apply(logs := Log.of(values))
+        names = tuple(f"ln {c}" if log else c for c, log in zip(columns, logs.logged, strict=True))
     if standardise:
         scaling = Standardise.of(X)
         # A radius is a distance, whichever method follows.

@@ -51,10 +51,19 @@ class Log:
 
     logged: Bools
 
+    @classmethod
+    def of(cls, V: Floats) -> "Log":
+        """Of the columns that are positive throughout."""
+        positive = V > 0
+        # Asking of the whole is far quicker than of each column.
+        return cls(np.full(V.shape[1], positive.all() or positive.all(axis=0)))
+
     def forward(self, V: Floats) -> Floats:
         # A click or a grid may fall left of zero, where no data lies.
-        positive = np.maximum(V, np.finfo(float).tiny)
-        return np.where(self.logged, np.log(positive), V)
+        Z = np.maximum(V, np.finfo(float).tiny)
+        np.log(Z, out=Z)
+        Z[..., ~self.logged] = V[..., ~self.logged]
+        return Z
 
     def inverse(self, Z: Floats) -> Floats:
         return np.where(self.logged, np.exp(np.minimum(Z, _LARGEST_LOG)), Z)

@@ -42,6 +42,8 @@ def take_in() -> None:
         else:
             state.use_own(upload)
             _begin(None)
+            # The shell reruns a page whose scene has changed, so drawing it now would be wasted.
+            st.rerun()
 
 
 def upload_controls() -> None:

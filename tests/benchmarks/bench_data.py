@@ -92,9 +92,16 @@ def rows():
     for case, times in {
         "200,000 × 12": reading(small),
         "200,000 × 12 with decimal commas": reading(european, sep=";", decimal=","),
+        "2,000,000 × 12": reading(large),
         "500 × 2,000": reading(csv_file(500, d=2_000)),
     }.items():
         yield ratio_row(f"`read_table`, {case}, against `pandas.read_csv`", *times, 2)
+
+    times = race(lambda: read_table(small), lambda: pyarrow.csv.read_csv(pa.BufferReader(small)))
+    yield Row(
+        "`read_table`, 200,000 × 12, and a bare `pyarrow.csv.read_csv`",
+        " and ".join(map(duration, times)),
+    )
 
     table, frame = exports(200_000)
     times = race(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)

@@ -18,6 +18,20 @@ def source(**columns):
     return Source("table", pd.DataFrame(columns), "digest", tuple(columns))
 
 
+def test_other_choices_share_the_numbers_of_the_same_table_and_columns_only():
+    table = source(a=[1.0, 2, 3], b=[4.0, 6, 5])
+    first = prepare(table)
+    assert prepare(table, transform="log").values is first.values
+    assert prepare(table, ["b", "a"]).values[0].tolist() == [4, 1]
+    assert prepare(source(a=[7.0, 8], b=[9.0, 0])).values[0].tolist() == [7, 9]
+
+
+def test_a_column_that_varies_only_far_down_is_kept():
+    late = np.r_[np.zeros(150_000), 1.0]
+    data = prepare(source(late=late, flat=np.ones(len(late)), rising=np.arange(len(late))))
+    assert np.array_equal(data.values, np.c_[late, np.arange(len(late))])
+
+
 def test_unusable_rows_are_counted_with_their_reasons():
     data = prepare(source(a=[1, np.nan, 3, 4, np.nan, 6], b=[1, 2, np.inf, 5, 5, 7]))
     assert list(data.rows) == [0, 3, 5]

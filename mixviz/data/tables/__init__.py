@@ -1,11 +1,11 @@
 """Reading tables as people save them: delimited text, Excel workbooks and Parquet."""
 
 from mixviz.data.tables.decimals import AmbiguousMarkError
+from mixviz.data.tables.encodings import ENCODINGS
 from mixviz.data.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS
 from mixviz.data.tables.read import read_table
 from mixviz.data.tables.separators import SEPARATORS
 from mixviz.data.tables.table import Settings, Table
-from mixviz.data.tables.text import ENCODINGS
 
 __all__ = [
     "ENCODINGS",

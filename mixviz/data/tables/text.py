@@ -1,16 +1,15 @@
 """Text files and pasted cells."""
 
-import codecs
 import csv
 import re
 from dataclasses import replace
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 
 from mixviz.data.tables.aligned import separate
 from mixviz.data.tables.columns import build_table
+from mixviz.data.tables.encodings import ENCODINGS, NOT_TEXT, as_utf8
 from mixviz.data.tables.header import HEAD_ROWS, Header, find_header
 from mixviz.data.tables.limits import MB, check_shape
 from mixviz.data.tables.records import check_quotes, read_records, too_many_cells
@@ -26,34 +25,12 @@ from mixviz.data.tables.spelling import COMMENT, filled, has_number
 from mixviz.data.tables.table import Settings, Table
 from mixviz.errors import InputError
 
-ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "cp949": "Korean (cp949)",
-    "cp1252": "Western (cp1252)",
-    "cp1250": "Central European (cp1250)",
-    "cp1251": "Cyrillic (cp1251)",
-    "cp932": "Japanese (cp932)",
-    "gb18030": "Simplified Chinese (GB 18030)",
-    "cp950": "Traditional Chinese (cp950)",
-    "mac_roman": "Western (Mac Roman)",
-}
-# Given more to choose from, detection misreads short headers above numbers.
-_DETECTED = ["utf_8", "utf_16", "cp949", "cp1252"]
-_NOT_TEXT = (
-    "The file is not a table in a known format (CSV or other text, Excel, Parquet). "
-    "If it is text, set its encoding; if it is compressed, unpack it."
-)
-# A lone sign or accent and the letter after it (°C, µg, öß) also spell one rare Korean character.
-_LONE_PAIR = re.compile(
-    rb"\A([\0-\x7f]*+)(?:([\x80-\xff])[A-Za-z]|([\xdf-\xfc])[\xdf-\xfc])(?![\x80-\xff])"
-)
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.I)
 
 
 def read_text(data: bytes, asked: Settings) -> Table:
-    data, encoding = _as_utf8(data, asked.encoding)
+    data, encoding = as_utf8(data, asked.encoding)
     n_lines = _count_lines(data)
     check_shape(n_lines - 1, 1)
     head = _head(data, asked.header_row or 0)
@@ -110,29 +87,6 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     return build_table(grid, names, notes, replace(settings, header_row=header.row), "text")
 
 
-def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding in (None, "utf_8") and data.isascii():
-        return data, "utf_8"
-    if encoding is None:
-        # Scoring one character leaves the choice to what decodes: tables do not read like prose.
-        match = charset_normalizer.from_bytes(
-            _LONE_PAIR.sub(rb"\1\2\3 ", data),
-            steps=1,
-            chunk_size=1,
-            threshold=10,
-            cp_isolation=_DETECTED,
-            preemptive_behaviour=False,
-        ).best()
-        if match is None:
-            raise InputError(_NOT_TEXT)
-        encoding = match.encoding
-    try:
-        data = data.decode(encoding).encode()
-    except (LookupError, UnicodeError) as error:
-        raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
-    return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding
-
-
 def _count_lines(data: bytes) -> int:
     text = np.frombuffer(data, np.uint8)
     ends = 0
@@ -162,7 +116,7 @@ def _head(data: bytes, skip: int) -> list[str]:
 
 def _check_is_table(text: str) -> None:
     if len(re.findall("[\0-\x08\x0e-\x19]", text)) > len(text) / 20 or text.startswith("%PDF"):
-        raise InputError(_NOT_TEXT)
+        raise InputError(NOT_TEXT)
     if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\[\s*\[)', text, re.I):
         raise InputError("The file holds HTML, XML or JSON. Save the table as CSV or xlsx.")
 
