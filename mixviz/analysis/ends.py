@@ -41,10 +41,9 @@ class End(NamedTuple):
         status: Status = "converged" if trace.stop is Stop.CONVERGED else "unconverged"
         # Copies, since a view would keep the whole batch alive.
         params = {name: values[-1].copy() for name, values in trace.params.items()}
-        # The judge lets a sizeable group rest on the floor of a coarsely rounded column.
-        if trace.stop is Stop.COLLAPSED or (
-            trace.degenerate and judge.verdict(params).collapsed.any()
-        ):
+        # The judge lets remote rows rest on the floor, and a sizeable group in a rounded column.
+        verdict = trace.degenerate and judge.verdict(params)
+        if trace.stop is Stop.COLLAPSED or (verdict and (verdict.collapsed & verdict.flawed).any()):
             status = "collapsed"
         return cls(seed, params, trace.objective.copy(), status)
 
@@ -105,7 +104,7 @@ def _ends(
     ends: list[End] = []
     for first in range(0, len(seeds), size):
         runs = slice(first, min(first + size, len(seeds)))
-        stage = part_of(progress, first / len(seeds), runs.stop / len(seeds))
+        stage = part_of(progress, first, runs.stop, len(seeds))
         if stage:
             stage(0)
         rngs = [np.random.default_rng(seed) for seed in seeds[runs]]

@@ -127,7 +127,8 @@ def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
         if sign * end.objective >= lowest:
             break
         if end.status == "converged":
-            earned = sign * end.objective + charge * judge.verdict(end.params).spurious.sum()
+            verdict = judge.verdict(end.params)
+            earned = sign * end.objective + charge * (verdict.spurious & verdict.flawed).sum()
             leader, lowest = (place, earned) if earned < lowest else (leader, lowest)
     return [
         end._replace(status="spurious") if place < leader and end.status == "converged" else end

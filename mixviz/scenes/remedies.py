@@ -15,9 +15,11 @@ class Remedy(NamedTuple):
     changes: dict[str, Any]  # By field of the model.
 
 
-def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy:
+def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy | None:
     """The most direct remedy that the model does not have already."""
     fault, name = finding.fault, part(trace.family)
+    if fault is Fault.REMOTE:
+        return None
     if finding.move and len(model.branches) < MAX_BRANCHES:
         component, position = finding.move
         jump = Branch(iteration=len(trace) - 1, component=component, position=position.tolist())

@@ -69,12 +69,10 @@ def _explained(finding: Finding) -> str:
 
 def _remedy_button(finding: Finding) -> None:
     remedy = remedy_for(finding, state.run().trace, state.scene().model)
-
-    def apply() -> None:
+    if remedy:
         changes = {f"model.{name}": value for name, value in remedy.changes.items()}
-        state.edit(changes | {"frame": LAST_FRAME})
-
-    st.button(remedy.label, key="remedy", type="primary", on_click=apply)
+        changes["frame"] = LAST_FRAME
+        st.button(remedy.label, key="remedy", type="primary", on_click=state.edit, args=(changes,))
 
 
 def _show_last_frame() -> None:

@@ -6,7 +6,9 @@ import pytest
 from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Fault
 from mixviz.analysis.diagnosis.outdone import contrast
+from mixviz.analysis.ends import End
 from mixviz.analysis.fit import fit
+from mixviz.analysis.soundness import Judge
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -95,8 +97,8 @@ def remedied(scene):
     return edits.edit(scene, {f"model.{name}": value for name, value in changes.items()})
 
 
-def test_every_verdict_has_a_scene():
-    assert {fault for fault, _ in SCENES.values()} == set(Fault)
+def test_every_verdict_with_a_remedy_has_a_scene():
+    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.REMOTE}
 
 
 @pytest.mark.parametrize(("fault", "changes"), SCENES.values(), ids=SCENES)
@@ -205,3 +207,14 @@ def test_extremes_give_a_verdict_or_none(n, d, k):
     assert diagnose(fit(Lloyd(), X, k, "best", 0, Rules(0.0)), X) is None
     finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, Rules()), X)
     assert finding is None or finding.fault is Fault.COLLAPSED
+
+
+def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():
+    rng = np.random.default_rng(0)
+    X = np.r_[rng.normal(size=(100, 2)), rng.normal(6, 1, (100, 2)), [[-999, -999]]]
+    family = Gaussian.for_data(X)
+    trace = fit(family, X, 3, X[[0, 100, -1]], 0, Rules())
+    finding = diagnose(trace, X)
+    assert finding.fault is Fault.REMOTE and "Component 3 holds 1 point" in finding.explanation
+    assert remedy_for(finding, trace, example("steps").model) is None
+    assert End.of(0, trace, Judge(family, X)).status == "converged"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mixviz.analysis.catalogue import sample_of
-from mixviz.analysis.diagnosis.components import collapsed, duplicate, starved
+from mixviz.analysis.diagnosis.components import collapsed, duplicate, remote, starved
 from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.diagnosis.outdone import outdone
 from mixviz.analysis.diagnosis.roundness import not_round
@@ -46,6 +46,7 @@ def diagnose(
         or (stuck(trace, sample) if trials else None)
         or duplicate(trace, sample)
         or starved(trace, verdict, len(X))
+        or remote(trace, verdict, len(X))
     )
     if finding or k == 1 or _far_apart(trace, sample, len(X)):
         return finding

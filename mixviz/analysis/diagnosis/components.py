@@ -1,4 +1,4 @@
-"""Components that are not clusters: collapsed, starved or duplicate."""
+"""Components that are not clusters: collapsed, starved, duplicate or on remote rows."""
 
 import numpy as np
 
@@ -18,8 +18,8 @@ def collapsed(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     if trace.stop is Stop.COLLAPSED:
         event = next(event for event in reversed(trace.events) if event.kind is Kind.COLLAPSE)
         j, outcome = event.component or 0, "Its density grows without bound, so the run stopped."
-    elif verdict.collapsed.any():
-        j = int(verdict.collapsed.argmax())
+    elif (flat := verdict.collapsed & verdict.flawed).any():
+        j = int(flat.argmax())
         outcome = "Only the covariance floor holds it open."
     else:
         return None
@@ -35,7 +35,7 @@ def collapsed(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
 def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     weights, name = trace.weights[-1], part(trace.family)
     few = (weights * n < _FEWEST) & (weights * len(weights) < _PART_OF_SHARE)
-    if not (thin := few | verdict.spurious).any():
+    if not (thin := (few | verdict.spurious) & ~verdict.remote).any():
         return None
     j = int(np.where(thin, weights, np.inf).argmin())
     reason = "too few to call a cluster" if few[j] else "which could lie so close by chance"
@@ -44,6 +44,19 @@ def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
         f"A {name} is starved of points",
         f"{name.capitalize()} {numbers(j)} holds {_points(trace, j, n)}, {reason}.",
         (Pointer((j,), f"holds {_points(trace, j, n)}"),),
+    )
+
+
+def remote(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+    if not verdict.remote.any():
+        return None
+    j = int(verdict.remote.argmax())
+    return Finding(
+        Fault.REMOTE,
+        "A component holds only remote rows",
+        f"Component {numbers(j)} holds {_points(trace, j, n)} far from all the rest. That keeps "
+        "the other components in shape, but check the data for errors or codes such as −999.",
+        (Pointer((j,), "remote rows"),),
     )
 
 

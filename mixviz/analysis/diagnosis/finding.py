@@ -16,6 +16,7 @@ class Fault(StrEnum):
     STUCK = "stuck"  # Any other fit that moving one centre improves.
     DUPLICATE = "duplicate"
     STARVED = "starved"
+    REMOTE = "remote"  # The data's fault, and not the fit's.
     NOT_ROUND = "not-round"
     OUTDONE = "outdone"  # None of those, yet a clearly better fit exists.
 
