@@ -34,8 +34,10 @@ def sweep(
         some = places[first : first + _AT_ONCE]
         starts = np.tile(centres, (len(some), 1, 1))
         starts[:, component] = some
-        stage = part_of(progress, first / len(places), (first + len(some)) / len(places))
+        stage = part_of(progress, first, first + len(some), len(places))
         for at, end in enumerate(ends_from_centres(family, X, starts, seed, rules, stage), first):
+            if stage:
+                stage(1)
             objectives[at] = end.objective
             if end.status == "converged":
                 rank = catalogue.find(end)

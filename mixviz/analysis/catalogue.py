@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mixviz.analysis.agreement import confusion
 from mixviz.analysis.ends import End, shortfall
 from mixviz.analysis.matching import match
 from mixviz.arrays import Floats, Ints
@@ -43,6 +44,7 @@ class Catalogue:
         self._objectives = np.empty(capacity)
         self._labels = np.empty((capacity, len(self._X)), np.min_scalar_type(k))
         self._sizes = np.empty((capacity, k), int)
+        self._latest: tuple[End, Ints] | None = None
         self._recent: dict[int, tuple[End, Floats]] = {}
         self._partitions: dict[bytes, int] = {}
         self._found: dict[tuple[int, float], int] = {}
@@ -75,9 +77,13 @@ class Catalogue:
         return self._partitions[key]
 
     def _labels_of(self, end: End) -> Ints:
-        if self._family.hard:
-            return self._family.labels(self._X, end.params)
-        return self._resp_of(end).argmax(axis=0)
+        """The latest are kept, since one run is asked about several times in a row."""
+        if not self._latest or self._latest[0] is not end:
+            if self._family.hard:
+                self._latest = end, self._family.labels(self._X, end.params)
+            else:
+                self._latest = end, self._resp_of(end).argmax(axis=0)
+        return self._latest[1]
 
     def _resp_of(self, end: End) -> Floats:
         """(k, rows). The latest few are kept, each with its run so that its id stays its own."""
@@ -107,9 +113,20 @@ class Catalogue:
         return places.tolist()
 
     def _alike(self, end: End, place: int) -> bool:
+        shared, either = (self._counted if self._family.hard else self._weighed)(end, place)
+        few_move = shared.sum() >= (1 - MOVED) * len(self._X)
+        return bool(few_move and (shared + 1e-6 >= ALIKE * either).all())
+
+    def _counted(self, end: End, place: int) -> tuple[Ints, Ints]:
+        """How many points each cluster has in common with its partner, and in either of them."""
+        table = confusion(self._labels_of(end), self._labels[place], self._k, self._k)
+        partners = match(-table)
+        shared = table[np.arange(self._k), partners]
+        return shared, table.sum(axis=1) + self._sizes[place, partners] - shared
+
+    def _weighed(self, end: End, place: int) -> tuple[Floats, Floats]:
+        """The same, with points that count by their responsibilities."""
         ours, theirs = self._resp_of(end), self._resp_of(self._leaders[place])
         # Half the squared distance between clusters, less a term that no pairing changes.
         theirs = theirs[match(np.square(theirs).sum(axis=1) / 2 - ours @ theirs.T)]
-        shared, either = np.minimum(ours, theirs).sum(axis=1), np.maximum(ours, theirs).sum(axis=1)
-        few_move = shared.sum() >= (1 - MOVED) * len(self._X)
-        return bool(few_move and (shared + 1e-6 >= ALIKE * either).all())
+        return np.minimum(ours, theirs).sum(axis=1), np.maximum(ours, theirs).sum(axis=1)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixviz.analysis.agreement import confusion
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.family import Family
@@ -65,7 +66,8 @@ def points(
             },
             hovertemplate="%{x:.4g}, %{y:.4g}",
         )
-        for chosen, name, colour, symbol in _groups(len(rows), labels, ids)
+        for label, name, colour, symbol in _groups(labels, ids)
+        for chosen in [slice(None) if labels is None else labels == label]
     ]
 
 
@@ -103,17 +105,19 @@ def histogram(view: View, labels: Ints | None = None, ids: Ids = None) -> list[g
     values = view.points[:, 0]
     edges = bin_edges(values)
     width = edges[1] - edges[0]
+    bins = np.searchsorted(edges[1:-1], values, "right")
+    counts = confusion(np.zeros_like(bins) if labels is None else labels, bins, 0, len(edges) - 1)
     return [
         go.Bar(
             x=edges[:-1] + width / 2,
-            y=np.histogram(values[chosen], edges)[0] / (len(values) * width),
+            y=counts[label] / (len(values) * width),
             width=width,
             name=name,
             marker={"color": theme.translucent(colour, 0.35 if labels is None else 0.7)},
             marker_line={"color": theme.PAPER, "width": 0.5},
             hoverinfo="skip",
         )
-        for chosen, name, colour, _ in _groups(len(values), labels, ids)
+        for label, name, colour, _ in _groups(labels, ids)
     ]
 
 
@@ -169,13 +173,13 @@ def _id(ids: Ids, component: int) -> int:
     return component if ids is None else int(ids[component])
 
 
-def _groups(n: int, labels: Ints | None, ids: Ids) -> list[tuple[Any, str, str, str]]:
-    """The members, name, colour and shape of each cluster that has any."""
+def _groups(labels: Ints | None, ids: Ids) -> list[tuple[int, str, str, str]]:
+    """The label, name, colour and shape of each cluster that has any points."""
     if labels is None:
-        return [(np.arange(n), "", theme.MUTED, "circle")]
-    numbers = {label: _id(ids, label) for label in np.unique(labels).tolist()}
+        return [(0, "", theme.MUTED, "circle")]
+    numbers = {label: _id(ids, label) for label in np.flatnonzero(np.bincount(labels)).tolist()}
     return [
-        (labels == label, f"Cluster {number + 1}", theme.colour(number), theme.symbol(number))
+        (label, f"Cluster {number + 1}", theme.colour(number), theme.symbol(number))
         for label, number in numbers.items()
     ]
 

@@ -99,7 +99,7 @@ def study_starts(
     names, seeds, rules = seeded_starts(model.method), range(len(found.ends)), rules_of(model)
     ends: dict[str, Any] = {}
     for done, start in enumerate(names):
-        stage = part_of(progress, done / len(names), (done + 1) / len(names))
+        stage = part_of(progress, done, done + 1, len(names))
         if start == model.start:
             ends[start] = found.ends
         else:
@@ -158,7 +158,7 @@ def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, 
     pairs = list(product(seeds, range(min(found.k, 3))))
     places, variety = sample_of(found.X, _PROBES), []
     for done, (seed, swept) in enumerate(pairs):
-        stage = part_of(progress, done / len(pairs), (done + 1) / len(pairs))
+        stage = part_of(progress, done, done + 1, len(pairs))
         outcomes = sweep(found, study.starting_centres(seed), swept, places, seed, rules, stage)
         success = (outcomes == 0).mean()
         variety.append((min(success, 1 - success, 0.2), len(np.unique(outcomes))))

@@ -37,6 +37,14 @@ def show(scripts: Path) -> None:
 
     visitor = session()
     visitor.places, visitor.drawn = {}, {}
+    progress.reserve()
+    with progress.progress_bar():
+        _framed(name, pages)
+    # What an interrupted run drew may never have been sent.
+    visitor.delivered = visitor.drawn
+
+
+def _framed(name: str, pages: dict[str, st.Page]) -> None:
     state.enter(name)
     arrivals.follow_link()
     _travel(pages)
@@ -49,20 +57,18 @@ def show(scripts: Path) -> None:
             lesson_strip(scene.lesson)
         else:
             st.title(PAGES[name].question, anchor=False)
-        visitor.places["tools"] = st.container(
+        session().places["tools"] = st.container(
             horizontal=True, width="content", vertical_alignment="center", key="tools"
         )
         with st.container(width="content"):
             share_control()
-    progress.reserve()
     # Whatever comes and goes above a page goes in here, so that the page's figures stay mounted.
     with (notices := st.container(key="notices")):
         arrivals.ask_about_heavy_scene()
         _show_messages()
 
     try:
-        with progress.progress_bar():
-            chosen.run()
+        pages[name].run()
     except InputError as error:
         st.error(escape(error))
 
@@ -71,8 +77,6 @@ def show(scripts: Path) -> None:
         st.rerun()
     with notices:
         _show_messages()
-    # What an interrupted run drew may never have been sent.
-    visitor.delivered = visitor.drawn
 
 
 def tools() -> DeltaGenerator:

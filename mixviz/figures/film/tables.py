@@ -35,7 +35,7 @@ def parameter_table(reel: Reel) -> Table:
             (Column(f"{word}\n{space.columns[i]}", decimals_for(values[:, i])), means[..., i])
         )
     if "covariances" in trace.params:
-        covariances = trace.covariances[iterations]
+        covariances = trace.covariances[iterations, :, :d, :d]
         spreads = np.sqrt(covariances.diagonal(axis1=2, axis2=3))
         parts += [(Column(f"sd\n{space.names[i]}"), spreads[..., i]) for i in range(d)]
         if d == 2:

@@ -25,6 +25,7 @@ KINDS = {
     SOFT: "EM with Σ = εI",
 }
 _DEFAULT = ModelSpec()
+_SHARES_AT_ONCE = 1_000_000
 
 
 class Side(Frozen):
@@ -93,8 +94,9 @@ class Fit:
 
     def certainty(self) -> float:
         """Each point's largest responsibility at the end, on average."""
-        resp = self.trace.family.responsibilities(self.space.X, self.trace.final)
-        return float(np.take_along_axis(resp, self.labels[:, None], axis=1).mean())
+        X, family, params = self.space.X, self.trace.family, self.trace.final
+        blocks = np.array_split(X, len(X) * self.k // _SHARES_AT_ONCE + 1)
+        return sum(family.responsibilities(b, params).max(axis=1).sum() for b in blocks) / len(X)
 
     def renumbered(self, ids: Ints) -> Self:
         """With cluster j called `ids[j]`."""

@@ -9,7 +9,7 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.data.generators import GENERATORS, MAX_SEED
 from mixviz.data.space import Space
-from mixviz.engine.progress import Progress
+from mixviz.engine.progress import Progress, part_of
 from mixviz.scenes.compare.comparison import Fitter, fit_pair, score
 from mixviz.scenes.compare.sides import Pair, Side, epsilon_of, fit_side, variance_of
 from mixviz.scenes.data_spec import DataSpec
@@ -80,7 +80,7 @@ def sweep_elongation(
 
 def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = None) -> EpsilonSweep:
     """`model` is K-means with its centres placed, so that every run numbers them alike."""
-    hard = fit_side(space, Side(model=model)).labels
+    hard = _reporting(progress, 0)(space, Side(model=model)).labels
     variance, rows = variance_of(space), []
     for notch, softness in enumerate(SOFTNESS):
         fitter = _reporting(progress, notch / len(SOFTNESS))
@@ -93,7 +93,7 @@ def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = No
 
 def _reporting(progress: Progress | None, done: float) -> Fitter:
     """Fits that keep telling `progress` how far the whole sweep is, so that it can stop them."""
-    return partial(fit_side, progress=(lambda _: progress(done)) if progress else None)
+    return partial(fit_side, progress=part_of(progress, done, done))
 
 
 def _later(seed: int, repeat: int) -> int:
