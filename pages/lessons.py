@@ -6,14 +6,24 @@ import streamlit as st
 
 from mixviz.scenes.lessons.script import Bookmark, Lesson, lessons
 from mixviz.ui import assets, state
+from mixviz.ui.cache import cached
 
 STYLES = assets.text("lessons/cards.css")
+
+
+def cover_address(lesson: Lesson) -> str:
+    """A new lesson has no saved picture yet, so its own is drawn here."""
+    if (name := f"lessons/covers/{lesson.id}.svg") in assets.FILES:
+        return assets.url(name)
+    from mixviz.figures.covers import cover
+
+    return assets.data_address(cached(cover)(lesson.id), "image/svg+xml")
 
 
 def card(lesson: Lesson) -> None:
     """Its one button is stretched over the whole card."""
     with st.container(key=f"lesson-{lesson.id}", gap=None):
-        st.html(f'<img src="{assets.url(f"lessons/covers/{lesson.id}.svg")}" alt="">')
+        st.html(f'<img src="{cover_address(lesson)}" alt="">')
         st.button(
             f"{lesson.number}\\. {lesson.title}",
             key=f"open-{lesson.id}",

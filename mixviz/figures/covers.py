@@ -1,7 +1,7 @@
 """The picture on each lesson's card, from the lesson's own scene.
 
-`python -m mixviz.figures.covers` redraws them. They are files, so that the list of lessons shows
-without fitting a model or compiling a kernel.
+`python -m mixviz.figures.covers` saves them as files, so that the list of lessons shows without
+fitting a model or compiling a kernel.
 """
 
 from pathlib import Path
@@ -16,6 +16,7 @@ from mixviz.figures.hierarchy.dendrogram import dendrogram
 from mixviz.figures.minima.thumbnail import HEIGHT, WIDTH, thumbnail
 from mixviz.scenes.lessons.course import bookmarks, scene_at
 from mixviz.scenes.lessons.results import Results
+from mixviz.scenes.lessons.script import lessons
 
 FOLDER = Path(__file__).parents[1] / "ui" / "lessons" / "covers"
 
@@ -28,13 +29,11 @@ circle {{ stroke: light-dark({theme.INK}, #fff); stroke-width: 3.5 }}
 """
 
 
-def covers() -> dict[str, str]:
-    """By lesson, the SVG of the slide that is marked as its cover."""
-    return {
-        mark.id: _FRAME.replace("{body}", _picture(Results(scene_at(mark))))
-        for mark in bookmarks()
-        if mark.slide.cover
-    }
+def cover(lesson: str) -> str:
+    """The SVG of the slide that is marked as a lesson's cover, or else of its first."""
+    slides = [mark for mark in bookmarks() if mark.id == lesson]
+    chosen = next((mark for mark in slides if mark.slide.cover), slides[0])
+    return _FRAME.replace("{body}", _picture(Results(scene_at(chosen))))
 
 
 def _picture(results: Results) -> str:
@@ -103,5 +102,5 @@ def _polyline(pixels: Floats, colour: str) -> str:
 
 
 if __name__ == "__main__":
-    for lesson, svg in covers().items():
-        (FOLDER / f"{lesson}.svg").write_text(svg, encoding="utf-8")
+    for lesson in lessons():
+        (FOLDER / f"{lesson}.svg").write_text(cover(lesson), encoding="utf-8")

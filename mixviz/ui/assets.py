@@ -1,5 +1,6 @@
 """Scripts and styles for the browser: plotly.js and our own modules, served by the app itself."""
 
+import base64
 import gzip
 import hashlib
 import posixpath
@@ -41,6 +42,10 @@ def text(name: str) -> str:
 def url(name: str) -> str:
     """The address of a file under mixviz/ui/, or of plotly.min.js."""
     return _path(f"assets/{_VERSION}/{name}")
+
+
+def data_address(content: str, media_type: str) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content.encode()).decode()}"
 
 
 def routes() -> list[Route]:

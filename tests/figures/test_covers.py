@@ -2,14 +2,14 @@ import re
 from collections import Counter
 from xml.etree import ElementTree
 
-from mixviz.figures.covers import FOLDER, covers
+from mixviz.figures.covers import FOLDER, cover
 
 
 def test_each_card_shows_what_its_lesson_draws_today():
-    drawn = covers()
-    assert {path.stem for path in FOLDER.glob("*.svg")} == set(drawn)
-    for lesson, svg in drawn.items():
-        saved = (FOLDER / f"{lesson}.svg").read_text(encoding="utf-8")
+    paths = list(FOLDER.glob("*.svg"))
+    assert paths
+    for path in paths:
+        lesson, saved, svg = path.stem, path.read_text(encoding="utf-8"), cover(path.stem)
         ElementTree.fromstring(saved)
         assert "nan" not in saved
         # Another processor may round a few places differently.

@@ -10,7 +10,7 @@ from mixviz.scenes.lessons.results import Results
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import example
-from mixviz.ui import cache
+from mixviz.ui import assets, cache
 from mixviz.ui.store import Store
 
 
@@ -77,3 +77,9 @@ def test_reset_returns_to_the_step(open_page):
     assert page.scene.model.seed == 7
     next(button for button in page.button if button.label == "Reset this page").click().run()
     assert page.scene == scene_at(Bookmark(id="bad-start"))
+
+
+def test_a_lesson_with_no_saved_cover_draws_its_own(open_page, monkeypatch):
+    monkeypatch.delitem(assets.FILES, "lessons/covers/bad-start.svg")
+    pictures = [element.proto.body for element in open_page("lessons").get("html")]
+    assert sum("data:image/svg+xml" in picture for picture in pictures) == 1

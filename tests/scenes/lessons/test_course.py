@@ -50,10 +50,10 @@ def test_a_slide_builds_on_the_last_and_a_new_page_keeps_only_the_data():
 
 
 @pytest.mark.parametrize("lesson", lessons().values(), ids=lessons())
-def test_a_lesson_has_a_question_a_cover_and_text_that_fits_the_strip(lesson):
+def test_a_lesson_has_a_question_and_text_that_fits_the_strip(lesson):
     marks = [mark for mark in bookmarks() if mark.id == lesson.id]
     assert any(mark.asking for mark in marks)
-    assert sum(mark.slide.cover for mark in marks) == 1
+    assert sum(mark.slide.cover for mark in marks) <= 1
     assert max(len(mark.slide.text.replace("**", "")) for mark in marks) <= 280
     # A run that plays by itself would answer the question.
     assert not any(mark.slide.play for mark in marks if mark.asking)

@@ -1,6 +1,5 @@
 """The page of an exported run: the player and Plotly in one file. The browser adds the film."""
 
-import base64
 import json
 import posixpath
 import re
@@ -19,9 +18,11 @@ _COLOURS = ("primary", "background", "secondaryBackground", "text", "border")
 
 @cache
 def offline_page() -> str:
-    imports = {name: _address(code, "text/javascript") for name, code in _modules().items()}
+    imports = {
+        name: assets.data_address(code, "text/javascript") for name, code in _modules().items()
+    }
     return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
-        icon=_address(assets.text("static/icon.svg"), "image/svg+xml"),
+        icon=assets.data_address(assets.text("static/icon.svg"), "image/svg+xml"),
         light=_variables("light"),
         dark=_variables("dark"),
         styles=assets.text("player/player.css"),
@@ -54,7 +55,3 @@ def _variables(mode: str) -> str:
         f" {st.get_option(f'theme.{mode}.{name}Color')};"
         for name in _COLOURS
     )
-
-
-def _address(text: str, media_type: str) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(text.encode()).decode()}"
