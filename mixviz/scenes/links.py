@@ -4,6 +4,7 @@ import base64
 import zlib
 
 from mixviz.data.dataset import Dataset
+from mixviz.data.source import Source
 from mixviz.errors import InputError
 from mixviz.scenes.frozen import plain_errors
 from mixviz.scenes.pages import PAGES
@@ -61,6 +62,7 @@ def unpack(token: str) -> bytes:
     return document
 
 
-def is_heavy(scene: Scene, dataset: Dataset) -> bool:
+def is_heavy(scene: Scene, dataset: Dataset, attached: Source | None = None) -> bool:
     """Whether a scene from outside could order so much work that the visitor must agree first."""
-    return scene.options.work(scene.model, *dataset.values.shape) > MAX_WORK
+    cells = (attached or dataset.source).frame if scene.options.reads_text else dataset.values
+    return scene.options.work(scene.model, *cells.shape) > MAX_WORK

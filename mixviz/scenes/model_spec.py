@@ -75,6 +75,12 @@ class ModelSpec(Frozen):
         return self.method == "kmeans"
 
     @property
+    def starts(self) -> dict[str, str]:
+        """The starts that a list offers. Centres are placed on the plot, and not from a list."""
+        titles = starts_of(self.method)
+        return {name: titles[name] for name in titles if name != "placed" or name == self.start}
+
+    @property
     def positions(self) -> tuple[tuple[float, ...], ...]:
         return (*self.centres, *(branch.position for branch in self.branches))
 

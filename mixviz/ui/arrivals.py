@@ -56,7 +56,7 @@ def ask_about_heavy_scene() -> None:
 def _admit(scene: Scene, own: Source | Attachment | None) -> None:
     dataset = scene.data.prepare(own) if isinstance(own, Source) else state.dataset(scene.data)
     scene.check_against(dataset)
-    if links.is_heavy(scene, dataset):
+    if links.is_heavy(scene, dataset, own.source if isinstance(own, Attachment) else None):
         session().held = scene, own
     else:
         state.open_scene(scene, own)

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.scenes.data_spec import OWN, DataSpec
-from mixviz.scenes.model_spec import COVARIANCES, MAX_K, METHODS, REMEDIES, starts_of
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K, METHODS, REMEDIES
 from mixviz.ui import state, widgets
 from mixviz.ui.session import session
 
@@ -109,9 +109,6 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
     model = state.scene().get(path)
     if model.method != "gmm":
         without = {*without, "covariance", "remedy", "tol"}
-    starts = starts_of(model.method)
-    if model.start != "placed":
-        del starts["placed"]
     most = min(MAX_K, len(state.dataset().rows))
     tolerances = {value: f"{value:g}" for value in _TOLERANCES}
     tol_help = "EM stops once the log-likelihood gains less than this for each point."
@@ -119,7 +116,7 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
         (main, widgets.segments, "Method", "method", {"options": METHODS}),
         (main, widgets.number, "Clusters (K)", "k", {"max_value": most}),
         (main, widgets.select, "Covariance", "covariance", {"options": COVARIANCES}),
-        (main, widgets.select, "Start", "start", {"options": starts}),
+        (main, widgets.select, "Start", "start", {"options": model.starts}),
         (main, widgets.number, "Seed", "seed", {}),
         (advanced, widgets.select, "Remedy for collapse", "remedy", {"options": REMEDIES}),
         (advanced, widgets.notches, "Tolerance", "tol", {"options": tolerances, "help": tol_help}),

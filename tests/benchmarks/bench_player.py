@@ -7,8 +7,9 @@ import time
 from playwright.sync_api import sync_playwright
 
 from mixviz.data.view import View
+from mixviz.figures.film.parts import Film
 from mixviz.figures.film.payload import pack_film
-from mixviz.figures.film.run import film_of
+from mixviz.figures.film.run import panel_of
 from mixviz.scenes import edits
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.runs import run_model
@@ -109,4 +110,4 @@ def _builder(changes):
     dataset = edits.load_dataset(scene.data)
     view = View(dataset.space(scene.model.distance_based))
     trace = run_model(view.space, scene.model).trace
-    return lambda: pack_film(film_of(trace, view, dataset=dataset)), len(trace) - 1
+    return lambda: pack_film(Film([panel_of(trace, view, dataset=dataset)])), len(trace) - 1

@@ -15,7 +15,7 @@ from mixviz.figures.film.curve import objective_chart
 from mixviz.figures.film.frames import frames_of
 from mixviz.figures.film.line import line_plot
 from mixviz.figures.film.overlays import EVENT_LABELS, event_callouts, truth_halos
-from mixviz.figures.film.parts import Film, Layer, Panel
+from mixviz.figures.film.parts import Layer, Panel
 from mixviz.figures.film.payload import pack
 from mixviz.figures.film.plane import plane_plot
 from mixviz.figures.film.reel import DRAWN, Reel
@@ -55,10 +55,6 @@ class Direction:
     wording: Wording | None = None
     budget: int = BUDGET  # Bytes. Panels of one film must share it.
     most_iterations: int = MOST_ITERATIONS
-
-
-def film_of(trace: Trace, view: View, **direction: Any) -> Film:
-    return Film([panel_of(trace, view, **direction)])
 
 
 def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:

@@ -26,6 +26,11 @@ class PageOptions(Frozen):
         return True
 
     @property
+    def reads_text(self) -> bool:
+        """Whether the page may fit any column of its table, and not only the chosen numbers."""
+        return False
+
+    @property
     def attachment(self) -> Kind | None:
         """The kind of the visitor's file that the page shows in place of the scene's data."""
         return None

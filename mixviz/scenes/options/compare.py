@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options import PageOptions
+from mixviz.scenes.options.layers import RunLayers
 
 DATA = DataSpec(source="elongated")
 MODEL = ModelSpec(method="kmeans", k=3, start="best")
@@ -20,7 +20,7 @@ SWEEP_ROWS = 1_000
 Softness = Annotated[float, Field(ge=1e-12, le=100)] | None
 
 
-class Options(PageOptions):
+class Options(RunLayers):
     right: ModelSpec = ModelSpec(method="gmm", k=3, start="best")
     # A K-means side that has one of these is EM with Σ = εI instead.
     left_softness: Softness = None
@@ -36,10 +36,7 @@ class Options(PageOptions):
     boundaries: bool = True
     overlay: bool = False
     cells: bool = True
-    ellipses: bool = True
     trails: bool = False
-    uncertainty: bool = False
-    truth: bool = False
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         right = self.right.model_copy(update={"k": max(self.right.k, model.k)})

@@ -2,23 +2,19 @@
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options import PageOptions
+from mixviz.scenes.options.layers import WeightedRunLayers
 
 DATA = DataSpec(source="blobs")
 MODEL = ModelSpec(method="kmeans", k=3, start="random", seed=0)
 
 
-class Options(PageOptions):
+class Options(WeightedRunLayers):
     """The player's layers."""
 
     cells: bool = True
     trails: bool = True
     arrows: bool = True
     switched: bool = True
-    ellipses: bool = True
-    weights: bool = True
     contours: bool = False
-    uncertainty: bool = False
     bound: bool = False
-    truth: bool = False
     diagnosis: bool = True

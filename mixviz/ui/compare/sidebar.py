@@ -7,7 +7,7 @@ import streamlit as st
 from mixviz.figures.compare.verdict import epsilon_text
 from mixviz.scenes.compare.presets import OPENING_SOFTNESS, PRESETS
 from mixviz.scenes.compare.sides import KINDS, SOFT, Pair, Side, epsilon_of, variance_of
-from mixviz.scenes.model_spec import COVARIANCES, MAX_K, starts_of
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K
 from mixviz.scenes.options.compare import DATA, SOFTNESS
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
@@ -121,11 +121,8 @@ def _side_controls(name: str, side: Side, follows: bool) -> None:
         if follows:
             st.caption("K and the start are those on the left.")
         else:
-            starts = starts_of(model.method)
-            if model.start != "placed":
-                del starts["placed"]
             widgets.number("Clusters (K)", f"{path}.k", **_limits("k"))
-            widgets.select("Start", f"{path}.start", starts)
+            widgets.select("Start", f"{path}.start", model.starts)
             widgets.number("Seed", f"{path}.seed")
     controls.model_controls(path, without={"method", "k", "covariance", "start", "seed"})
 

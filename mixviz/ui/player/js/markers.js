@@ -33,13 +33,15 @@ export function marker(pen, scene, x, y, cluster, k) {
 }
 
 // Where to draw centres that are at `places`: nudged apart until no disc covers another's number.
-function spaced(scene, places) {
+// One that has faded away pushes none.
+function spaced(scene, places, opacity) {
   const discs = places.map((place) => [...place]);
   if (places.length > MOST_NUMBERED) return discs;
   const apart = 1.75 * centreRadius(scene, places.length) + 2 * scene.look.scale;
+  const seen = discs.filter((_, j) => opacity(j) > 0);
   for (let round = 0; round < SPACING_ROUNDS; round++) {
-    discs.forEach((a, i) => {
-      for (const b of discs.slice(0, i)) {
+    seen.forEach((a, i) => {
+      for (const b of seen.slice(0, i)) {
         const [dx, dy] = [a[0] - b[0] || 1e-6, a[1] - b[1]];
         const push = Math.max(apart / Math.hypot(dx, dy) - 1, 0) / 2;
         [a[0], a[1], b[0], b[1]] = [a[0] + push * dx, a[1] + push * dy, b[0] - push * dx, b[1] - push * dy];
@@ -136,11 +138,12 @@ export function Centres(pen, scene, mark, blend) {
 
   const opacity = (j) => (mark.opacity ? now(mark.opacity, j) : 1);
   const radius = centreRadius(scene, k) + 2 * look.scale;
-  const discs = (scene.discs = spaced(scene, places));
-  scene.taken.push(...discs.map(([x, y]) => [x - radius, y - radius, 2 * radius, 2 * radius]));
+  const discs = (scene.discs = spaced(scene, places, opacity));
+  const seen = discs.filter((_, j) => opacity(j) > 0);
+  scene.taken.push(...seen.map(([x, y]) => [x - radius, y - radius, 2 * radius, 2 * radius]));
   if (mark.weights && shown(mark.weight_layer) && k <= MOST_NUMBERED) {
     discs.forEach(([x, y], j) => {
-      if (!inView(scene, x, y)) return;
+      if (!inView(scene, x, y) || !opacity(j)) return;
       const percent = 100 * now(mark.weights, j);
       const text = percent < 0.5 ? "<1%" : `${percent.toFixed(0)}%`;
       pen.globalAlpha = 0.9 * opacity(j);
