@@ -10,6 +10,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
+from mixviz.engine.points import as_points
 
 # Compiling holds the interpreter, so it pauses once the opening page has what it needs.
 _FIRST_PLOT_SECONDS = 1.5
@@ -22,7 +23,7 @@ def warm_up() -> None:
     time.sleep(_FIRST_PLOT_SECONDS)
     _use(Gaussian.for_data(X), X)
     _use(Lloyd(), X, "k-means++")
-    many = np.random.default_rng(0).normal(size=(5_000, 3))
+    many = as_points(np.random.default_rng(0).normal(size=(5_000, 3)))
     fit(Lloyd(), many, 2, "random", 0, Rules())
     _further(X)
 

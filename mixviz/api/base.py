@@ -77,6 +77,9 @@ class Estimator(BaseEstimator):
 
     def read(self, X: Any, fitting: bool = True) -> Floats:
         """Check an array or DataFrame, and note its columns or compare them with those noted."""
+        return as_points(self._read_columns(X, fitting))
+
+    def _read_columns(self, X: Any, fitting: bool) -> Any:
         if not fitting:
             self._require_fitted()
         if isinstance(X, pd.DataFrame) and any(dtype.kind not in "biuf" for dtype in X.dtypes):
@@ -84,10 +87,9 @@ class Estimator(BaseEstimator):
         plain = type(X) is np.ndarray and X.dtype == float and X.ndim == 2 and X.size > 0
         try:
             checks = {} if plain else {"dtype": np.float64, "ensure_all_finite": False}
-            X = validate_data(self, X, reset=fitting, skip_check_array=plain, **checks)
+            return validate_data(self, X, reset=fitting, skip_check_array=plain, **checks)
         except ValueError as error:
             raise InputError(str(error)) from None
-        return as_points(X)
 
     def fit(self, X: Any, y: Any = None) -> Any:
         try:
@@ -107,6 +109,7 @@ class Estimator(BaseEstimator):
         """Take a run on points from `read` as this estimator's fit."""
         self.trace_, self.n_iter_ = trace, trace.n_iter
         self.converged_ = trace.stop is Stop.CONVERGED
+        self._final = trace.family.ready(trace.final)
         self._publish(X, trace)
 
     def restarts(self) -> int:
@@ -118,11 +121,6 @@ class Estimator(BaseEstimator):
         return int(
             self.random_state if isinstance(self.random_state, Integral) else rng.integers(2**32)
         )
-
-    def predict(self, X: Any) -> Ints:
-        """The cluster of each row."""
-        X = self.read(X, fitting=False)
-        return self.trace_.family.labels(X, self.trace_.final)
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         raise NotImplementedError
@@ -154,18 +152,23 @@ class Estimator(BaseEstimator):
 class MixtureEstimator(DensityMixin, Estimator):
     """An estimator whose family has a density."""
 
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row."""
+        X = self.read(X, fitting=False)
+        return self.trace_.family.labels(X, self._final)
+
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
         return self.fit(X).predict(X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Responsibilities, (n, k)."""
         X = self.read(X, fitting=False)
-        return self.trace_.family.responsibilities(X, self.trace_.final)
+        return self.trace_.family.responsibilities(X, self._final)
 
     def score_samples(self, X: Any) -> Floats:
         """The log density at each row."""
         X = self.read(X, fitting=False)
-        return self.trace_.family.log_density(X, self.trace_.final)
+        return self.trace_.family.log_density(X, self._final)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log density."""
@@ -192,7 +195,7 @@ class MixtureEstimator(DensityMixin, Estimator):
         family, params = self.trace_.family, self.trace_.final
         textbook = isinstance(family, Gaussian) and family.remedy == "none"
         bought = 0.0 if textbook else Judge(family, X).verdict(params).rounding_gain
-        return family.log_density(X, params).sum() - bought, len(X)
+        return family.log_density(X, self._final).sum() - bought, len(X)
 
     def _n_parameters(self) -> int:
         return self.trace_.family.n_parameters(len(self.weights_), self.n_features_in_)

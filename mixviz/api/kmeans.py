@@ -2,12 +2,14 @@
 
 from typing import Any
 
-import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 
 from mixviz.api.base import Estimator, Plan, one_of, whole
-from mixviz.arrays import Floats
+from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.kernels.nearest import nearest
+from mixviz.engine.kernels.outputs import DISTANCES
+from mixviz.engine.points import LARGEST, as_points, laid_out
 from mixviz.engine.trace import Trace
 
 _STARTS = {"auto": "best", "random": "random", "k-means++": "k-means++", "farthest": "farthest"}
@@ -43,16 +45,26 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         start = _STARTS[one_of("init", self.init, _STARTS)] if named else self.init
         return Plan(Lloyd(), whole("n_clusters", self.n_clusters, 1), start, self._rules())
 
+    def predict(self, X: Any) -> Ints:
+        """The cluster of each row."""
+        return self._nearest(X)[0]
+
     def transform(self, X: Any) -> Floats:
         """The distance from each row to each centre, (n, k)."""
         X = self.read(X, fitting=False)
-        scores = self.trace_.family.log_joint(X, self.trace_.final)
-        return np.sqrt(np.abs(scores, out=scores), out=scores)
+        return self.trace_.family.scores(X, self._final, DISTANCES)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus J."""
-        X = self.read(X, fitting=False)
-        return float(np.sum(self.trace_.family.log_density(X, self.trace_.final)))
+        return -float(self._nearest(X)[1].sum())
+
+    def _nearest(self, X: Any) -> tuple[Ints, Floats]:
+        points = laid_out(self._read_columns(X, fitting=False))
+        labels, distances = nearest(points, self._final["means"])
+        # A bad value shows in its row's distance, which saves reading all the points twice.
+        if not distances.max() < LARGEST:
+            as_points(points)
+        return labels, distances
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         self.cluster_centers_ = trace.means[-1].copy()

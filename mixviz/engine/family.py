@@ -107,6 +107,10 @@ class Family(ABC):
     def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
         """One of the outputs of `write_out`, from one pass over the points."""
 
+    def ready(self, params: Params) -> Params:
+        """`params`, with whatever `scores` would otherwise work out from them at every call."""
+        return params
+
     def log_joint(self, X: Floats, params: Params) -> Floats:
         """log(weight × density), (n, k)."""
         return self.scores(X, params, outputs.LOG_JOINT)
@@ -140,8 +144,11 @@ class Family(ABC):
         """Points (n, d) from one component."""
         raise NotImplementedError(f"{type(self).__name__} has no density to draw from.")
 
+    def draw_each(self, params: Params, counts: Ints, rng: np.random.Generator) -> Any:
+        """So many points from each component in turn."""
+        return np.concatenate([self.draw(params, j, count, rng) for j, count in enumerate(counts)])
+
     def sample(self, params: Params, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
         """Points (n, d) and the component that made each, grouped by component."""
         counts = rng.multinomial(n, params["weights"] / params["weights"].sum())
-        points = [self.draw(params, j, count, rng) for j, count in enumerate(counts)]
-        return np.concatenate(points), np.repeat(np.arange(len(counts)), counts)
+        return self.draw_each(params, counts, rng), np.repeat(np.arange(len(counts)), counts)

@@ -5,17 +5,23 @@ from typing import Any
 import numpy as np
 
 from mixviz.arrays import Floats
+from mixviz.engine.kernels.values import all_within
 from mixviz.errors import InputError
 
 # Squared distances, summed over millions of rows, must stay within floating point.
-_LARGEST = 1e100
+LARGEST = 1e100
+
+
+def laid_out(X: Any) -> Floats:
+    """X as float64 (n, d) in C order, copied only if it must be."""
+    return np.require(X, np.float64, ["C", "A", "W", "E"])
 
 
 def as_points(X: Any) -> Floats:
-    """X as float64 (n, d) in C order, copied only if it must be."""
-    points = np.require(X, np.float64, ["C", "A", "W", "E"])
-    if points.size and not -_LARGEST < points.min() <= points.max() < _LARGEST:
-        row, column = np.argwhere(~(np.abs(points) < _LARGEST))[0]
+    """X `laid_out`, or an InputError that names a value which cannot be worked with."""
+    points = laid_out(X)
+    if not all_within(points, LARGEST):
+        row, column = np.argwhere(~(np.abs(points) < LARGEST))[0]
         value = points[row, column]
         fault = (
             "NaN" if np.isnan(value) else "infinity" if np.isinf(value) else "too large a number"

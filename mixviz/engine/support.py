@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.kernels.counting import all_counts
+from mixviz.engine.kernels.values import all_counts
 from mixviz.errors import InputError
 
 # Past this, rounding in x log μ − log x! would show in a log probability's third decimal.

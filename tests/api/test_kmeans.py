@@ -134,3 +134,15 @@ def test_the_python_face_needs_neither_streamlit_nor_plotly():
         "sys.exit('streamlit' in sys.modules or 'plotly' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("value", "named"), [(np.nan, "NaN"), (-np.inf, "infinity"), (1e120, "too large")]
+)
+@pytest.mark.parametrize("method", ["predict", "score", "transform"])
+def test_a_bad_value_in_new_points_is_named(method, value, named):
+    X = np.random.default_rng(0).normal(size=(50, 3))
+    model = KMeans(2, random_state=0).fit(X)
+    X[49, 1] = value
+    with pytest.raises(InputError, match=f"{named}.* in row 49, column 1"):
+        getattr(model, method)(X)

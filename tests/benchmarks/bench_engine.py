@@ -1,9 +1,10 @@
 """One iteration, from the same start, against scikit-learn (n, d, k)"""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
-from sklearn import cluster, mixture
+from sklearn import cluster, datasets, mixture
 
 import mixviz
 from tests.benchmarks.harness import Row, race, ratio_row
@@ -50,12 +51,38 @@ def kmeans_row(n, d, k, target):
     return per_iteration(f"K-means: {n:,}, {d}, {k}", X, ours, theirs, target)
 
 
+def blobs_row(n, d, k):
+    """Clusters that lie apart, to convergence or 50 iterations, so that setting up counts more."""
+    X = datasets.make_blobs(n, d, centers=k, cluster_std=1.5, random_state=n - d - k)[0]
+    settings = {"init": X[:k], "n_init": 1, "tol": 0, "max_iter": 50}
+    ours, theirs = mixviz.KMeans(k, **settings), cluster.KMeans(k, **settings)
+    row = per_iteration(f"K-means, blobs: {n:,}, {d}, {k}", X, ours, theirs, 3)
+    return row._replace(case=f"{row.case} ({ours.n_iter_} iterations)")
+
+
+def method_row(name, ours, theirs, argument, size, target):
+    calls = [partial(getattr(model, name), argument) for model in (ours, theirs)]
+    case = "`{}.{}`: {:,}, {}, {}".format(type(ours).__name__, name, *size)
+    return ratio_row(case, *race(*calls, seconds=0.5), target)
+
+
+def other_method_rows(n, d, k):
+    X, ours, theirs = mixtures(n, d, k, iterations=1)
+    ours.fit(X), theirs.fit(X)
+    yield method_row("predict", ours, theirs, X, (n, d, k), 2)
+    yield method_row("sample", ours, theirs, n, (n, d, k), 2)
+    ours, theirs = (
+        library.KMeans(k, init=X[:k], n_init=1, max_iter=1).fit(X) for library in (mixviz, cluster)
+    )
+    for name in ("predict", "transform"):
+        yield method_row(name, ours, theirs, X, (n, d, k), 2)
+
+
 def scoring_rows(n, d, k):
     X, ours, theirs = mixtures(n, d, k, iterations=2)
     ours.fit(X), theirs.fit(X)
     for name in ("predict_proba", "score_samples"):
-        calls = [lambda call=getattr(model, name): call(X) for model in (ours, theirs)]  # noqa: B008
-        yield ratio_row(f"`{name}`: {n:,}, {d}, {k}", *race(*calls, seconds=0.5), 5)
+        yield method_row(name, ours, theirs, X, (n, d, k), 5)
 
 
 def memory_row(model):
@@ -84,7 +111,13 @@ def rows():
         yield kmeans_row(*size, 3)
     for size in [(30_000, 4, 12), (20_000, 2, 100), (20_000, 40, 8), (50_000, 40, 100)]:
         yield kmeans_row(*size, 3)
-    for size in [(500, 2, 3), (100_000, 2, 5), (100_000, 10, 8)]:
+    for size in [(12_000, 1, 40), (15_000, 10, 25), (15_000, 40, 6), (2_000_000, 10, 12)]:
+        yield blobs_row(*size)
+    for size in [(200_000, 40, 2), (200_000, 40, 60)]:
+        yield blobs_row(*size)
+    for size in [(500, 2, 3), (100_000, 2, 5), (100_000, 10, 8), (300, 40, 3), (20_000, 40, 8)]:
         yield from scoring_rows(*size)
+    for size in [(300, 1, 2), (20_000, 2, 100), (20_000, 40, 8)]:
+        yield from other_method_rows(*size)
     yield memory_row(mixviz.KMeans(8, random_state=0))
     yield memory_row(mixviz.GaussianMixture(8, random_state=0))

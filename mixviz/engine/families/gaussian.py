@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from mixviz.arrays import Bools, Floats
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.covariances import constrain, count_parameters, raise_to
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step, events_at
 from mixviz.engine.kernels import quadratic
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.params import Params, batch_of
+from mixviz.engine.params import Params, batch_of, take
 from mixviz.engine.scales import Scales, scales_of
 
 REMEDIES = ("floor", "prior", "restart", "none")
@@ -136,8 +136,12 @@ class Gaussian(Family):
             log_weights, params["means"], params["covariances"], used, self.diagonal
         )
 
+    def ready(self, params: Params) -> Params:
+        return params | {"ready": self.components(batch_of(params))}
+
     def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
-        return quadratic.per_point(X, self.components(batch_of(params)), wanted)
+        model = params.get("ready") or self.components(batch_of(params))
+        return quadratic.per_point(X, model, wanted)
 
     def underlying(self, X: Floats) -> tuple["Gaussian", Floats, Callable[[Params], Params]]:
         return self, X, dict
@@ -150,12 +154,22 @@ class Gaussian(Family):
         return k - 1 + k * d + count_parameters(self.covariance, k, d)
 
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
-        covariance = params["covariances"][component]
-        # Factor the correlations: columns in very different units would swamp each other.
-        spread = np.sqrt(np.maximum(covariance.diagonal(), 1e-300))
-        values, vectors = np.linalg.eigh(covariance / np.outer(spread, spread))
-        root = vectors * np.sqrt(np.maximum(values, 0)) * spread[:, None]
-        return params["means"][component] + rng.standard_normal((n, len(spread))) @ root.T
+        return self.draw_each(take(params, [component]), np.array([n]), rng)
+
+    def draw_each(self, params: Params, counts: Ints, rng: np.random.Generator) -> Floats:
+        means, covariances = params["means"], params["covariances"]
+        spreads = np.sqrt(np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-300))
+        points = rng.standard_normal((counts.sum(), means.shape[1]))
+        if self.diagonal:
+            points *= spreads.repeat(counts, axis=0)
+        else:
+            # Factor the correlations: columns in very different units would swamp each other.
+            values, vectors = np.linalg.eigh(covariances / spreads[:, None] / spreads[..., None])
+            roots = vectors * np.sqrt(np.maximum(values, 0))[:, None] * spreads[..., None]
+            for part, root in zip(np.split(points, counts.cumsum()[:-1]), roots, strict=True):
+                part[:] = np.dot(part, root.T)
+        points += means.repeat(counts, axis=0)
+        return points
 
     def _maximise(self, stats: Params, means: Floats) -> Params:
         weights, counts, means, scatter = quadratic.centred(stats["sums"], means)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.families.natural import TINY, Natural
-from mixviz.engine.kernels.counting import log_factorials
+from mixviz.engine.kernels.values import log_factorials
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require_counts
 from mixviz.engine.tally import column_means

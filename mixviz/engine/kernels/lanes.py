@@ -209,6 +209,17 @@ def total(typing: Any, value: Any) -> Any:
 
 
 @intrinsic
+def root(typing: Any, value: Any) -> Any:
+    """The square root of each lane."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64"
+        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+    return _LANES(_LANES), lower
+
+
+@intrinsic
 def _power_of_two(typing: Any, rounded: Any) -> Any:
     """2ⁿ, given n + `_ROUNDER`, whose low bits are n."""
 

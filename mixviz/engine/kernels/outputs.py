@@ -1,16 +1,17 @@
 """From a block of log scores to what is wanted for each point."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import exponentiate
-from mixviz.engine.kernels.lanes import inlined
+from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, load, root, store, where_less
+from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.pool import pieces_for, share_out
 
-LOG_JOINT, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(4)
+# A distance is the root of minus a score.
+LOG_JOINT, DISTANCES, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(5)
 
 
 def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: int) -> Floats:
@@ -24,17 +25,24 @@ def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: in
 def write_out(scores: Floats, k: int, first: int, size: int, wanted: int, out: Floats) -> None:
     if wanted in (RESPONSIBILITIES, LOG_DENSITY):
         exponentiate(scores, k, size)
-    for i in range(size):
-        row = np.uint64(first + i)
+    # Each output is worked out in lanes, in the first rows of `scores`, and then turned.
+    for i in range(0, size, WIDTH):
         if wanted == LOG_DENSITY:
-            out[row, 0] = scores[k, i] + math.log(scores[k + 1, i])
+            store(scores, 0, i, load(scores, k, i) + log(load(scores, k + 1, i)))
+        elif wanted == RESPONSIBILITIES:
+            scale = 1.0 / load(scores, k + 1, i)
+            for j in range(k):
+                store(scores, j, i, load(scores, j, i) * scale)
+        elif wanted == DISTANCES:
+            for j in range(k):
+                store(scores, j, i, root(0.0 - load(scores, j, i)))
         elif wanted == LABELS:
-            label, highest = 0, -np.inf
+            label, highest = filled(0.0), filled(-np.inf)
             for j in range(k):
-                label = j if scores[j, i] > highest else label
-                highest = max(highest, scores[j, i])
-            out[row, 0] = label
-        else:
-            scale = 1 / scores[k + 1, i] if wanted == RESPONSIBILITIES else 1.0
-            for j in range(k):
-                out[row, j] = scores[j, i] * scale
+                score = load(scores, j, i)
+                label = where_less(highest, score, j, label)
+                highest = where_less(highest, score, score, highest)
+            store(scores, 0, i, label)
+    for i in range(size):
+        for j in range(out.shape[1]):
+            out[np.uint64(first + i), j] = scores[j, i]

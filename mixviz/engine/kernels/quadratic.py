@@ -3,7 +3,7 @@
 A component's log score is `log_weight + log N(x | mean, covariance)` over the `used` columns.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -81,6 +81,35 @@ def _work(X: Floats, model: Components) -> int:
 
 
 @inlined
+def _score_by_columns(
+    tile: Floats, size: int, peaks: Floats, means: Floats, whiteners: Floats, run: int, out: Floats
+) -> None:
+    """For diagonal whiteners. Two components and two lanes of points at a time share the loads."""
+    k, d = means.shape[1:]
+    for j in range(0, k, 2):
+        g = min(j + 1, k - 1)
+        for i in range(0, size, 2 * WIDTH):
+            then = i + WIDTH if i + WIDTH < size else i
+            xj = yj = filled(peaks[run, j])
+            xg = yg = filled(peaks[run, g])
+            for a in range(d):
+                x, y = load(tile, a, i), load(tile, a, then)
+                mean, scale = means[run, j, a], whiteners[run, j, a, a]
+                xj, yj = _less_square(xj, (x - mean) * scale), _less_square(yj, (y - mean) * scale)
+                mean, scale = means[run, g, a], whiteners[run, g, a, a]
+                xg, yg = _less_square(xg, (x - mean) * scale), _less_square(yg, (y - mean) * scale)
+            store(out, j, i, xj)
+            store(out, j, then, yj)
+            store(out, g, i, xg)
+            store(out, g, then, yg)
+
+
+@inlined
+def _less_square(score: Any, z: Any) -> Any:
+    return score - z * z
+
+
+@inlined
 def score_block(
     tile: Floats,
     size: int,
@@ -94,6 +123,9 @@ def score_block(
 ) -> None:
     """Fill `scores[j]` with component j's log score of each point in the tile."""
     k, d = means.shape[1:]
+    if diagonal and d > 2:
+        _score_by_columns(tile, size, peaks, means, whiteners, run, scores)
+        return
     for j in range(k):
         for i in range(0, size, WIDTH):
             score = filled(peaks[run, j])
@@ -103,7 +135,7 @@ def score_block(
                 at_c = load(tile, c, i) - means[run, j, c]
                 z_a = at_a * whiteners[run, j, a, a]
                 z_c = at_c * whiteners[run, j, c, c] + at_a * whiteners[run, j, c, a]
-                if d > 2 and not diagonal:
+                if d > 2:
                     store(offsets, a, 0, at_a)
                     store(offsets, c, 0, at_c)
                     for b in range(a):

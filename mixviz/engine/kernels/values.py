@@ -1,4 +1,4 @@
-"""Single passes over counts. NumPy would make several copies of them for each."""
+"""Single passes over all the values, where NumPy would make several passes or copies."""
 
 import math
 
@@ -8,6 +8,15 @@ from mixviz.arrays import Floats
 from mixviz.engine.kernels.lanes import kernel
 
 _TABLED = 1024
+
+
+@kernel
+def all_within(X: Floats, most: float) -> bool:
+    """Whether every value is a number of a size under `most`."""
+    faults, values = 0, X.reshape(-1)
+    for i in range(len(values)):
+        faults += not abs(values[i]) < most
+    return faults == 0
 
 
 @kernel
