@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_K, ModelSpec
-from mixviz.scenes.options import PageOptions
+from mixviz.scenes.options.layers import WeightedRunLayers
 
 DATA = DataSpec(source="overlapping", n=120, knobs={"separation": 5.0})
 MODEL = ModelSpec(method="gmm", k=3, start="random", tol=1e-6)
@@ -19,7 +19,7 @@ _PILOT, _SEARCH = 2_000, 5_000
 _CURVE_ROWS = 5_000
 
 
-class Options(PageOptions):
+class Options(WeightedRunLayers):
     # One run from a named start shows components fade, but can merge true clusters.
     for_own_data: ClassVar[dict[str, Any]] = {
         "model.start": "best",
@@ -45,10 +45,6 @@ class Options(PageOptions):
     start: tuple[Share, Share] = (0.8, 0.9)  # Of the way along each axis of the surface.
 
     # The player's layers.
-    ellipses: bool = True
-    weights: bool = True
-    uncertainty: bool = False
-    truth: bool = False
     draws: bool = True
     credible: bool = True
 

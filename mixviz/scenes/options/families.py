@@ -10,7 +10,7 @@ from mixviz.data.examples import EXAMPLES, Example
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options import PageOptions
+from mixviz.scenes.options.layers import WeightedRunLayers
 
 DATA = DataSpec(source="outliers", n=500, knobs={"share": 0.1, "reach": 13, "spread": 1.2})
 MODEL = ModelSpec(method="gmm", k=3, start="best")
@@ -31,7 +31,7 @@ _RANKED_FITS = 15
 OF_TABLES = ("counts", "words")
 
 
-class Options(PageOptions):
+class Options(WeightedRunLayers):
     """Heavy tails use the scene's data and model. An empty choice is left to the example."""
 
     topic: Literal["tails", "counts", "digits", "words", "colours"] = "tails"
@@ -43,12 +43,8 @@ class Options(PageOptions):
     trials: int | None = Field(None, ge=1, le=10**9)
     concentration: float = Field(1.5, ge=1, le=1000)
 
-    ellipses: bool = True
-    weights: bool = True
     words: bool = True
-    uncertainty: bool = False
     bound: bool = False
-    truth: bool = False
 
     @property
     def examples(self) -> dict[str, Example]:
@@ -57,6 +53,10 @@ class Options(PageOptions):
     @property
     def shows_data(self) -> bool:
         return self.topic == "tails" or (self.example == CHOSEN and self.topic in OF_TABLES)
+
+    @property
+    def reads_text(self) -> bool:
+        return self.topic in OF_TABLES and self.example in (CHOSEN, UPLOADED)
 
     @property
     def attachment(self) -> Kind | None:
@@ -71,10 +71,13 @@ class Options(PageOptions):
         return self
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
-        full = model.model_copy(update={"method": "gmm", "branches": ()})
         if self.topic == "tails":
-            return 4 * full.work(n, d)
-        if self.example != CHOSEN:
-            return 0.0  # The examples are small, and K is bounded.
-        searched = full.model_copy(update={"start": "best", "k": self.k or 3})
-        return _RANKED_FITS * searched.work(n, max(d, len(self.columns or ())))
+            return 4 * model.model_copy(update={"method": "gmm", "branches": ()}).work(n, d)
+        if not self.reads_text:
+            return 0.0  # The examples and images are small, and K is bounded.
+        fits, usual_columns = (_RANKED_FITS, 1) if self.topic == "counts" else (1, d)
+        columns = len(self.columns or ()) or usual_columns
+        # Most families cost as K-means does, in d. Those of densities may cost as a GMM, in d².
+        squared = self.topic == "counts" and self.family in ("", "exponential", "log-normal")
+        searched = ModelSpec(method="gmm" if squared else "kmeans", k=self.k or 3, start="best")
+        return fits * searched.work(n, columns)
