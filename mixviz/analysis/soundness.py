@@ -112,6 +112,9 @@ class _GaussianTests:
         self._floor = Gaussian(scales, family.covariance).floor + family.added
         self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
         self._dimensions = 1 if family.diagonal else int(scales.used.sum())
+        # BIC's price for a component, twice: once more for the freedom to pick its points.
+        one, two = (family.n_parameters(k, X.shape[1]) for k in (1, 2))
+        self._price = (two - one) * np.log(max(len(X), 100))
 
     def verdict(self, params: Params) -> Verdict:
         params = self._translate(params)
@@ -184,13 +187,13 @@ class _GaussianTests:
             return suspect
         resp = family.responsibilities(self._X, params)[:, suspect]
         gains = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0) + n * np.log1p(-weights[suspect])
-        # Copies of a row are no evidence, nor are `dimensions` points, which always lie on a plane.
         counts = n * weights[suspect]
-        evidence = counts - [self._copies(shares > 0.5) for shares in resp.T] - dimensions
-        gains *= np.maximum(evidence, 0) / np.maximum(counts, 1)
-        # BIC's price for a component, twice: once more for the freedom to pick its points.
-        cost = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(max(n, 100))
-        suspect[suspect] = gains < cost
+        for j, count, gain, shares in zip(
+            np.flatnonzero(suspect), counts, gains, resp.T, strict=True
+        ):
+            # Copies of a row are no evidence, nor are `dimensions` points, which lie on a plane.
+            evidence = count - dimensions - (gain >= self._price and self._copies(shares > 0.5))
+            suspect[j] = gain * max(evidence, 0) / max(count, 1) < self._price
         return suspect
 
     def _copies(self, members: Bools) -> int:

@@ -44,7 +44,7 @@ def with_held_out(
 
 def _fits(swept: Sweep, recipe: Recipe, X: Floats) -> Iterator[tuple[int, Trace]]:
     """A quick fit for each K that has a BIC, with its place in the sweep."""
-    distinct, best = count_distinct(X, swept.ks[-1]), swept.best("bic") or 0
+    distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("bic") or 0
     traces: dict[int, Trace] = {}
     for index, k in enumerate(swept.ks):
         if k > distinct or np.isnan(swept.value("bic", k)):

@@ -20,7 +20,7 @@ _RACING_TOL = 1e-6
 # Legs this short are plain EM: leaps pay only once the first large moves are over.
 _PLAIN_LEG = 12
 # A run is hopeless if this many steps at its pace would leave it this far behind, for each point.
-_HORIZON, _FAR_BEHIND = 30, 0.1
+_HORIZON, _FAR_BEHIND = 30, 0.02
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +52,7 @@ class Contest:
         A run is left where it is once it has no hope of catching the leader, or the `rival`.
         """
         iterations, places = legs[0]
+        before: dict[Trace, Trace] = {}
         field = self.leaders(self.run(starts, iterations), places)
         for iterations, places in legs[1:]:
             lead = min(self.judge.rank(trace) for trace in (field[0], rival or field[0]))
@@ -59,9 +60,10 @@ class Contest:
             if going:
                 ends = self.run(join([take(trace.params, [-1]) for trace in going]), iterations)
                 field = [trace for trace in field if trace not in going]
-                field += [_continued(trace, end) for trace, end in zip(going, ends, strict=True)]
+                field += ends
+                before |= zip(ends, going, strict=True)
             field = self.leaders(field, places)
-        return field
+        return [_whole(trace, before) for trace in field]
 
     def leaders(self, field: Sequence[Trace], places: int) -> list[Trace]:
         """The best few. Copies of one fit count once, so that they cannot crowd out the rest."""
@@ -89,6 +91,11 @@ class Contest:
     def _run(self, starts: Params, rules: Rules) -> list[Trace]:
         rngs = [self.rng] * len(starts["weights"])
         return run(self.family, self.X, starts, rules, rngs, self.progress)
+
+
+def _whole(leg: Trace, before: dict[Trace, Trace]) -> Trace:
+    """A run from its start. Only the few that finish a race are worth joining up."""
+    return _continued(_whole(before[leg], before), leg) if leg in before else leg
 
 
 def _continued(trace: Trace, sequel: Trace) -> Trace:

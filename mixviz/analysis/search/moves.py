@@ -1,7 +1,6 @@
 """Split-and-merge moves: free a component where two overlap, and spend it where one fits badly."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 
@@ -29,19 +28,12 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
         if collapsed.any():
             collapsed &= ~contest.judge.verdict(split).remote
         gains[way, collapsed.reshape(2, k).any(axis=0)] = -np.inf
-    splits = [divmod(index, k) for index in np.argsort(-gains, axis=None)[: 2 * count].tolist()]
-    merges = _merges(resp)[:count]
-
-    starts = []
-    ranks = sorted(
-        product(range(len(splits)), range(len(merges))), key=lambda r: (r[0] + 1) * (r[1] + 1)
-    )
-    for split_rank, merge_rank in ranks:
-        (way, parent), (drop, keep) = splits[split_rank], merges[merge_rank]
-        starts.append(_moved(params, doubled[way], parent, drop, keep))
-        if len(starts) == count:
-            break
-    return join([batch_of(start) for start in starts])
+    splits, merges = np.argsort(-gains, axis=None)[: 2 * count], _merges(resp)[:count]
+    ranks = np.outer(np.arange(len(splits)) + 1, np.arange(len(merges)) + 1)
+    split, merge = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(merges))
+    ways, parents = np.divmod(splits[split], k)
+    halves = take(join([batch_of(split) for split in doubled]), ways)
+    return _moved(params, halves, parents, *np.array(merges)[merge].T)
 
 
 def growths(contest: Contest, params: Params, count: int) -> Params:
@@ -96,25 +88,25 @@ def _merges(resp: Floats) -> list[tuple[int, int]]:
     )
 
 
-def _moved(params: Params, doubled: Params, parent: int, drop: int, keep: int) -> Params:
-    """Merge `drop` into `keep`, and put the two halves of `parent` in its place and in `drop`'s."""
-    k = len(params["weights"])
-    moved = {name: values.copy() for name, values in params.items()}
-    if parent in (drop, keep):
-        # Splitting one of the pair: the other is given up, and its neighbours close in.
-        drop = keep if parent == drop else drop
-    else:
-        pair = [keep, drop]
-        shares = params["weights"][pair] / params["weights"][pair].sum()
-        for name, values in params.items():
-            moved[name][keep] = (values[pair].T @ shares).T
-        moved["weights"][keep] = params["weights"][pair].sum()
-        if "covariances" in params:
-            gap = params["means"][keep] - params["means"][drop]
-            moved["covariances"][keep] += shares.prod() * np.outer(gap, gap)
-    for name, values in doubled.items():
-        moved[name][parent], moved[name][drop] = values[parent], values[parent + k]
-    moved["weights"] /= moved["weights"].sum()
+def _moved(params: Params, doubled: Params, parent: Ints, drop: Ints, keep: Ints) -> Params:
+    """A batch that each merge `drop` into `keep`, and put `parent`'s halves there and in `drop`."""
+    runs, k = np.arange(len(parent)), len(params["weights"])
+    pairs = np.array([keep, drop])
+    totals = params["weights"][pairs].sum(axis=0)
+    shares = params["weights"][pairs] / totals
+    merged = {n: np.einsum("pr,pr...->r...", shares, values[pairs]) for n, values in params.items()}
+    merged["weights"] = totals
+    if "covariances" in params:
+        gaps = params["means"][keep] - params["means"][drop]
+        merged["covariances"] += np.einsum("r,ra,rb->rab", shares.prod(axis=0), gaps, gaps)
+    moved = take(batch_of(params), np.zeros_like(runs))
+    overwrite(moved, (runs, keep), merged)
+    # If one of the pair is split, its halves take both places, and the neighbours close in.
+    overwrite(moved, (runs, parent), take(doubled, (runs, parent)))
+    overwrite(
+        moved, (runs, np.where(parent == drop, keep, drop)), take(doubled, (runs, parent + k))
+    )
+    moved["weights"] /= moved["weights"].sum(axis=1, keepdims=True)
     return moved
 
 
