@@ -27,6 +27,7 @@ from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.scene_run import model_panel
+from mixviz.ui.verdict import Offer, offer_button
 
 _LAYER = Layer("diagnosis", "Diagnosis", hint="On the last frame, point at what went wrong")
 _ICON = ":material/troubleshoot:"
@@ -71,8 +72,7 @@ def _remedy_button(finding: Finding) -> None:
     remedy = remedy_for(finding, state.run().trace, state.scene().model)
     if remedy:
         changes = {f"model.{name}": value for name, value in remedy.changes.items()}
-        changes["frame"] = LAST_FRAME
-        st.button(remedy.label, key="remedy", type="primary", on_click=state.edit, args=(changes,))
+        offer_button(Offer(remedy.label, changes | {"frame": LAST_FRAME}))
 
 
 def _show_last_frame() -> None:

@@ -18,6 +18,8 @@ from mixviz.ui.session import session
 _SHOW_AFTER = 0.25
 _REDRAW_EVERY = 0.1
 _GIVE_WAY_EVERY = 0.02
+# Work that follows so closely, as a rerun follows its callback, is one wait for the visitor.
+_UNBROKEN = 0.05
 
 
 @dataclass
@@ -66,16 +68,19 @@ def progress_bar(label: str = "") -> Iterator[Progress]:
 def _watched() -> Iterator[None]:
     """A thread of its own draws the bar, so that it shows in time even if nothing reports."""
     stages, finished, shown = [_Stage("Working")], threading.Event(), None
+    visitor, began = session(), time.monotonic()
+    if began - visitor.worked[1] < _UNBROKEN:
+        began = visitor.worked[0]
 
     def watch(slot: DeltaGenerator) -> None:
         nonlocal shown
-        while not finished.wait(_REDRAW_EVERY if shown else _SHOW_AFTER):
+        while not finished.wait(_REDRAW_EVERY if shown else began + _SHOW_AFTER - time.monotonic()):
             stage = stages[-1]
             if (now := (stage.done, stage.label)) != shown:
                 slot.progress(*now)
                 shown = now
 
-    slot = session().places.get("progress")
+    slot = visitor.places.get("progress")
     watcher = threading.Thread(target=watch, args=(slot,), name="progress", daemon=True)
     if slot:
         add_script_run_ctx(watcher).start()
@@ -85,6 +90,7 @@ def _watched() -> Iterator[None]:
     finally:
         _stages.reset(token)
         finished.set()
+        visitor.worked = began, time.monotonic()
         if slot:
             watcher.join()
             if shown:

@@ -35,6 +35,8 @@ class Session:
     held: tuple[Scene, Source | Attachment | None] | None = None
     messages: list[str] = field(default_factory=list)
     results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
+    # When the latest work began and ended, by the monotonic clock.
+    worked: tuple[float, float] = (0.0, 0.0)
     # Places on the page that is being drawn.
     places: dict[str, DeltaGenerator] = field(default_factory=dict)
     # Bound widgets by key: those of this run, and those whose values the browser surely has.

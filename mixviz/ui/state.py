@@ -17,6 +17,7 @@ from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import Run, run_model
 from mixviz.scenes.scene import Scene, example
 from mixviz.ui.cache import cached
+from mixviz.ui.progress import progress_bar
 from mixviz.ui.session import session
 
 _load = cached(DataSpec.load)
@@ -141,7 +142,8 @@ def enter(page: str) -> None:
 
 def _apply(changes: Mapping[str, Any]) -> bool:
     try:
-        session().keep(edits.edit(scene(), changes, dataset))
+        with progress_bar():
+            session().keep(edits.edit(scene(), changes, dataset))
     except InputError as error:
         tell(error)
         return False

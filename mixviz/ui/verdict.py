@@ -33,5 +33,9 @@ def show_verdict(
     with (place or verdict_place()).container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{escape(first + stop)}** {escape(rest)}", width="stretch")
         if offer:
-            kind: Any = "primary" if offer.urgent else "secondary"
-            st.button(offer.label, key="remedy", type=kind, on_click=offer.take)
+            offer_button(offer)
+
+
+def offer_button(offer: Offer) -> None:
+    kind: Any = "primary" if offer.urgent else "secondary"
+    st.button(offer.label, key="remedy", type=kind, on_click=offer.take)

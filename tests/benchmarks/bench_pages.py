@@ -64,6 +64,9 @@ def rows():
             app = visitor(browser, server.url)
             app.open()
             time.sleep(5)  # The server loads its kernels.
+            newcomer = visitor(browser, server.url)
+            yield time_row("`/`: first visit, with an empty browser cache", timed(newcomer.open), 2)
+            newcomer.page.context.close()
             for name, page in PAGES.items():
                 # The kernels are loaded, but nothing of this page has been computed or cached.
                 seconds = timed(app.open, name)

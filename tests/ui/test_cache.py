@@ -103,9 +103,9 @@ def test_the_bar_shows_for_a_chain_of_short_silent_steps(visitors):
     with progress.progress_bar("Drawing"):
         total(np.ones(1))
     assert not slot.mock_calls
-    with progress.progress_bar("Drawing"):
-        for size in range(2, 100):
+    for size in range(2, 100):
+        with progress.progress_bar("Drawing"):
             total(np.ones(size), pause=0.05)
-            if slot.mock_calls:
-                break
+        if slot.mock_calls:
+            break
     assert slot.mock_calls == [call.progress(0, "Drawing"), call.empty()]

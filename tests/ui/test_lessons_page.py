@@ -7,7 +7,7 @@ from mixviz.scenes import links
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.results import Results
-from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.lessons.script import Bookmark, lessons
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import example
 from mixviz.ui import assets, cache
@@ -81,5 +81,8 @@ def test_reset_returns_to_the_step(open_page):
 
 def test_a_lesson_with_no_saved_cover_draws_its_own(open_page, monkeypatch):
     monkeypatch.delitem(assets.FILES, "lessons/covers/bad-start.svg")
-    pictures = [element.proto.body for element in open_page("lessons").get("html")]
-    assert sum("data:image/svg+xml" in picture for picture in pictures) == 1
+    bodies = [element.proto.body for element in open_page("lessons").get("html")]
+    pictures = dict(
+        zip(lessons(), (body for body in bodies if body.startswith("<img")), strict=True)
+    )
+    assert "data:image/svg+xml" in pictures["bad-start"]

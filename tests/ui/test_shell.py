@@ -1,5 +1,10 @@
-from mixviz.scenes import edits, links
+import pytest
+
+from mixviz.data.attachments import read_attachment
+from mixviz.scenes import edits, files, links
 from mixviz.scenes.scene import example
+from mixviz.ui import arrivals, cache, progress, state
+from mixviz.ui.session import Session
 from tests.scenes.make_samples import linked_scene
 
 
@@ -71,3 +76,16 @@ def test_a_heavy_link_waits_for_consent(open_page, monkeypatch):
     next(button for button in page.button if button.label == "Open it anyway").click().run()
     assert page.scene == scene
     assert not page.warning
+
+
+@pytest.mark.parametrize(("rows", "asks"), [(200, False), (50_000, True)])
+def test_a_scene_file_with_a_large_text_table_waits_for_consent(monkeypatch, rows, asks):
+    visitor = Session(scenes={"steps": example("steps")})
+    for module in (arrivals, cache, progress, state):
+        monkeypatch.setattr(module, "session", lambda: visitor)
+    names = ",".join(f"question {number}" for number in range(30))
+    table = "\n".join([names, *[",".join(["yes", "no"] * 15)] * rows]).encode()
+    changes = {"options.topic": "words", "options.example": "uploaded", "options.k": 8}
+    scene = edits.edit(example("families"), changes)
+    arrivals.open_file(files.save(scene, read_attachment("table", "answers.csv", table)))
+    assert (bool(visitor.held), bool(visitor.shelf), visitor.messages) == (asks, not asks, [])

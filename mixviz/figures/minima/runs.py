@@ -12,6 +12,8 @@ from mixviz.figures.minima.entries import Entry, counted, legend, value
 _VERTICES = 20_000
 _LONG = 40  # Iterations, past which the axis is logarithmic.
 _BINS = 50
+# Room enough for most labels, since Plotly draws a chart again for each margin that must grow.
+_MARGIN = {"l": 62, "b": 44}
 
 
 def curves_figure(found: Survey) -> go.Figure:
@@ -44,7 +46,7 @@ def curves_figure(found: Survey) -> go.Figure:
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
     # Lines lie under every dot, and the best lies on top.
     lines, dots = traces[-2::-2], traces[::-2]
-    axes = {"xaxis": x_axis, "yaxis": _objective_axis(found)}
+    axes = {"xaxis": x_axis, "yaxis": _objective_axis(found), "margin": _MARGIN | {"t": 34}}
     return theme.figure(*lines, *dots, **axes, legend_traceorder="reversed", showlegend=True)
 
 
@@ -77,7 +79,8 @@ def finals_figure(found: Survey) -> go.Figure:
             )
         )
     x_axis = {"title": f"final {found.family.objective_name}", "range": edges[[0, -1]]}
-    return theme.figure(*bars, barmode="stack", xaxis=x_axis, yaxis_title="seeds", showlegend=False)
+    axes = {"xaxis": x_axis, "yaxis_title": "seeds", "margin": _MARGIN}
+    return theme.figure(*bars, **axes, barmode="stack", showlegend=False)
 
 
 def runs_sentence(found: Survey) -> str:
