@@ -10,9 +10,9 @@ from pathlib import Path
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from mixviz.analysis.warm_up import warm_up
 from mixviz.ui import assets, shell
 from mixviz.ui.player.export.routes import routes as export_routes
+from mixviz.ui.warm_up import warm_up
 
 
 def main() -> None:
