@@ -16,6 +16,7 @@ def test_step_through_the_merges_and_compare(app):
 
     expect(app.widget("partition-0")).to_contain_text("ARI 1.000")
     expect(app.widget("partition-1")).to_contain_text("ARI 0.")
+    assert app.widget("partition-1").locator("img").evaluate("image => image.naturalWidth") > 0
     app.type("model-k", 4)
     expect(readout).to_contain_text("4 clusters")
 

@@ -48,7 +48,7 @@ def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> F
             Layer("joining", "Just joined", hint="Ring the smaller part of the latest merge"),
             Layer("link", "Link", hint=f"A line between the two parts' {ends}"),
         ],
-        notes=_notes(tree, view, len(merges) - 1),
+        notes=_notes(tree, view, len(merges) - 1, dataset.standardise),
         run=digest_of(tree.digest, k),
     )
     return Film([panel], pace=1.5)
@@ -94,7 +94,7 @@ def _link(tree: Tree, view: View, xy: Floats, merge: int) -> Floats:
     return ends
 
 
-def _notes(tree: Tree, view: View, filmed: int) -> list[str]:
+def _notes(tree: Tree, view: View, filmed: int, standardised: bool) -> list[str]:
     (n, d), m = view.space.X.shape, tree.leaves
     notes = []
     if m < n:
@@ -103,6 +103,9 @@ def _notes(tree: Tree, view: View, filmed: int) -> list[str]:
         notes.append(f"The dendrogram shows the top {MOST_BRANCHES} branches.")
     if filmed < m - 1:
         notes.append(f"The player skips some merges before the last {_LAST_MERGES}.")
+    kind = "standardised columns" if standardised else "columns of numbers"
     if not view.exact:
-        notes.append(f"Distances use all {d} columns of numbers, not just this plane.")
+        notes.append(f"Distances use all {d} {kind}, not just this plane.")
+    elif standardised:
+        notes.append("Distances are between standardised values.")
     return notes

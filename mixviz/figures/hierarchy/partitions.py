@@ -1,13 +1,9 @@
-"""Small pictures of rival clusterings, and how they compare."""
+"""How rival clusterings compare."""
 
 from typing import NamedTuple
 
-import plotly.graph_objects as go
-
 from mixviz.analysis.indices import Silhouette
 from mixviz.arrays import Ints
-from mixviz.data.view import View
-from mixviz.figures import marks
 
 
 class Partition(NamedTuple):
@@ -16,14 +12,6 @@ class Partition(NamedTuple):
     silhouette: Silhouette | None
     with_truth: float | None  # ARI
     with_tree: float
-
-
-def partition_figure(view: View, labels: Ints) -> go.Figure:
-    if view.dims == 1:
-        return marks.plane(view, *marks.histogram(view, labels), bare=True)
-    rows = view.sample(marks.THUMBNAIL_POINTS)
-    points = marks.points(view, rows, labels[rows], size=4.5)
-    return marks.plane(view, *points, bare=True)
 
 
 def comparison_sentence(partitions: list[Partition]) -> str:

@@ -9,7 +9,7 @@ _REASONS = {
     "complete": "Their farthest points are {} apart",
     "average": "Their points are {} apart on average",
     "centroid": "Their centres are {} apart",
-    "ward": "Their Ward distance (how much joining raises J) is {}",
+    "ward": "Their Ward distance, √(2 × the rise in J), is {}",
 }
 _MEMBERS = "a ∈ A, b ∈ B"
 _BARS = upright("‖")

@@ -1,5 +1,7 @@
 """A cut of the tree beside K-means and GMM at the same K."""
 
+from urllib.parse import quote
+
 import streamlit as st
 
 from mixviz.analysis.agreement import adjusted_rand
@@ -8,19 +10,17 @@ from mixviz.analysis.indices import NOT_DEFINED, silhouette
 from mixviz.analysis.matching import match_labels
 from mixviz.arrays import Ints
 from mixviz.data.dataset import Dataset
+from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.figures.film.wording import signed
-from mixviz.figures.hierarchy.partitions import Partition, comparison_sentence, partition_figure
-from mixviz.figures.marks import THUMBNAIL_POINTS
+from mixviz.figures.hierarchy.partitions import Partition, comparison_sentence
+from mixviz.figures.minima.thumbnail import DRAWN, labelled_thumbnail
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, rival
 from mixviz.ui import state
 from mixviz.ui.cache import cached
-from mixviz.ui.chart import chart
 from mixviz.ui.results import final_labels
 from mixviz.ui.text import escape
-
-_figure = cached(partition_figure)
 
 
 def comparison(data: Measured, labels: Ints, k: int) -> None:
@@ -39,10 +39,9 @@ def comparison(data: Measured, labels: Ints, k: int) -> None:
     for place, (column, partition) in enumerate(zip(st.columns(3), partitions, strict=False)):
         with column, st.container(border=True, key=f"partition-{place}"):
             st.markdown(f"**{partition.name}**  \n{_scores(partition, is_tree=place == 0)}")
-            figure = _figure(view, partition.labels)
-            chart(figure, key=f"clusters-{place}", alt=partition.name, height=190, still=True)
-    if view.dims == 2 and len(labels) > THUMBNAIL_POINTS:
-        notes.append(f"{THUMBNAIL_POINTS} of {len(labels):,} points are drawn.")
+            st.html(_picture(view, partition))
+    if len(labels) > DRAWN[view.dims]:
+        notes.append(f"{DRAWN[view.dims]:,} of {len(labels):,} points are drawn.")
     if first := partitions[0].silhouette:
         notes.append(first.note)
     if dataset.truth is not None:
@@ -50,6 +49,12 @@ def comparison(data: Measured, labels: Ints, k: int) -> None:
     if data.X.shape[1] > len(dataset.columns):
         notes.append("K-means and GMM see the columns of numbers only.")
     st.caption(escape(" ".join(notes)))
+
+
+def _picture(view: View, partition: Partition) -> str:
+    """An image, which the browser shows several times sooner than a chart."""
+    source = f"data:image/svg+xml,{quote(labelled_thumbnail(view, partition.labels), ' ')}"
+    return f'<img src="{source}" alt="{partition.name}" style="width: 100%; height: 12.7rem">'
 
 
 def _scores(partition: Partition, is_tree: bool) -> str:
