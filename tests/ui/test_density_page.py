@@ -13,7 +13,6 @@ def test_widths_under_and_overfit_until_cross_validated(open_page):
     page = open_page("density", {**changes, "data.source": "blobs", "data.n": 60, "model.k": 1})
     assert text_of(page).count("Underfits") == 2
     assert text_of(page).count("Overfits") == 1
-    assert page.button(key="remedy").label == "Use K = 3"
     page.button(key="cross-validate").click().run()
     assert text_of(page).count("The cross-validated choice") == 3
     assert page.scene.model.k == 3
@@ -30,6 +29,10 @@ def test_widths_under_and_overfit_until_cross_validated(open_page):
 )
 def test_one_column_and_many(open_page, topic, data, expected):
     assert expected in text_of(open_page("density", {**data, "options.topic": topic}))
+
+
+def test_a_gmm_that_loses_only_by_its_k_is_told_so(open_page):
+    assert "the GMM would do about as well" in text_of(open_page("density", {"model.k": 1}))
 
 
 def test_a_covariance_stops_where_it_turns_singular(open_page):

@@ -132,11 +132,14 @@ def verdict(scores: Scores, now: float, wider_is_simpler: bool) -> str:
     return "underfits" if (now > scores.best) == wider_is_simpler else "overfits"
 
 
-def ranking_sentence(held_out: dict[str, float], stored: dict[str, int]) -> str:
-    """Keys are the estimators' names as they read in a sentence."""
+def ranking_sentence(held_out: dict[str, float], stored: dict[str, int], mixtures: Scores) -> str:
+    """Keys are the estimators' names as they read in a sentence. The GMM is the last."""
     first, *others = sorted(held_out, key=lambda name: (-held_out[name], stored[name]))
     sentence = f"{first[0].upper()}{first[1:]} predicts unseen points best"
     sentence += f", with {count_text(stored[first])} numbers stored."
+    # Widths follow cross-validation but K does not, so the GMM may be losing for want of it.
+    if [*held_out.values()][-1] <= held_out[first] - _ALIKE < mixtures.held_out.max():
+        return f"{sentence} With K = {mixtures.best}, the GMM would do about as well or better."
     close = [name for name in others if held_out[name] > held_out[first] - _ALIKE]
     if close:
         rival = min(close, key=lambda name: stored[name])

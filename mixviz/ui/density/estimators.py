@@ -15,7 +15,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture_controls
 from mixviz.ui.notes import fit_notes
-from mixviz.ui.verdict import Offer, show_verdict
+from mixviz.ui.verdict import show_verdict
 
 _AXES = {"both": [0, 1], "across": [0], "upwards": [1]}
 _MOST_K_TRIED = 8
@@ -86,7 +86,7 @@ def show() -> None:
         "Cross-validate all", "cross-validate", on_click=state.edit, args=(best,)
     )
     held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
-    show_verdict(estimates.ranking_sentence(held_out, stored), _better_k(entries[3]), answer)
+    show_verdict(estimates.ranking_sentence(held_out, stored, entries[3].scores), place=answer)
     fit_notes([], _notes(trial, view, titles))
 
 
@@ -104,13 +104,6 @@ def _mixtures(trial: Trial) -> _Entry:
     if k not in usual:
         scores = scores.joined(_scores(trial, model.covariance, [k]))
     return _Entry(_MIXTURE, model.covariance, scores, k)
-
-
-def _better_k(entry: _Entry) -> Offer | None:
-    """Widths follow cross-validation but K does not, so the GMM may be losing for want of it."""
-    if not _judged(entry).endswith("fits") or state.scene().lesson:
-        return None
-    return Offer(f"Use K = {entry.scores.best}", {"model.k": entry.scores.best}, urgent=False)
 
 
 def _judged(entry: _Entry) -> str:
