@@ -94,7 +94,7 @@ def sampling_panel(
         panel,
         plot=replace(panel.plot, marks=marks),
         captions=captions,
-        chart=_traces(along[..., 0], view.titles[0], colours, first, frames),
+        chart=_traces(along[..., 0], view, colours, first, frames),
         table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
         layers=[*_LAYERS, *kept],
         notes=[note for note in panel.notes if "table" not in note],
@@ -182,7 +182,7 @@ def _sweep(caption: Caption, frame: int, chain: Chain, relabel: bool) -> Caption
     return caption._replace(title=title, alert=alert, readout=readout)
 
 
-def _traces(values: Floats, axis: str, colours: list[int], first: int, frames: Ints) -> Chart:
+def _traces(values: Floats, view: View, colours: list[int], first: int, frames: Ints) -> Chart:
     lines = [
         {
             "y": column.tolist(),
@@ -192,14 +192,17 @@ def _traces(values: Floats, axis: str, colours: list[int], first: int, frames: I
         for column, place in zip(values.T, colours, strict=True)
     ]
     burn_in = {"type": "rect", "x0": 0, "x1": first, "yref": "paper", "y0": 0, "y1": 1}
+    # An empty component draws its mean from the prior, which may lie far outside the data.
+    low, high = np.clip([values.min(), values.max()], *view.bounds[0]).tolist()
+    ends = {"range": [low - 0.05 * (high - low), high + 0.05 * (high - low)]} if high > low else {}
     layout = {
         "xaxis": {"title": {"text": "sweep"}},
-        "yaxis": {"nticks": 5},
+        "yaxis": {"nticks": 5, **ends},
         "shapes": [burn_in | {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}],
         "showlegend": False,
     }
     figure = {"data": lines, "layout": layout}
-    return Chart(figure, f"Traces of the means along {axis}", (frames // 2).astype(float))
+    return Chart(figure, f"Traces of the means along {view.titles[0]}", (frames // 2).astype(float))
 
 
 def _summary(table: Table, averages: Floats, covariances: Floats, view: View) -> Table:

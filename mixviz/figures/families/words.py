@@ -33,11 +33,12 @@ def words_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) 
     telling = (chances * np.log(chances / (params["weights"] @ chances))).argmax(axis=1)
     used = params["weights"] * len(X) >= 0.5
     telling, idle = telling[used], int((~used).sum())
-    named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]] + ["…"] * (len(telling) > _NAMED)
+    named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]]
+    more = f" and {len(telling) - _NAMED} more" * (len(telling) > _NAMED)
     blocks = np.array_split(X, len(X) // _ROWS_AT_ONCE + 1)
     sure = sum((family.responsibilities(rows, params) > 0.9).sum() for rows in blocks) / len(X)
     return (
-        f"What most sets each component apart: {', '.join(named)}. "
+        f"What most sets each component apart: {', '.join(named)}{more}. "
         f"{sure:.0%} of the rows belong clearly to one."
         + f" {idle} of the {len(used)} hold{'s' * (idle == 1)} no rows."
         * (idle > 0)
