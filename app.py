@@ -10,7 +10,7 @@ from pathlib import Path
 import streamlit as st
 from threadpoolctl import threadpool_limits
 
-from mixviz.ui import assets, shell
+from mixviz.ui import assets, shell, uncompressed
 from mixviz.ui.player.export.routes import routes as export_routes
 from mixviz.ui.warm_up import warm_up
 
@@ -40,4 +40,9 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 
 
 # A callable, not a script: given a script, Streamlit would treat pages/ as its own navigation.
-app = st.App(main, routes=[*export_routes(), *assets.routes()], lifespan=lifespan)
+app = st.App(
+    main,
+    routes=[*export_routes(), *assets.routes()],
+    middleware=[uncompressed.DOWNLOADS],
+    lifespan=lifespan,
+)
