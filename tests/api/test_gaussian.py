@@ -143,14 +143,15 @@ def test_the_iteration_limit_is_reported():
     assert (model.trace_.stop, len(model.trace_.objective)) == ("max_iter", 3)
 
 
-def test_samples_have_the_fitted_moments_and_repeat():
-    model = GaussianMixture(2, random_state=0).fit(FAITHFUL * [1e-6, 1e6])
+@pytest.mark.parametrize(("kind", "shaped"), [("full", np.asarray), ("diag", np.diag)])
+def test_samples_have_the_fitted_moments_and_repeat(kind, shaped):
+    model = GaussianMixture(2, covariance_type=kind, random_state=0).fit(FAITHFUL * [1e-6, 1e6])
     X, labels = model.sample(100_000)
     assert_array_equal(model.sample(100_000)[0], X)
     assert_allclose(np.bincount(labels) / len(X), model.weights_, atol=0.005)
     for j in range(2):
         assert_allclose(X[labels == j].mean(axis=0), model.means_[j], rtol=0.003)
-        assert_allclose(np.cov(X[labels == j].T), model.covariances_[j], rtol=0.06)
+        assert_allclose(shaped(np.cov(X[labels == j].T)), model.covariances_[j], rtol=0.06)
 
 
 @pytest.mark.parametrize(
