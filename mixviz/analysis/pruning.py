@@ -115,7 +115,7 @@ class _Search:
     def _hopeless(self, trace: Trace, best: Trace) -> bool:
         pace = np.ptp(trace.objective[-3:]) / 2
         behind = self._earned(best) - self._earned(trace)
-        return behind > _FAR_BEHIND * len(self.X) + _HORIZON * pace
+        return bool(behind > _FAR_BEHIND * len(self.X) + _HORIZON * pace)
 
     def _ranked(self, entrants: list[Params], rules: Rules) -> list[Trace]:
         batch = join([batch_of(largest_first(self.family, params)) for params in entrants])

@@ -136,7 +136,7 @@ def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
     if isinstance(mark, Curves) and not mark.dashed:
         # The last one drawn would colour the whole baseline, so those that never show are left out.
         seen = np.flatnonzero(opacity.any(axis=0))
-        colours = [mark.colours[j] for j in seen]
+        colours = [mark.colours[j] for j in seen.tolist()]
         return replace(mark, heights=mark.heights[:, seen], colours=colours)
     return mark
 

@@ -81,10 +81,8 @@ def show() -> None:
         with column:
             _curve(entry, entries)
 
-    best = {"options.bin_width": None, "options.bandwidth": None, "model.k": entries[3].scores.best}
-    controls.main().button(
-        "Cross-validate all", "cross-validate", on_click=state.edit, args=(best,)
-    )
+    best_k = entries[3].scores.best
+    controls.main().button("Cross-validate all", "cross-validate", on_click=_take, args=(best_k,))
     held_out = {entry.kind.noun: entry.scores.at(entry.setting) for entry in entries}
     show_verdict(estimates.ranking_sentence(held_out, stored, entries[3].scores), place=answer)
     fit_notes([], _notes(trial, view, titles))
@@ -139,6 +137,10 @@ def _curve(entry: _Entry, entries: list[_Entry]) -> None:
     else:
         figure = estimates.ranking_figure({e.kind.short: e.scores.at(e.setting) for e in entries})
         chart(figure, key="scores", alt="Held-out log-likelihoods", height=165, still=True)
+
+
+def _take(best_k: int) -> None:
+    state.edit({"options.bin_width": None, "options.bandwidth": None, "model.k": best_k})
 
 
 def _choose(path: str, click: Click) -> None:
