@@ -9,6 +9,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+Sketch = dict[str, Any]
+
 INK = "#1c2130"
 PAPER = "#fffffe"
 MUTED = "#7d8596"
@@ -88,6 +90,11 @@ TEMPLATE: dict[str, Any] = {
 }
 
 
+def sketch(*traces: Sketch, **layout: Any) -> Sketch:
+    """A figure as plotly.js reads it, with no shorthand. Unchecked, it is ten times as quick."""
+    return {"data": list(traces), "layout": {"template": TEMPLATE, **layout}}
+
+
 def figure(*traces: Any, **layout: Any) -> go.Figure:
-    """A figure in the house style. Start every figure here."""
+    """A figure in the house style."""
     return go.Figure(list(traces), {"template": TEMPLATE, **layout})

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import plotly.graph_objects as go
+import plotly.io as pio
 import streamlit as st
 
 from mixviz.figures import theme
@@ -27,7 +28,7 @@ class Click:
 
 
 def chart(
-    figure: go.Figure,
+    figure: go.Figure | theme.Sketch,
     *,
     key: str,
     alt: str,
@@ -43,7 +44,7 @@ def chart(
             on_click(Click(**click))
 
     data = {
-        "figure": figure.to_json(),
+        "figure": pio.to_json(figure, validate=False),
         "config": {**theme.CONFIG, "modeBarButtons": _BUTTONS, "staticPlot": still},
         "height": height,
         "alt": alt,

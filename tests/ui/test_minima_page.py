@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from plotly.graph_objects import Figure
 
 from mixviz.data.view import View
 from mixviz.figures.minima import basins, entries, runs
@@ -56,9 +57,9 @@ def test_the_gallery_parts_twins_and_keeps_a_place_for_runs_set_aside():
 
 def test_charts_hold_every_seed_once():
     found = study_of({"data.source": "grid", "options.seeds": 50}).survey
-    dots = [trace for trace in runs.curves_figure(found).data if trace.mode == "markers"]
+    dots = [trace for trace in Figure(runs.curves_figure(found)).data if trace.mode == "markers"]
     assert sorted(seed for trace in dots for seed in trace.customdata) == list(range(50))
-    assert sum(sum(bar.y) for bar in runs.finals_figure(found).data) == 50
+    assert sum(sum(bar.y) for bar in Figure(runs.finals_figure(found)).data) == 50
 
 
 def test_a_place_on_the_basin_map_replays_to_the_optimum_of_its_colour():

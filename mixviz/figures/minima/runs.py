@@ -1,7 +1,8 @@
 """Every run's curve, and the distribution of where they end. A mark's customdata is its seed."""
 
+from functools import partial
+
 import numpy as np
-import plotly.graph_objects as go
 
 from mixviz.analysis.ends import End
 from mixviz.analysis.optima import Survey
@@ -15,8 +16,10 @@ _BINS = 50
 # Room enough for most labels, since Plotly draws a chart again for each margin that must grow.
 _MARGIN = {"l": 62, "b": 44}
 
+_scatter, _bar = (partial(dict, type=kind) for kind in ("scatter", "bar"))
 
-def curves_figure(found: Survey) -> go.Figure:
+
+def curves_figure(found: Survey) -> theme.Sketch:
     longest = max(len(end.curve) for end in found.ends) - 1
     logarithmic, traces = longest > _LONG, []
     vertices = int(np.clip(_VERTICES // len(found.ends), 20, 80))
@@ -27,12 +30,12 @@ def curves_figure(found: Survey) -> go.Figure:
         line = {"color": theme.translucent(entry.colour, opacity), "width": 1.3}
         shared = {"legendgroup": entry.name, "name": entry.name}
         traces.append(
-            go.Scatter(
+            _scatter(
                 x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False, **shared
             )
         )
         traces.append(
-            go.Scatter(
+            _scatter(
                 x=[max(len(end.curve) - 1, logarithmic) for end in ends],
                 y=[end.objective for end in ends],
                 customdata=[end.seed for end in ends],
@@ -42,15 +45,15 @@ def curves_figure(found: Survey) -> go.Figure:
                 **shared,
             )
         )
-    x_axis: dict[str, object] = {"title": "iteration"}
+    x_axis: dict[str, object] = {"title": {"text": "iteration"}}
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
     # Lines lie under every dot, and the best lies on top.
     lines, dots = traces[-2::-2], traces[::-2]
     axes = {"xaxis": x_axis, "yaxis": _objective_axis(found), "margin": _MARGIN | {"t": 34}}
-    return theme.figure(*lines, *dots, **axes, legend_traceorder="reversed", showlegend=True)
+    return theme.sketch(*lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True)
 
 
-def finals_figure(found: Survey) -> go.Figure:
+def finals_figure(found: Survey) -> theme.Sketch:
     finals = np.array([end.objective for end in found.ends])
     low, high = finals.min(), finals.max()
     margin = max(0.5 * (high - low) / _BINS, 1e-4 * abs(high), 1e-300)
@@ -58,13 +61,13 @@ def finals_figure(found: Survey) -> go.Figure:
         margin *= _BINS
     edges = np.linspace(low - margin, high + margin, _BINS + 1)
     # Without the empty bins, Plotly would put ticks only under the bars.
-    bars = [go.Bar(x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
+    bars = [_bar(x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
     for entry in legend(found):
         ends = entry.group.ends
         bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
         filled, first, counts = np.unique(bins, return_index=True, return_counts=True)
         bars.append(
-            go.Bar(
+            _bar(
                 x=(edges[filled] + edges[filled + 1]) / 2,
                 y=counts,
                 width=edges[1] - edges[0],
@@ -78,9 +81,9 @@ def finals_figure(found: Survey) -> go.Figure:
                 marker={"color": entry.colour, "line": {"width": 0}},
             )
         )
-    x_axis = {"title": f"final {found.family.objective_name}", "range": edges[[0, -1]]}
-    axes = {"xaxis": x_axis, "yaxis_title": "seeds", "margin": _MARGIN}
-    return theme.figure(*bars, **axes, barmode="stack", showlegend=False)
+    x_axis = {"title": {"text": f"final {found.family.objective_name}"}, "range": edges[[0, -1]]}
+    axes = {"xaxis": x_axis, "yaxis": {"title": {"text": "seeds"}}, "margin": _MARGIN}
+    return theme.sketch(*bars, **axes, barmode="stack", showlegend=False)
 
 
 def runs_sentence(found: Survey) -> str:
@@ -130,7 +133,7 @@ def _marker(entry: Entry) -> dict[str, object]:
 def _objective_axis(found: Survey) -> dict[str, object]:
     """Wild starts would flatten all that follows: J is on a log scale, and ℓ is cut off."""
     finals = np.array([end.objective for end in found.ends])
-    axis: dict[str, object] = {"title": found.family.objective_name}
+    axis: dict[str, object] = {"title": {"text": found.family.objective_name}}
     if found.family.minimise:
         highest = max(end.curve[0] for end in found.ends)
         if highest > 10 * finals.min() > 0:

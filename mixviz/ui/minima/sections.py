@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mixviz.figures.minima import basins, changes, entries, runs, starts
+from mixviz.figures.theme import Sketch
 from mixviz.scenes.options.minima import MAX_SEEDS
 from mixviz.scenes.surveys import Basins, Study, study_basins, study_starts, telling_sweep
 from mixviz.ui import state, widgets
@@ -101,7 +102,7 @@ def changes_section(study: Study) -> None:
 
 
 def _answered(
-    figure: go.Figure, sentence: str, key: str, height: int = _LOW, **keywords: Any
+    figure: go.Figure | Sketch, sentence: str, key: str, height: int = _LOW, **keywords: Any
 ) -> None:
     st.markdown(sentence)
     chart(figure, key=key, alt=sentence.replace("*", ""), height=height, **keywords)
@@ -156,7 +157,7 @@ def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None
 
 
 @cached
-def _run_figures(study: Study) -> tuple[go.Figure, go.Figure]:
+def _run_figures(study: Study) -> tuple[Sketch, Sketch]:
     return runs.curves_figure(study.survey), runs.finals_figure(study.survey)
 
 
