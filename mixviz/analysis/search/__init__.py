@@ -18,14 +18,15 @@ from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
-from mixviz.engine.state import evaluate, halfway
 from mixviz.engine.trace import Trace
 
 _SAMPLE_ROWS = 5000
 _KMEANS_SAMPLE_ROWS = 20_000
 _ROWS_PER_PARAMETER = 20
 _STRAYS = 100
-_FRESH_TRIES = 2
+# An unsound winner is challenged by fresh starts. They seldom cure more than a few flawed
+# components, so they are tried on more only below this many points × parameters.
+_FRESH_TRIES, _CURABLE, _CHEAP = 2, 3, 500_000
 
 
 def search(
@@ -55,11 +56,7 @@ def search(
         if clusters_first:
             winner = _all_on_clusters(whole, winner, rules) or winner
     if rules.half_steps:
-        before, after = (
-            evaluate(family, X, take(winner.params, steps))
-            for steps in (slice(None, -1), slice(1, None))
-        )
-        winner = replace(winner, halfway=halfway(family, X, before, after))
+        winner = whole.with_half_steps(winner)
     return numbered(winner)
 
 
@@ -105,8 +102,9 @@ def _searched(whole: Contest, k: int, rules: Rules) -> Trace:
         enriched = replace(whole, X=np.concatenate([part.X, strays]))
         finalists += find(enriched, k, finalists[0].final)
     winner = _finish(whole, part, finalists, rules)
+    cheap = len(sample) * family.n_parameters(k, X.shape[1]) < _CHEAP
     for _ in range(_FRESH_TRIES):
-        if whole.judge.rank(winner)[0]:
+        if 0 < whole.judge.rank(winner)[0] <= (k if cheap else _CURABLE):
             rival = _finish(whole, part, survivors(part, k), rules)
             winner = min(winner, rival, key=whole.judge.rank)
     return winner

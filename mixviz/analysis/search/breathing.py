@@ -29,12 +29,13 @@ def best_centres(contest: Contest, k: int, known: Params | None) -> list[Trace]:
         labels, distances = nearest(X, means)
         errors = np.bincount(labels, distances, k)
         # No move pays if every merge costs more than the worst cluster's whole error.
-        if _merge_costs(means, np.bincount(labels, minlength=k)).min() >= errors.max():
+        if _merge_costs(means[None], np.bincount(labels, minlength=k)[None]).min() >= errors.max():
             break
-        added = [_newcomers(labels, distances, errors, depths[0], rng) for _ in range(count)]
-        fuller = np.array([np.concatenate([means, X[rows]]) for rows in added])
+        added = X[_newcomers(labels, distances, errors, (count, depths[0]), rng)]
+        fuller = np.concatenate([np.tile(means, (count, 1, 1)), added], axis=1)
         settled = contest.run(family.start_at(X, fuller), 5, _TOL)
-        fewer = np.array([_merged(trace.final, k) for trace in settled])
+        ends = np.array([t.means[-1] for t in settled]), np.array([t.weights[-1] for t in settled])
+        fewer = _merged(*ends, k)
         rival = _lowest(contest.run(family.start_at(X, fewer), 20, _TOL))
         if rival.objective[-1] >= best.objective[-1] * (1 - _WORTHWHILE):
             depths.pop(0)
@@ -47,34 +48,48 @@ def _lowest(traces: list[Trace]) -> Trace:
 
 
 def _newcomers(
-    labels: Ints, distances: Floats, errors: np.ndarray, depth: int, rng: np.random.Generator
-) -> list[int]:
-    """A row, drawn by squared distance, in each of `depth` clusters of large error."""
-    rows = []
-    for cluster in np.argsort(-errors * rng.uniform(0.6, 1, len(errors)))[:depth]:
+    labels: Ints,
+    distances: Floats,
+    errors: np.ndarray,
+    shape: tuple[int, int],
+    rng: np.random.Generator,
+) -> Ints:
+    """For each run, a row drawn by squared distance in each of several clusters of large error."""
+    runs, depth = shape
+    clusters = np.argsort(-errors * rng.uniform(0.6, 1, (runs, len(errors))))[:, :depth]
+    rows, draws = np.empty(shape, np.intp), rng.random(shape)
+    for cluster in np.unique(clusters):
         members = np.flatnonzero(labels == cluster if errors[cluster] > 0 else distances > 0)
-        mass = distances[members].cumsum()
-        rows.append(members[np.searchsorted(mass, rng.random() * mass[-1])])
+        mass, chosen = distances[members].cumsum(), clusters == cluster
+        rows[chosen] = members[np.searchsorted(mass, draws[chosen] * mass[-1])]
     return rows
 
 
 def _merge_costs(means: Floats, sizes: np.ndarray) -> Floats:
-    """How much J rises if two clusters become one (Ward's cost), (k, k)."""
-    centred, inverse = means - means.mean(axis=0), 1 / np.maximum(sizes, 1e-12)
-    lengths = np.square(centred).sum(axis=1)
-    gaps = np.maximum(lengths[:, None] + lengths - 2 * centred @ centred.T, 0)
-    costs = gaps / (inverse[:, None] + inverse)
-    np.fill_diagonal(costs, np.inf)
+    """How much J rises if two clusters become one (Ward's cost), (r, k, k)."""
+    centred, inverse = means - np.median(means[0], axis=0), 1 / np.maximum(sizes, 1e-12)
+    lengths = np.vecdot(centred, centred)
+    costs = lengths[..., None] + lengths[:, None] - 2 * centred @ centred.mT
+    costs /= inverse[..., None] + inverse[:, None]
+    costs[:, *np.diag_indices(means.shape[1])] = np.inf
     return costs
 
 
-def _merged(params: Params, k: int) -> Floats:
-    """The centres that remain when the cheapest pairs are merged, one by one, down to k."""
-    means, weights = params["means"].copy(), np.maximum(params["weights"], 1e-12)
-    for last in range(len(means) - 1, k - 1, -1):
-        costs = _merge_costs(means[: last + 1], weights[: last + 1])
-        keep, drop = sorted(divmod(int(costs.argmin()), last + 1))
+def _merged(means: Floats, weights: Floats, k: int) -> Floats:
+    """Each run's centres, (r, k, d), once its cheapest pairs are merged one by one."""
+    r, m, d = means.shape
+    runs, alive, weights = np.arange(r), np.ones((r, m), bool), np.maximum(weights, 1e-12)
+    costs = _merge_costs(means, weights)
+    for _ in range(m - k):
+        keep, drop = ((runs, side) for side in np.divmod(costs.reshape(r, -1).argmin(axis=1), m))
         weights[keep] += weights[drop]
-        means[keep] += (means[drop] - means[keep]) * (weights[drop] / weights[keep])
-        means[drop], weights[drop] = means[last], weights[last]
-    return means[:k]
+        means[keep] += (means[drop] - means[keep]) * (weights[drop] / weights[keep])[:, None]
+        alive[drop] = False
+        gaps = means - means[keep][:, None]
+        row = np.where(alive, np.vecdot(gaps, gaps), np.inf) / (
+            1 / weights + 1 / weights[keep][:, None]
+        )
+        row[keep] = np.inf
+        costs[keep] = costs.mT[keep] = row
+        costs[drop] = costs.mT[drop] = np.inf
+    return means[alive].reshape(r, k, d)

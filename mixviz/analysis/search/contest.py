@@ -13,6 +13,7 @@ from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.progress import Progress
+from mixviz.engine.state import evaluate, halfway
 from mixviz.engine.trace import Trace
 
 # Loose enough to be quick, and tight enough to rank optima. K-means' is a squared shift.
@@ -21,6 +22,7 @@ _RACING_TOL = 1e-6
 _PLAIN_LEG = 12
 # A run is hopeless if this many steps at its pace would leave it this far behind, for each point.
 _HORIZON, _FAR_BEHIND = 30, 0.02
+_SCORES_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,17 @@ class Contest:
         """Take the winner on to the caller's own tolerance."""
         rules = replace(rules, half_steps=False, leap_from=0)
         return _continued(trace, self._run(take(trace.params, [-1]), rules)[0])
+
+    def with_half_steps(self, trace: Trace) -> Trace:
+        """Races record none. They are worked out a few steps at a time, to report progress."""
+        family, X, halves = self.family, self.X, [np.empty(0)]
+        steps = 8 + _SCORES_AT_ONCE // (len(X) * trace.weights.shape[1])
+        for first in range(0, len(trace) - 1, steps):
+            states = evaluate(family, X, take(trace.params, slice(first, first + steps + 1)))
+            halves.append(halfway(family, X, states.take(np.s_[:-1]), states.take(np.s_[1:])))
+            if self.progress:
+                self.progress(first / len(trace))
+        return replace(trace, halfway=np.concatenate(halves))
 
     def _hopeless(self, trace: Trace, lead: tuple[int, float]) -> bool:
         flaws, loss = self.judge.rank(trace)

@@ -33,6 +33,9 @@ def best_mixtures(contest: Contest, k: int, known: Params | None) -> list[Trace]
     count = _how_many(contest, k)
     legs = [(8, count // 3), (14, max(2, count // 10)), (30, 3)]
     field = contest.race(batch_of(known) if known else openings(contest, k, count), legs)
+    # Too few rows for so many large components: no move would make the fit sound.
+    if rank(field[0])[0] > k / 2 and count < _FEWEST_STARTS:
+        return field
     second_chance = False
     for _ in range(2 * k):
         flaws, loss = rank(field[0])
