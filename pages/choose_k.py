@@ -3,8 +3,8 @@
 import streamlit as st
 
 from mixviz.analysis.choosing.advice import advise
-from mixviz.figures import marks
 from mixviz.figures.choosing import scores_figure
+from mixviz.figures.chosen import close_up
 from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.options.choose_k import Options
 from mixviz.ui import choosing, controls, state, widgets
@@ -86,7 +86,7 @@ with picture:
         st.button(
             "Label the rows", "label", on_click=choosing.label_rows, args=(shown,), type="primary"
         )
-    figure = cached(marks.fit_figure)(view, trace.family, trace.final, ids)
+    figure = cached(close_up)(view, trace, ids, sweeps[advice.model].remote.rows)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
 
 gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from mixviz.analysis.fit import fit
-from mixviz.analysis.search import search_sample, stray_rows
+from mixviz.analysis.search.sampling import search_sample, stray_rows
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.openings import openings
 from mixviz.arrays import Floats

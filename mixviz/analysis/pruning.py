@@ -9,7 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.search import canonical_order, search_sample, stray_rows
+from mixviz.analysis.search import canonical_order
+from mixviz.analysis.search.sampling import search_sample, stray_rows
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts

@@ -33,7 +33,7 @@ class Verdict(NamedTuple):
     collapsed: Bools  # (k,)
     spurious: Bools  # (k,)
     remote: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
-    rounding_gain: float  # The part of the log-likelihood that comes from repeated values alone.
+    rounding_gain: float  # What the log-likelihood owes to repeated values. It may be negative.
 
     @property
     def flawed(self) -> Bools:
@@ -85,9 +85,11 @@ class Judge:
         return Verdict(collapsed, nothing, nothing, 0.0)
 
     def outlying(self, params: Params) -> Bools:
-        """The components (k,) that hold only a few remote rows, collapsed or not."""
-        verdict = self.verdict(params)
-        return verdict.remote | (self._gaussian.outlying(params) if self._gaussian else False)
+        """The components (k,) that hold a few remote rows, and not a small cluster of its own."""
+        outlying = self.verdict(params).remote
+        if self._gaussian:
+            outlying = outlying | self._gaussian.outlying(params)
+        return outlying & (params["weights"] @ outlying <= FEW)
 
     def describe(self, params: Params) -> str | None:
         """A clause on the first flawed or remote component, which says where to look."""
@@ -142,7 +144,13 @@ class _GaussianTests:
 
     def outlying(self, params: Params) -> Bools:
         params = self._translate(params)
-        return remote_components(self._family, self._X, params, params["weights"] < FEW)
+        remote = remote_components(self._family, self._X, params, params["weights"] < FEW)
+        doubtful = np.flatnonzero(remote & ~self._below(params, self._floor))
+        if len(doubtful):
+            labels = self._family.labels(self._X, params)
+            for j in doubtful:
+                remote[j] = count_distinct(self._X[labels == j], _SMALL) < _SMALL
+        return remote
 
     def _heights(self, covariances: Floats) -> Floats:
         """The log density that each covariance loses when it is given an ordinary width."""

@@ -1,4 +1,4 @@
-"""Scores against K, and what they are made of."""
+"""Scores against K."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -9,8 +9,7 @@ import plotly.graph_objects as go
 from mixviz.analysis.choosing.advice import best_of, knee
 from mixviz.analysis.choosing.scores import LOWER_IS_BETTER, TITLES
 from mixviz.analysis.choosing.sweep import Sweep
-from mixviz.analysis.indices import Silhouette
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Floats
 from mixviz.figures import theme
 
 # Not the clusters' colours: these lines are models.
@@ -23,7 +22,6 @@ _STYLES = {
 }
 # Likelihood scores span thousands but are decided by a few, so their axes stretch near the best.
 _STRETCHED = {"bic": 4.0, "aic": 4.0, "icl": 4.0, "held_out": 0.01}
-_BARS_A_PLOT = 400
 
 
 def scores_figure(
@@ -51,7 +49,7 @@ def scores_figure(
             **ticks,
         }
         notes.append(
-            _note(
+            note(
                 _panel_title(score),
                 x=0,
                 y=top,
@@ -82,76 +80,17 @@ def scores_figure(
     return theme.figure(*traces, annotations=notes, shapes=[band], **layout)
 
 
-def makeup_figure(swept: Sweep, n: int) -> go.Figure:
-    """BIC as misfit plus penalty, each measured from its lowest so that both can be seen."""
-    misfit, parameters = -2 * swept.columns["log_likelihood"], swept.columns["parameters"]
-    sound = swept.columns["sound"] | ~swept.columns["sound"].any()
-    ks, misfit, parameters = np.array(swept.ks)[sound], misfit[sound], parameters[sound]
-    penalty = go.Bar(
-        x=ks,
-        y=parameters * np.log(n),
-        name="Penalty: p ln n",
-        marker_color=theme.ACCENT,
-        customdata=parameters,
-        hovertemplate="%{customdata} parameters cost %{y:,.1f}<extra></extra>",
-    )
-    rest = go.Bar(
-        x=ks,
-        y=misfit - misfit.min(),
-        name=f"Misfit: −2ℓ above {misfit.min():,.0f}",
-        marker_color=theme.translucent(theme.MUTED, 0.5),
-        customdata=misfit,
-        hovertemplate="−2ℓ = %{customdata:,.1f}<extra></extra>",
-    )
-    ticks = {
-        "tickvals": ks,
-        "ticktext": [f"{k}<br>p = {p}" for k, p in zip(ks, parameters, strict=True)],
-    }
-    xaxis = {"title": "K, and its number of parameters", **(ticks if len(ks) < 13 else {})}
-    yaxis = {"title": "Part of BIC (lower is better)"}
-    return theme.figure(
-        penalty, rest, barmode="stack", xaxis=xaxis, yaxis=yaxis, legend={"traceorder": "normal"}
-    )
-
-
-def silhouette_figure(silhouette: Silhouette, ids: Ints) -> go.Figure:
-    """Every point's silhouette, sorted within its cluster. Widths follow the clusters' sizes."""
-    traces, left = [], 0.0
-    for cluster in np.unique(silhouette.labels).tolist():
-        members = silhouette.labels == cluster
-        values = np.sort(silhouette.values[members])[::-1]
-        width = silhouette.weights[members].sum()
-        picks = np.linspace(0, len(values) - 1, min(len(values), _BARS_A_PLOT)).round().astype(int)
-        colour = theme.colour(ids[cluster])
-        traces.append(
-            go.Scatter(
-                x=left + np.linspace(0, width, len(picks) + 1),
-                y=np.append(values[picks], values[-1]),
-                line={"color": colour, "width": 1, "shape": "hv"},
-                mode="lines",
-                fill="tozeroy",
-                fillcolor=theme.translucent(colour, 0.65),
-                hovertemplate=f"Cluster {ids[cluster] + 1}: %{{y:.2f}}<extra></extra>",
-            )
-        )
-        left += width + 0.01 * silhouette.n
-    mean = silhouette.mean
-    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": mean, "y1": mean}
-    return theme.figure(
-        *traces,
-        showlegend=False,
-        xaxis={"title": "Points, by cluster", "showticklabels": False, "showgrid": False},
-        yaxis={"title": "Silhouette", "range": [min(silhouette.values.min(), 0) - 0.03, 1]},
-        shapes=[rule | {"line": {"color": theme.INK, "dash": "dash", "width": 1}}],
-        annotations=[_note(f"mean {mean:.2f}", x=1, xref="paper", y=mean, yanchor="bottom")],
-    )
-
-
 def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats], dict[str, Any]]:
     """Where each sweep's values are drawn, and the ticks that give their true values."""
     values = {model: swept.columns[score] for model, swept in sweeps.items()}
     known = np.concatenate(list(values.values()))
     known = known[np.isfinite(known)]
+    if score == "inertia" and sweeps[""].remote.spent.any() and known.min() > 0:
+        # Beside what remote rows add at first, the rest of the curve would lie flat.
+        powers = np.arange(np.floor(np.log10(known.min())), np.log10(known.max()) + 1)
+        powers = powers[:: 1 + len(powers) // 7]
+        axis = {"tickvals": powers, "ticktext": [f"{10**power:g}" for power in powers]}
+        return {"": np.log10(values[""])}, axis
     if score not in _STRETCHED or not len(known):
         return values, {"nticks": 5}
     unit, sign = _STRETCHED[score], 1 if score in LOWER_IS_BETTER else -1
@@ -197,10 +136,10 @@ def _ring(k: int, y: float, axis: str) -> go.Scatter:
 def _winner_note(score: str, name: str | None, k: int) -> dict[str, Any]:
     """A label on the side of the winner where no line runs."""
     if score == "inertia":
-        return _note("knee", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
+        return note("knee", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
     below = score in LOWER_IS_BETTER
     text = f"{name}, K = {k}" if name else f"K = {k}"
-    return _note(text, x=k, yanchor="top" if below else "bottom", yshift=-10 if below else 10)
+    return note(text, x=k, yanchor="top" if below else "bottom", yshift=-10 if below else 10)
 
 
 def _panel_title(score: str) -> str:
@@ -211,7 +150,7 @@ def _panel_title(score: str) -> str:
     return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"
 
 
-def _note(text: str, **place: Any) -> dict[str, Any]:
+def note(text: str, **place: Any) -> dict[str, Any]:
     return {"text": text, "showarrow": False, **place}
 
 

@@ -1,6 +1,7 @@
 """The sweeps behind `/choose-k`, and the panels that explain one fit's score."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,8 @@ from mixviz.engine.covariances import count_parameters
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.figures.choosing import makeup_figure, scores_figure, silhouette_figure
+from mixviz.figures.choosing import scores_figure
+from mixviz.figures.chosen import makeup_figure, silhouette_figure
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS
@@ -127,7 +129,9 @@ def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) ->
             with meanwhile.container():
                 _show_so_far(sweeps)
         report = part_of(progress, done, done + 1, len(names))
-        sweeps[name] = sweep(_recipe(space, model, name), space.X, range(1, largest + 1), report)
+        swept = sweep(_recipe(space, model, name), space.X, range(1, largest + 1), report)
+        remote = swept.remote._replace(example=space.to_original(swept.remote.example))
+        sweeps[name] = replace(swept, remote=remote)
     meanwhile.empty()
     return {name: sweeps[name] for name in names}
 

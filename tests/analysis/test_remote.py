@@ -53,3 +53,12 @@ def test_a_given_k_goes_to_the_clusters_first(kind, remote):
     X = fresh()[1]
     model = GaussianMixture(2, kind, random_state=0).fit(np.r_[X, remote])
     assert ari(HALVES, model.predict(X)) > 0.95
+
+
+def test_small_clusters_that_are_real_are_not_called_remote():
+    rng, X = fresh()
+    found = select_k(
+        GaussianMixture(random_state=0), np.r_[X, rng.normal(60, 1, (15, 2))], [2, 3, 4]
+    )
+    assert found.best_k == 3
+    assert "remote" not in found.recommendation

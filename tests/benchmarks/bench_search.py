@@ -15,7 +15,7 @@ from sklearn.datasets import make_blobs
 
 import mixviz
 from tests.benchmarks.harness import Row, duration, race, ratio_row
-from tests.cases import sample
+from tests.cases import TYPES, sample
 
 SEEDS = range(100)
 BEST_KNOWN = {
@@ -79,6 +79,13 @@ def sweep_rows(centres, seed):
     )
 
 
+def every_type(case, X, **keywords):
+    began = time.perf_counter()
+    for kind in TYPES:
+        mixviz.select_k(mixviz.GaussianMixture(1, kind, random_state=0), X, **keywords)
+    return Row(f"{case}, four covariance types", duration(time.perf_counter() - began))
+
+
 def rows():
     if folder := os.environ.get("MIXVIZ_KMEANS_SETS"):
         for name, (k, best) in BEST_KNOWN.items():
@@ -107,3 +114,8 @@ def rows():
     for model in (mixviz.GaussianMixture(random_state=0), mixviz.KMeans(random_state=0)):
         seconds = race(lambda model=model: mixviz.select_k(model, X), seconds=0, least=1)[0]
         yield Row(f"K = 1 to 9 on 200,000 points: `{type(model).__name__}`", duration(seconds))
+    wide = make_blobs(200_000, 13, centers=4, random_state=3)[0]
+    yield every_type("K = 1 to 9 on Old Faithful", sample("faithful"))
+    yield every_type("The same with 5 folds held out", sample("faithful"), folds=5)
+    yield every_type("K = 1 to 100 on Old Faithful", sample("faithful"), ks=range(1, 101))
+    yield every_type("K = 1 to 9 on 200,000 points in 13 columns", wide)

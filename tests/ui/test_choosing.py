@@ -1,6 +1,15 @@
+import numpy as np
 import pytest
 
+from mixviz.analysis.choosing.recipe import Recipe
+from mixviz.analysis.choosing.sweep import sweep
+from mixviz.data.space import build_space
+from mixviz.data.view import View
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.loop import Rules
+from mixviz.figures.chosen import close_up
 from mixviz.ui import choosing
+from tests.cases import fresh
 
 
 @pytest.mark.parametrize(
@@ -36,6 +45,14 @@ def test_the_fit_shown_leads_on_to_its_labelled_rows(open_page):
     scene = page.scene
     assert (scene.page, scene.options.tab, scene.data.source) == ("data", "clusters", "faithful")
     assert (scene.model.k, scene.model.covariance, scene.model.start) == (2, "diag", "best")
+
+
+def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
+    X = np.r_[fresh()[1], [[-999, -999]]]
+    space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
+    swept = sweep(Recipe(Lloyd(), Rules()), space.X, [3])
+    layout = close_up(View(space), swept.traces[3], np.arange(3), swept.remote.rows).layout
+    assert -6 < layout.xaxis.range[0] < X[:-1, 0].min() < X[:, 0].max() < layout.xaxis.range[1]
 
 
 def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monkeypatch):

@@ -29,15 +29,18 @@ class Fits:
         self.scores: dict[int, dict[str, float]] = {}
         self.glanced: list[int] = []
         self._last_fresh = 0
-        hard = recipe.family.hard
+        self._progress = part_of(progress, len(ks), len(ks) + 0.5, len(ks) + 0.5)
+        add = self._add_partition if recipe.family.hard else self._add_mixture
         for done, k in enumerate(ks):
             report = part_of(progress, done, done + 1, len(ks) + 0.5)
             if report:
                 report(0)
-            (self._add_partition if hard else self._add_mixture)(k, report)
-        if recipe.searches:
-            self._progress = part_of(progress, len(ks), len(ks) + 0.5, len(ks) + 0.5)
-            self._finish_partitions() if hard else self._finish_mixtures()
+            add(k, report)
+        if not recipe.family.hard:
+            self._finish_mixtures()
+
+    def finish(self, k: int) -> None:
+        self._carry_on(k, self._recipe.rules.max_iter)
 
     def _add_partition(self, k: int, progress: Progress | None) -> None:
         trace = self._recipe.first_look(self._X, k, progress)
@@ -57,13 +60,6 @@ class Fits:
         self._last_fresh = k
         self._keep(k, self._recipe.first_look(self._X, k, progress))
 
-    def _finish_partitions(self) -> None:
-        """The advice is always a K that one of these indices puts first, or all but first."""
-        for name in ("silhouette", "calinski_harabasz"):
-            scored = [k for k, row in self.scores.items() if not np.isnan(row[name])]
-            for k in sorted(scored, key=lambda k: -self.scores[k][name])[:1]:
-                self._carry_on(k, self._recipe.rules.max_iter)
-
     def _finish_mixtures(self) -> None:
         for k, trace in self.traces.items():
             pace = np.ptp(trace.fit[-3:])  # Of BIC, which is twice that of the likelihood.
@@ -73,12 +69,12 @@ class Fits:
         while contenders := set(filter(self._contends, self.traces)) - finished:
             finished.add(k := min(contenders))
             sound = self.scores[k]["sound"]
-            self._carry_on(k, self._recipe.rules.max_iter)
+            self.finish(k)
             if sound and not self.scores[k]["sound"]:
                 self._keep(k, self._recipe.fit(self._X, k, self._progress))
 
     def _carry_on(self, k: int, steps: int) -> None:
-        if self.traces[k].stop is Stop.MAX_ITER and k not in self.glanced:
+        if self._recipe.searches and self.traces[k].stop is Stop.MAX_ITER and k not in self.glanced:
             self._keep(k, self._recipe.carry_on(self._X, self.traces[k], steps, self._progress))
 
     def _keep(self, k: int, trace: Trace) -> None:
@@ -95,7 +91,8 @@ class Fits:
 
     def _contends(self, k: int, allowance: float = 0.0) -> bool:
         row, best = self.scores[k], self._best()[0]
-        return row["bic"] < best + _OUT_OF_REACH + allowance and (row["sound"] or np.isinf(best))
+        eligible = bool(row["sound"] or np.isinf(best))
+        return eligible and row["bic"] < best + _OUT_OF_REACH + allowance
 
     def _going_nowhere(self) -> bool:
         """Whether the last two fits are unsound, or the last is far behind and falling back."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from mixviz.analysis.fit import fit
-from mixviz.analysis.search import continued, glance, numbered, search, search_rows
+from mixviz.analysis.search import continued, glance, numbered, search
+from mixviz.analysis.search.sampling import search_rows
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
@@ -49,7 +50,8 @@ class Recipe:
         """From splits of a fit with one component fewer, and from `starts` fresh ones."""
         sampled = search_rows(self.family, X, k) < len(X)
         rules = self._within(_ON_MANY_ROWS if sampled or not starts else FIRST_LOOK).rules
-        return glance(self.family, X, k, self._rng(), rules, smaller and smaller.final, starts)
+        params = smaller.final if smaller else None
+        return glance(self.family, X, k, self._rng(), rules, params, starts)
 
     def carry_on(self, X: Floats, trace: Trace, steps: int, progress: Progress | None) -> Trace:
         return continued(X, trace, self._rng(), self._within(steps).rules, progress)

@@ -12,7 +12,7 @@ from mixviz.analysis.choosing.recipe import Recipe
 from mixviz.analysis.choosing.scores import INDICES, LOWER_IS_BETTER
 from mixviz.analysis.indices import SAMPLE
 from mixviz.analysis.remote import remote_rows
-from mixviz.analysis.search import search_rows
+from mixviz.analysis.search.sampling import search_rows
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct, require_distinct
@@ -72,12 +72,23 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
     require_distinct(X, wanted[0])
     distinct = count_distinct(X, wanted[-1])
     possible = [k for k in wanted if k <= distinct]
-    fits, family = Fits(recipe, X, possible, progress), recipe.family
+    fits = Fits(recipe, X, possible, progress)
+    notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
+    swept = _gathered(fits, recipe, X, notes)
+    if not recipe.family.hard:
+        return swept
+    # The advice follows one of these indices.
+    for k in filter(None, map(swept.best, ("silhouette", "calinski_harabasz"))):
+        fits.finish(k)
+    return swept if fits.traces == swept.traces else _gathered(fits, recipe, X, notes)
+
+
+def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> Sweep:
+    family, possible, notes = recipe.family, list(fits.traces), first_notes.copy()
     rows = list(fits.scores.values())
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     columns = {"k": np.array(possible), **columns}
 
-    notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
     if not family.hard and not columns["sound"].all():
         unsound = ~columns["sound"]
         notes.append(_why_unsound(fits, columns["k"][unsound].tolist()))
@@ -98,7 +109,7 @@ def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | Non
         notes.append(
             f"The indices pass over K = {_listed(passed)}, which only sets outliers apart."
         )
-    return Sweep(fits.traces, columns, tuple(notes), tuple(fits.glanced), remote)
+    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.glanced), remote)
 
 
 def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:

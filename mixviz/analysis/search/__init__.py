@@ -5,25 +5,22 @@ from itertools import count
 
 import numpy as np
 
-from mixviz.analysis.criteria import bic
 from mixviz.analysis.search.breathing import best_centres
 from mixviz.analysis.search.contest import Contest
+from mixviz.analysis.search.hosting import all_on_clusters
 from mixviz.analysis.search.mixtures import best_mixtures, survivors
 from mixviz.analysis.search.moves import growths
 from mixviz.analysis.search.openings import openings
+from mixviz.analysis.search.sampling import search_sample, stray_rows
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
-from mixviz.engine.params import Params, batch_of, join, take
+from mixviz.engine.params import Params, join, take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 
-_SAMPLE_ROWS = 5000
-_KMEANS_SAMPLE_ROWS = 20_000
-_ROWS_PER_PARAMETER = 20
-_STRAYS = 100
 # An unsound winner is challenged by fresh starts. They seldom cure more than a few flawed
 # components, so they are tried on more only below this many points × parameters.
 _FRESH_TRIES, _CURABLE, _CHEAP = 2, 3, 500_000
@@ -54,7 +51,7 @@ def search(
     else:
         winner = _searched(whole, k, rules)
         if clusters_first:
-            winner = _all_on_clusters(whole, winner, rules) or winner
+            winner = all_on_clusters(whole, winner, rules) or winner
     if rules.half_steps:
         winner = whole.with_half_steps(winner)
     return numbered(winner)
@@ -110,44 +107,6 @@ def _searched(whole: Contest, k: int, rules: Rules) -> Trace:
     return winner
 
 
-def _all_on_clusters(whole: Contest, winner: Trace, rules: Rules) -> Trace | None:
-    """A sound fit with no component collapsed on remote rows, if the rest need all K by BIC."""
-    family = whole.family
-    remote = whole.judge.verdict(winner.final).remote
-    if winner.degenerate:
-        remote = remote | whole.judge.outlying(winner.final) & family.collapsed(winner.final)
-    if not remote.any():
-        return None
-    k, ordinary = len(remote), whole.X[~remote[family.labels(whole.X, winner.final)]]
-    if count_distinct(ordinary, k + 1) <= k:
-        return None
-    part = replace(whole, X=search_sample(family, ordinary, k, whole.rng))
-    (n, d), finalists = part.X.shape, best_mixtures(part, k, None)
-    fewer = part.run(batch_of(take(winner.final, ~remote)), 30)[0]
-    before, after = (
-        bic(-part.judge.rank(trace)[1], family.n_parameters(trace.weights.shape[1], d), n)
-        for trace in (fewer, finalists[0])
-    )
-    if after >= before:
-        return None
-    hosts = _stretched(finalists[0].final, take(winner.final, remote))
-    for host in whole.race(whole.stepped(hosts), [(12, 3)]):
-        rival = whole.finish(host, rules)
-        if not (whole.judge.rank(rival)[0] or whole.judge.outlying(rival.final).any()):
-            return rival
-    return None
-
-
-def _stretched(params: Params, remote: Params) -> Params:
-    """A batch of k starts, in each of which one component reaches out to the remote ones."""
-    starts = take(batch_of(params), [0] * len(params["weights"]))
-    if "covariances" in params:
-        gaps = remote["means"] - params["means"][:, None]
-        shares = remote["weights"][:, None] / params["weights"][:, None, None]
-        starts["covariances"][np.diag_indices(len(gaps))] += (gaps * shares).mT @ gaps
-    return starts
-
-
 def _finish(whole: Contest, part: Contest, finalists: list[Trace], rules: Rules) -> Trace:
     """Run the best finalist to the end on every row, or the next if it turns out unsound."""
     if part is not whole:
@@ -160,35 +119,9 @@ def _finish(whole: Contest, part: Contest, finalists: list[Trace], rules: Rules)
     return min(finished, key=whole.judge.rank)
 
 
-def search_rows(family: Family, X: Floats, k: int) -> int:
-    """How many rows the search looks at. A sample must halve the work to be worth taking."""
-    least = _KMEANS_SAMPLE_ROWS if family.hard else _SAMPLE_ROWS
-    wanted = max(least, _ROWS_PER_PARAMETER * k * (X.shape[1] + 1))
-    return wanted if 2 * wanted < len(X) else len(X)
-
-
 def canonical_order(means: Floats) -> Ints:
     """Components by their first column, then the next. Differences of mere rounding are ties."""
     means = means.reshape(len(means), -1)
     reach = np.maximum(np.ptp(means, axis=0), 1e-9 * np.abs(means).max(axis=0))
     places = np.rint(997 * (means - means.min(axis=0)) / np.where(reach > 0, reach, 1))
     return np.lexsort(places.T[::-1])
-
-
-def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -> Floats:
-    """The rows that the search looks at, with k distinct ones among them: X itself, if small."""
-    size = search_rows(family, X, k)
-    if size == len(X):
-        return X
-    sample = X[rng.choice(len(X), size, replace=False)]
-    if count_distinct(sample, k) < k:
-        return np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])
-    return sample
-
-
-def stray_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
-    """Rows fitted far worse than any in the sample: perhaps a small cluster that it missed."""
-    seen, scores = family.log_density(sample, fit.final), family.log_density(X, fit.final)
-    worst, typical = np.quantile(seen, [0.005, 0.5])
-    rows = np.flatnonzero(scores < worst - 3 * (typical - worst))
-    return X[rows[np.argsort(scores[rows])[:_STRAYS]]]

@@ -30,8 +30,8 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
         gains[way, collapsed.reshape(2, k).any(axis=0)] = -np.inf
     splits, merges = np.argsort(-gains, axis=None)[: 2 * count], _merges(resp)[:count]
     ranks = np.outer(np.arange(len(splits)) + 1, np.arange(len(merges)) + 1)
-    split, merge = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(merges))
-    ways, parents = np.divmod(splits[split], k)
+    chosen, merge = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(merges))
+    ways, parents = np.divmod(splits[chosen], k)
     halves = take(join([batch_of(split) for split in doubled]), ways)
     return _moved(params, halves, parents, *np.array(merges)[merge].T)
 

@@ -28,6 +28,6 @@ class Options(PageOptions):
         typical = ModelSpec(method=model.method, k=self.largest // 2, start="best", max_iter=100)
         sweeps = 1 if model.method == "kmeans" else len(COVARIANCES)
         folds = FOLDS if self.scores == "more" else 0
-        return (
-            sweeps * self.largest * (typical.work(n, d) + folds * typical.work(min(n, 10_000), d))
-        )
+        # Well past the best K a fit grows from the one before, for a fraction of a search.
+        searches = sweeps * min(self.largest, 10 + self.largest / 4)
+        return searches * (typical.work(n, d) + folds * typical.work(min(n, 10_000), d))

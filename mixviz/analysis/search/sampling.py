@@ -1,0 +1,39 @@
+"""On large data the search looks at a sample, and at the rows that it serves worst."""
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.family import Family
+from mixviz.engine.points import count_distinct
+from mixviz.engine.trace import Trace
+
+_SAMPLE_ROWS = 5000
+_KMEANS_SAMPLE_ROWS = 20_000
+_ROWS_PER_PARAMETER = 20
+_STRAYS = 100
+
+
+def search_rows(family: Family, X: Floats, k: int) -> int:
+    """How many rows the search looks at. A sample must halve the work to be worth taking."""
+    least = _KMEANS_SAMPLE_ROWS if family.hard else _SAMPLE_ROWS
+    wanted = max(least, _ROWS_PER_PARAMETER * k * (X.shape[1] + 1))
+    return wanted if 2 * wanted < len(X) else len(X)
+
+
+def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -> Floats:
+    """The rows that the search looks at, with k distinct ones among them: X itself, if small."""
+    size = search_rows(family, X, k)
+    if size == len(X):
+        return X
+    sample = X[rng.choice(len(X), size, replace=False)]
+    if count_distinct(sample, k) < k:
+        return np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])
+    return sample
+
+
+def stray_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
+    """Rows fitted far worse than any in the sample: perhaps a small cluster that it missed."""
+    seen, scores = family.log_density(sample, fit.final), family.log_density(X, fit.final)
+    worst, typical = np.quantile(seen, [0.005, 0.5])
+    rows = np.flatnonzero(scores < worst - 3 * (typical - worst))
+    return X[rows[np.argsort(scores[rows])[:_STRAYS]]]
