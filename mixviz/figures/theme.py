@@ -90,6 +90,10 @@ TEMPLATE: dict[str, Any] = {
 }
 
 
+def trace(kind: str, **attributes: Any) -> Sketch:
+    return {"type": kind, **attributes}
+
+
 def sketch(*traces: Sketch, **layout: Any) -> Sketch:
     """A figure as plotly.js reads it, with no shorthand. Unchecked, it is ten times as quick."""
     return {"data": list(traces), "layout": {"template": TEMPLATE, **layout}}

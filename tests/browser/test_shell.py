@@ -126,3 +126,18 @@ def test_a_heavy_fit_shows_progress_lets_others_work_and_ends_with_its_visitor(s
 
     with ThreadPoolExecutor(1) as pool:
         pool.submit(asyncio.run, room()).result()
+
+
+def test_a_chart_that_changes_while_plotly_is_loading_is_still_drawn(app):
+    held = []
+    app.page.route("**/plotly.min.js", lambda route: held.append(route))
+    app.page.goto(f"{app.url}/minima", wait_until="commit")
+    chart = app.widget("curves").get_by_test_id("mixviz-chart")
+    chart.wait_for(state="attached")
+    before = chart.get_attribute("aria-label")
+    app.widget("model-k").locator("input").fill("7")
+    app.page.keyboard.press("Enter")
+    expect(chart).not_to_have_attribute("aria-label", before)
+    held[0].continue_()
+    app.idle()
+    expect(chart.locator(".point").first).to_be_attached()

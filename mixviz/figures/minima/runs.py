@@ -1,7 +1,5 @@
 """Every run's curve, and the distribution of where they end. A mark's customdata is its seed."""
 
-from functools import partial
-
 import numpy as np
 
 from mixviz.analysis.ends import End
@@ -16,8 +14,6 @@ _BINS = 50
 # Room enough for most labels, since Plotly draws a chart again for each margin that must grow.
 _MARGIN = {"l": 62, "b": 44}
 
-_scatter, _bar = (partial(dict, type=kind) for kind in ("scatter", "bar"))
-
 
 def curves_figure(found: Survey) -> theme.Sketch:
     longest = max(len(end.curve) for end in found.ends) - 1
@@ -30,12 +26,20 @@ def curves_figure(found: Survey) -> theme.Sketch:
         line = {"color": theme.translucent(entry.colour, opacity), "width": 1.3}
         shared = {"legendgroup": entry.name, "name": entry.name}
         traces.append(
-            _scatter(
-                x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False, **shared
+            theme.trace(
+                "scatter",
+                x=x,
+                y=y,
+                mode="lines",
+                line=line,
+                hoverinfo="skip",
+                showlegend=False,
+                **shared,
             )
         )
         traces.append(
-            _scatter(
+            theme.trace(
+                "scatter",
                 x=[max(len(end.curve) - 1, logarithmic) for end in ends],
                 y=[end.objective for end in ends],
                 customdata=[end.seed for end in ends],
@@ -61,13 +65,14 @@ def finals_figure(found: Survey) -> theme.Sketch:
         margin *= _BINS
     edges = np.linspace(low - margin, high + margin, _BINS + 1)
     # Without the empty bins, Plotly would put ticks only under the bars.
-    bars = [_bar(x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
+    bars = [theme.trace("bar", x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
     for entry in legend(found):
         ends = entry.group.ends
         bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
         filled, first, counts = np.unique(bins, return_index=True, return_counts=True)
         bars.append(
-            _bar(
+            theme.trace(
+                "bar",
                 x=(edges[filled] + edges[filled + 1]) / 2,
                 y=counts,
                 width=edges[1] - edges[0],
