@@ -106,6 +106,9 @@ def table_rows(browser, url, pages, table, patience):
     app.idle()
     for page in sorted(pages, key=lambda name: name != "data"):
         yield page_row(app, page, table, patience)
+        # Or a bar left over from this page would count as the next one's progress.
+        app.patience = 30
+        app.navigate("data" if page == "lessons" else "lessons")
     assert not app.faults, app.faults
     app.page.context.close()
 

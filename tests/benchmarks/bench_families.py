@@ -85,6 +85,7 @@ def rows():
         ("poisson", 20_000, 10, 5),
         ("exponential", 100_000, 2, 4),
         ("bernoulli", 1_797, 64, 10),
+        ("bernoulli", 20_000, 784, 10),
         ("multinomial", 5_000, 300, 8),
         ("negative-binomial", 10_000, 4, 3),
         ("log-normal", 20_000, 2, 5),
