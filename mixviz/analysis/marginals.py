@@ -12,7 +12,7 @@ from mixviz.analysis.rounding import MOST_STEPS, lattice_gains, rating_codes
 from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.cholesky import whiten
-from mixviz.engine.kernels.lanes import kernel
+from mixviz.engine.kernels.compiling import kernel
 from mixviz.engine.kernels.quadratic import Components, moments
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.scales import Scales

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from mixviz.analysis.fit import fit
-from mixviz.analysis.search.sampling import search_sample, stray_rows
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.openings import openings
+from mixviz.analysis.search.sampling import search_sample, stray_rows
 from mixviz.arrays import Floats
 from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, raise_to

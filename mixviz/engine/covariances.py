@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.kernels.lanes import kernel
+from mixviz.engine.kernels.compiling import kernel
 
 COVARIANCE_TYPES = ("full", "tied", "diag", "spherical")
 

@@ -14,7 +14,7 @@ import numpy as np
 from mixviz.analysis.hierarchy.distances import Measured
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
-from mixviz.engine.kernels.lanes import kernel
+from mixviz.engine.kernels.compiling import kernel
 from mixviz.engine.kernels.neighbours import nearest_rows
 from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
 from mixviz.engine.progress import Progress

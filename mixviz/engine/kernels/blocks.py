@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from mixviz.arrays import Floats
+from mixviz.engine.kernels.compiling import inlined
 from mixviz.engine.kernels.lanes import (
     WIDTH,
     exp,
     filled,
-    inlined,
     load,
     load_columns,
     store,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.kernels.lanes import inlined, kernel
+from mixviz.engine.kernels.compiling import inlined, kernel
 
 # A pivot this small beside its diagonal entry is rounding error.
 SINGULAR = 1e-14

@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import inlined, kernel
+from mixviz.engine.kernels.compiling import inlined, kernel
 
 LEAST, MOST = 1e-30, 1e6
 _PROBE = 0.003

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import kernel
+from mixviz.engine.kernels.compiling import kernel
 
 # A score this far below the best has no chance that a float can hold.
 _HOPELESS = -40.0

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import inlined, kernel
+from mixviz.engine.kernels.compiling import inlined, kernel
 
 
 @kernel

@@ -11,9 +11,11 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+from mixviz.engine.kernels.compiling import inlined
 
 WIDTH = 16
 SINGLE_WIDTH = 32
@@ -21,13 +23,6 @@ SINGLE_WIDTH = 32
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _SINGLE_VECTOR = ir.VectorType(ir.FloatType(), SINGLE_WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
-
-# Compiled entry points. Their cache notices changes only to their own file.
-kernel: Any = njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)
-# Helpers that are inlined into kernels. Each constant argument compiles another copy.
-inlined: Any = njit(
-    error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
 
 
 class Lanes(types.Type):

@@ -2,7 +2,8 @@
 
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import scratch
-from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, store
+from mixviz.engine.kernels.compiling import inlined
+from mixviz.engine.kernels.lanes import WIDTH, filled, store
 
 # The rows of a `lift_of`.
 MASK, SHIFT = range(2)

@@ -6,17 +6,8 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.kernels.blocks import BLOCK, piece_rows, read_block, scratch
-from mixviz.engine.kernels.lanes import (
-    WIDTH,
-    filled,
-    inlined,
-    kernel,
-    load,
-    load_within,
-    store,
-    total,
-    where_less,
-)
+from mixviz.engine.kernels.compiling import inlined, kernel
+from mixviz.engine.kernels.lanes import WIDTH, filled, load, load_within, store, total, where_less
 from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of, origin_of
 from mixviz.engine.kernels.pool import summed
 

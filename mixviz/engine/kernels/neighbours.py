@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import WIDTH, filled, kernel, store, total, where_less
+from mixviz.engine.kernels.compiling import kernel
+from mixviz.engine.kernels.lanes import WIDTH, filled, store, total, where_less
 from mixviz.engine.kernels.pairs import Metric, between, distances_to, sqrt, work_of
 from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.progress import Progress

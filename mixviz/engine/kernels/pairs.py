@@ -9,7 +9,8 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import WIDTH, filled, inlined, kernel, load, store, where_less
+from mixviz.engine.kernels.compiling import inlined, kernel
+from mixviz.engine.kernels.lanes import WIDTH, filled, load, store, where_less
 from mixviz.engine.kernels.pool import share_out
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.engine.kernels.lanes import inlined, kernel
+from mixviz.engine.kernels.compiling import inlined, kernel
 
 
 @inlined

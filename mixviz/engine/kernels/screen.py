@@ -11,13 +11,12 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.blocks import piece_rows, read_block, scratch
+from mixviz.engine.kernels.compiling import inlined, kernel
 from mixviz.engine.kernels.lanes import (
     SINGLE_WIDTH,
     WIDTH,
     differing,
     filled,
-    inlined,
-    kernel,
     load,
     load_within,
     store,

@@ -8,7 +8,8 @@ Only occupied cells exist, so no outlier or heavy tail can coarsen them, as it w
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.lanes import WIDTH, exp, filled, inlined, kernel, load, total, where_less
+from mixviz.engine.kernels.compiling import inlined, kernel
+from mixviz.engine.kernels.lanes import WIDTH, exp, filled, load, total, where_less
 from mixviz.engine.kernels.pool import share_out
 
 EXACT_UP_TO = 2_500
