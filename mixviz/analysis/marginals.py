@@ -75,15 +75,23 @@ class Marginals:
         # The Gaussian's own credit for a correlation could exceed all there is to know of a rating.
         earned[:, :ratings] += (np.minimum(entropies, 0.5) * (1 - left / variances))[:, :ratings]
         if ratings < len(columns):
-            parts = (values[:, ratings:] for values in (shares, first, second))
-            credit = 0.5 * np.log(variances / left)[:, ratings:]
-            earned[:, ratings:] += self._cut_off(params["means"], *parts) + credit
+            parts = (values[:, ratings:] for values in (shares, first, second, variances, left))
+            earned[:, ratings:] += self._cut_off(params["means"], *parts)
         return -0.5 * (np.log(2 * np.pi * left) + second / variances) - earned
 
-    def _cut_off(self, means: Floats, shares: Floats, first: Floats, second: Floats) -> Floats:
+    def _cut_off(
+        self,
+        means: Floats,
+        shares: Floats,
+        first: Floats,
+        second: Floats,
+        whole: Floats,
+        left: Floats,
+    ) -> Floats:
         """The mean log density (k, m) of a clipped column, given which rows lie on a pile.
 
         `first` and `second` are the mean distance and squared distance from each component's mean.
+        The earlier columns explain the Gaussian's `whole` variance, but for what is `left`.
         """
         columns, piles = self._columns[self._ratings :], shares[..., 1:3]
         rest, least = np.maximum(shares[..., 0], 1e-9), self._scales.floor[columns]
@@ -94,6 +102,9 @@ class Marginals:
         entropies = cut_entropies(
             np.maximum(variances, least), np.maximum(room, least[:, None] ** 0.5)
         )
+        # Piles get no credit for a correlation, nor does the width that one outlier adds.
+        width = np.clip(np.square(room.min(axis=2)), left, whole)
+        entropies -= 0.5 * np.log(width / left)
         # A pile is spread over an ordinary width, to stay a density.
         return -rest * entropies - (1 - rest) * np.log(self._scales.deviations[columns])
 

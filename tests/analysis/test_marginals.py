@@ -41,6 +41,19 @@ def test_groups_that_differ_only_in_their_ratings_are_found(kind):
     assert ari(truth, found.best_estimator.predict(X)) > 0.99
 
 
+@pytest.mark.parametrize("code", [9999, 1e7])
+@pytest.mark.parametrize("seed", [1, 2, 5])
+def test_an_outlier_in_clipped_columns_is_no_correlation(seed, code):
+    rng = np.random.default_rng(seed)
+    truth = rng.integers(3, size=600)
+    X = rng.normal(np.array([[0, 0], [8, 2], [3, 9]])[truth]).clip(0)
+    X[0] = code
+    found = chosen(X, "full", range(1, 6))
+    assert found.best_k == 4
+    assert found.table.log_likelihood[:4].is_monotonic_increasing
+    assert ari(truth[1:], found.best_estimator.predict(X[1:])) > 0.97
+
+
 def test_a_rating_is_scored_by_its_counts():
     rating = COLUMNS["lopsided rating"](np.random.default_rng(0), 2000)
     counted = -2000 * stats.entropy(np.bincount(rating))
