@@ -88,6 +88,13 @@ def test_points_a_hair_from_a_border_fall_on_the_right_side(d, remote):
     assert np.array_equal(labels[0, :N], hairs > 0)
 
 
+@pytest.mark.parametrize("offset", [0.0, 0.1])
+def test_tight_clusters_take_no_extra_iteration(offset):
+    centres = np.random.default_rng(0).normal(size=(3, 5))
+    X, start = blobs(5, 3, 1e-3), centres + offset
+    assert traces(X, start)[0].n_iter == KMeans(3, init=start, tol=0).fit(X).n_iter_ == 2
+
+
 def test_a_remote_start_costs_no_digits():
     X = blobs(5, 7)
     (trace,) = traces(X, X[:7] + 1e7)

@@ -49,19 +49,24 @@ class Lloyd(Family):
 
     def _adjust(self, X: Floats, screen: Screen, params: Params, last: State | None) -> Params:
         """`summarise`, by adjusting the last statistics for the points that change cluster."""
-        if last is None:
-            labels = no_labels(screen, len(params["means"]))
-            inertia, sums = reassign(X, screen, params["means"], labels)
-            return {"fit": inertia, "sums": sums, "labels": labels}
-        if "labels" not in last.stats or last.objective.max() < screen.scatter / _MOST_CANCELLED:
-            return self.summarise(X, params)  # J only falls, so it will never be worth it again.
-        inertia, sums = reassign(X, screen, params["means"], last.stats["labels"])
-        inertia += self.halfway(X, last.stats, last.params, params)
-        stats = last.stats | {"fit": inertia, "sums": last.stats["sums"] + sums}
-        rough = inertia * _MOST_CANCELLED < np.maximum(last.objective, screen.scatter)
-        if np.count_nonzero(rough):
-            stats["fit"][rough], stats["sums"][rough] = cluster_sums(X, params["means"][rough])
-        return stats
+        # J only falls, so once it is this small the screen will never be worth it again.
+        least: float | Floats = screen.scatter / _MOST_CANCELLED
+        if last and ("labels" not in last.stats or last.objective.max() < least):
+            return self.summarise(X, params)
+        means = params["means"]
+        labels = last.stats["labels"] if last else no_labels(screen, len(means))
+        inertia, changes = reassign(X, screen, means, labels)
+        sums = changes
+        if last:
+            inertia += self.halfway(X, last.stats, last.params, params)
+            sums = last.stats["sums"] + changes
+            least = np.maximum(least, last.objective / _MOST_CANCELLED)
+        if np.count_nonzero(rough := inertia < least):
+            inertia[rough], fresh = cluster_sums(X, means[rough])
+            # If no point moved, the sums keep their last bits, or the run could not stop.
+            moved = changes[rough].any(axis=(1, 2), keepdims=True)
+            sums[rough] = np.where(moved, fresh, sums[rough])
+        return {"fit": inertia, "sums": sums, "labels": labels}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         means, weights, any_empty = centres_of(X, stats["sums"])
