@@ -32,6 +32,11 @@ class Picture(NamedTuple):
     def lengths(self) -> Ints:
         return np.where(self.runs >= UNCHANGED, self.runs - UNCHANGED, self.runs >> 24)
 
+    @property
+    def whole(self) -> bool:
+        pixels = SIZE[0] * SIZE[1]
+        return len(self.runs) <= pixels and self.lengths.sum() == pixels
+
 
 def read_pictures(data: bytes) -> list[Picture]:
     """In 32-bit words, each picture's runs follow their number and its time on screen."""
@@ -46,7 +51,7 @@ def read_pictures(data: bytes) -> list[Picture]:
         pictures.append(Picture(words[at - count : at], min(milliseconds, _LONGEST)))
     if not pictures or 4 * at != len(data):
         raise InputError(_DAMAGED)
-    if not len(first := pictures[0].runs) or first.max() >= UNCHANGED:
+    if not all(picture.whole for picture in pictures) or pictures[0].runs.max() >= UNCHANGED:
         raise InputError(_DAMAGED)
     return pictures
 
@@ -59,9 +64,7 @@ def gif_of(pictures: Sequence[Picture]) -> bytes:
     parts, _ = GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})
     shown = np.full(SIZE[::-1], _COLOURS, np.uint8)
     for picture in pictures:
-        if (lengths := picture.lengths).sum() != shown.size:
-            raise InputError(_DAMAGED)
-        pixels = np.repeat(palette.places(picture.runs), lengths).reshape(shown.shape)
+        pixels = np.repeat(palette.places(picture.runs), picture.lengths).reshape(shown.shape)
         # A colour that changed too little to take another place has not changed.
         changed = (pixels != shown) & (pixels != _COLOURS)
         shown += (pixels - shown) * changed

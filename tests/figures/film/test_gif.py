@@ -66,11 +66,11 @@ BLACK = [100 << 24] * (SIZE[0] * SIZE[1] // 100)
 )
 def test_damaged_pictures_get_a_message(data):
     with pytest.raises(InputError, match="damaged"):
-        gif_of(read_pictures(data))
+        read_pictures(data)
 
 
 def test_too_many_pictures_are_refused_before_any_is_decoded():
-    assert len(read_pictures(sent(*[[1]] * MOST_PICTURES))) == MOST_PICTURES
+    assert len(read_pictures(sent(*[BLACK] * MOST_PICTURES))) == MOST_PICTURES
     with pytest.raises(InputError, match=f"{MOST_PICTURES} pictures"):
         read_pictures(sent(*[[1]] * (MOST_PICTURES + 1)))
 
