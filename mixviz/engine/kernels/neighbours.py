@@ -10,8 +10,8 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, store, total, where_less
-from mixviz.engine.kernels.pairs import Metric, between, distances_to, sqrt, work_of
+from mixviz.engine.kernels.lanes import WIDTH, filled, root, store, total, where_less
+from mixviz.engine.kernels.pairs import Metric, between, distances_to, work_of
 from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.progress import Progress
 
@@ -78,7 +78,7 @@ def _search(
             best, least = filled(np.inf), filled(np.inf)
             for turn in range(len(among)):
                 if turn % 16 == 0:
-                    reach = to_pivot + (sqrt(least * 2.0) if metric == 0 else least)
+                    reach = to_pivot + (root(least * 2.0) if metric == 0 else least)
                     if total(where_less(reach * (1 + 1e-9), bounds[group, turn], 0.0, 1.0)) == 0:
                         break
                 row = orders[group, turn]
@@ -88,7 +88,7 @@ def _search(
                 best = where_less(distance, least, place, on_a_tie)
                 least = where_less(distance, least, distance, least)
             store(lanes, 0, 0, best)
-            store(lanes, 1, 0, sqrt(least * 2.0) if metric == 0 else least)
+            store(lanes, 1, 0, root(least * 2.0) if metric == 0 else least)
             for lane in range(min(WIDTH, last + 1 - first)):
                 row = rows[first + lane]
                 found[row], gaps[row] = lanes[0, lane], lanes[1, lane]

@@ -4,13 +4,10 @@ from enum import IntEnum
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, store, where_less
+from mixviz.engine.kernels.lanes import WIDTH, filled, load, root, store, where_less
 from mixviz.engine.kernels.pool import share_out
 
 
@@ -62,16 +59,6 @@ def _columns(X: Floats | Ints) -> Floats:
     return columns
 
 
-@intrinsic
-def sqrt(typing: Any, value: Any) -> Any:
-    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kind = ir.FunctionType(arguments[0].type, [arguments[0].type])
-        root = cgutils.get_or_insert_function(builder.module, kind, f"llvm.sqrt.v{WIDTH}f64")
-        return builder.call(root, arguments)
-
-    return value(value), lower
-
-
 @inlined
 def distances_to(Y: Floats, row: int, columns: Floats, first: int, metric: int) -> Any:
     """From one row of Y to the sixteen points that begin at `columns[:, first]`."""
@@ -80,7 +67,7 @@ def distances_to(Y: Floats, row: int, columns: Floats, first: int, metric: int) 
         for a in range(Y.shape[1]):
             gap = load(columns, a, first) - Y[row, a]
             summed += gap * gap
-        return sqrt(summed) if metric == 0 else summed * 0.5
+        return root(summed) if metric == 0 else summed * 0.5
     if metric == 1:
         for a in range(Y.shape[1]):
             gap = load(columns, a, first) - Y[row, a]
