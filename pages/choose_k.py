@@ -11,6 +11,7 @@ from mixviz.ui import choosing, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.strays import stray_notice
 from mixviz.ui.verdict import verdict_place
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
@@ -40,6 +41,7 @@ with controls.main():
 scene, view = state.scene(), state.view()
 options: Options = scene.options
 method = scene.model.method
+stray_notice()
 verdict = verdict_place()
 sweeps = choosing.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
 advice = advise(sweeps)

@@ -13,6 +13,7 @@ from mixviz.scenes.scene import example
 from mixviz.ui import brush, columns, controls, results, shell, state, upload, widgets
 from mixviz.ui.chart import chart
 from mixviz.ui.notes import fit_notes
+from mixviz.ui.strays import stray_notice
 from mixviz.ui.text import escape
 from mixviz.ui.verdict import show_verdict
 
@@ -39,6 +40,7 @@ def choose() -> None:
         controls.plane_picker()
         controls.knob_controls()
         controls.size_controls()
+    stray_notice()
     dataset, view = state.dataset(), state.view()
     picture, choices = st.columns([3, 2], gap="medium")
     with picture:
@@ -70,6 +72,7 @@ def draw() -> None:
 def clusters() -> None:
     controls.data_controls()
     controls.model_controls()
+    stray_notice()
     dataset, model, trace = state.dataset(), state.scene().model, state.run().trace
     labels, view = results.final_labels(), state.view()
     sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)
