@@ -36,8 +36,12 @@ def chart(
     on_click: Callable[[Click], None] | None = None,
     clicks: Literal["point", "anywhere"] = "point",
     still: bool = False,
+    snug: bool = False,
 ) -> None:
-    """Draw `figure`, described to screen readers by `alt`. A `still` one has no hover or zoom."""
+    """Draw `figure`, described to screen readers by `alt`.
+
+    A `still` one has no hover or zoom, and a `snug` one is no taller than its axes need.
+    """
 
     def clicked() -> None:
         if on_click and (click := st.session_state[key].get("click")):
@@ -47,7 +51,8 @@ def chart(
         "figure": pio.to_json(figure, validate=False),
         "config": {**theme.CONFIG, "modeBarButtons": _BUTTONS, "staticPlot": still},
         "height": height,
+        "snug": snug,
         "alt": alt,
         "clicks": clicks if on_click else None,
     }
-    _mount(key=key, data=data, height=height, on_click_change=clicked)
+    _mount(key=key, data=data, height="content" if snug else height, on_click_change=clicked)

@@ -141,3 +141,24 @@ def test_a_chart_that_changes_while_plotly_is_loading_is_still_drawn(app):
     held[0].continue_()
     app.idle()
     expect(chart.locator(".point").first).to_be_attached()
+
+
+def test_on_a_phone_a_chart_leaves_no_gap_scrolls_with_a_swipe_and_takes_a_tap(visitor):
+    phone = visitor(viewport={"width": 390, "height": 700}, has_touch=True, is_mobile=True)
+    page = phone.open("bayesian", {"options.topic": "surface"}).page
+    chart, verdict = phone.widget("surface"), phone.widget("verdict").inner_text()
+    whole, title = chart.bounding_box(), chart.locator(".xtitle").bounding_box()
+    assert 0 < whole["y"] + whole["height"] - title["y"] < 50
+    assert not chart.locator(".modebar-btn").count()
+
+    touch = page.context.new_cdp_session(page)
+    places = [[{"x": 300, "y": whole["y"] + down}] for down in (250, 220, 190, 160)]
+    for kind, points in zip(("Start", "Move", "Move", "Move", "End"), [*places, []], strict=True):
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+        page.wait_for_timeout(100)
+    assert chart.bounding_box()["y"] < whole["y"] - 30
+    assert phone.widget("verdict").inner_text() == verdict
+
+    chart.tap(position={"x": 300, "y": 250})
+    expect(phone.widget("verdict")).to_contain_text("EM reaches (9.9, −9.3)")
+    assert chart.bounding_box()["height"] == whole["height"]

@@ -47,7 +47,15 @@ def show() -> None:
     left, right = st.columns([5, 4])
     with left:
         figure = landscape.surface_figure(surface, path)
-        chart(figure, key="surface", alt=alt, height=500, on_click=start_at, clicks="anywhere")
+        chart(
+            figure,
+            key="surface",
+            alt=alt,
+            height=500,
+            on_click=start_at,
+            clicks="anywhere",
+            snug=True,
+        )
     with right:
         for name, iteration in (("start", 0), ("end", -1)):
             heading = f"At the {name}: ℓ = {signed(f'{path.objective[iteration]:.1f}')}"

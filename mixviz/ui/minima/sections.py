@@ -62,7 +62,7 @@ def basins_section(study: Study) -> None:
 
     with plot:
         figure, sentence = _basin_figure(study, field), basins.basin_sentence(field)
-        _answered(figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere")
+        _answered(figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True)
     with side:
         st.caption("Click the map to replay from there, or take a typical place:")
         _region_buttons(study, seed, field)

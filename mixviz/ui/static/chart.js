@@ -3,23 +3,39 @@
 import { loadPlotly, themed } from "./plotly.js";
 
 const CLICK_SLACK = 4; // pixels that a press may move and still be a click
+const AXIS_ROOM = 60; // pixels for an axis's ticks and title, and the margin opposite
 const BASE_FONT_SIZE = 15; // as in .streamlit/config.toml
 const HEIGHT_SHARE = 0.87; // of an enlarged chart's height, since a lesson's strip takes the rest
+// A finger must scroll the page, and a toolbar that cannot wait for a hover would cover the legend.
+const TOUCH = matchMedia("(hover: none)").matches;
 
 export default async function chart({ data, parentElement, setTriggerValue }) {
   const plot = parentElement.querySelector(".mixviz-chart") ?? mount(parentElement);
   plot.setAttribute("aria-label", data.alt);
+  const shape = data.snug && shapeOf(JSON.parse(data.figure).layout);
+  plot.size = () => {
+    plot.scale = pageScale();
+    const most = data.height * Math.max(HEIGHT_SHARE * plot.scale, 1);
+    const needed = shape ? shape * (plot.offsetWidth - AXIS_ROOM) + AXIS_ROOM * plot.scale : most;
+    plot.style.height = `${Math.min(most, needed)}px`;
+  };
+  plot.size();
   const Plotly = await loadPlotly();
   plot.draw = () => {
-    plot.scale = pageScale();
-    plot.style.height = `${data.height * Math.max(HEIGHT_SHARE * plot.scale, 1)}px`;
+    plot.size();
     const figure = enlarged(themed(data.figure, plot), plot.scale);
-    return Plotly.react(plot, figure.data, { ...figure.layout, autosize: true }, data.config);
+    const layout = { ...figure.layout, autosize: true, ...(TOUCH && { dragmode: false }) };
+    const fixed = layout.xaxis?.fixedrange && layout.yaxis?.fixedrange;
+    const config = { ...data.config, ...((TOUCH || fixed) && { displayModeBar: false }) };
+    return Plotly.react(plot, figure.data, layout, config);
   };
   await plot.draw();
 
   plot.resizer ??= new ResizeObserver(() => {
-    if (plot.offsetWidth) plot.scale === pageScale() ? Plotly.Plots.resize(plot) : plot.draw();
+    if (!plot.offsetWidth) return;
+    if (plot.scale !== pageScale()) return plot.draw();
+    plot.size();
+    Plotly.Plots.resize(plot);
   });
   plot.resizer.observe(plot);
   listen(plot, data.clicks, (click) => setTriggerValue("click", click));
@@ -27,6 +43,12 @@ export default async function chart({ data, parentElement, setTriggerValue }) {
     plot.resizer.disconnect();
     Plotly.purge(plot);
   };
+}
+
+// The height of a plot's area over its width, if its axes fix that.
+function shapeOf({ xaxis, yaxis }) {
+  const span = ({ range }) => range[1] - range[0];
+  return yaxis.scaleanchor && ((yaxis.scaleratio ?? 1) * span(yaxis)) / span(xaxis);
 }
 
 // Presenting a lesson enlarges the page's type.
