@@ -7,6 +7,7 @@ from mixviz.data.space import build_space
 from mixviz.data.view import View
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import Rules
+from mixviz.figures.choosing import scores_figure
 from mixviz.figures.chosen import close_up
 from mixviz.ui import choosing
 from tests.cases import fresh
@@ -62,3 +63,15 @@ def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monk
     page = open_page("choose_k", {"options.largest": 2, "model.seed": 41})
     assert shown[:3] == ["so-far-1", "so-far-2", "so-far-3"]
     assert not any("So far" in block.value for block in page.markdown)
+
+
+@pytest.mark.parametrize(("standardise", "logged"), [(True, False), (False, True)])
+def test_j_is_on_a_log_axis_only_if_remote_rows_dwarf_it(standardise, logged):
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    X[0, 0] = 9999
+    X = X / X.std(axis=0) if standardise else X
+    swept = sweep(Recipe(Lloyd(), Rules()), X, range(1, 5))
+    assert swept.remote.spent.any()
+    figure = scores_figure({"": swept}, ["inertia"], ("", 2), {})
+    inertia = swept.columns["inertia"]
+    assert figure.data[0].y == pytest.approx(np.log10(inertia) if logged else inertia)
