@@ -157,9 +157,10 @@ def _touch(test, rng, largest):
         value = type(now)(rng.choice([low, high, near, near, rng.uniform(low, high)]))
     else:
         values = [v for v in _choices(test, widget) if not isinstance(v, int) or v <= largest]
-        values = values or [widget.value]
-        many = widget.type == "multiselect"
-        value = rng.sample(values, rng.randint(0, len(values))) if many else rng.choice(values)
+        if widget.type == "multiselect":
+            value = rng.sample(values, rng.randint(0, len(values)))
+        else:
+            value = rng.choice(values or [widget.value])
     widget.set_value(value)
     return f"{widget.key or widget.label}={value!r}"
 
