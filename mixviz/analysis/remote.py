@@ -41,9 +41,13 @@ def remote_components(family: Gaussian, X: Floats, params: Params, candidates: B
     return remote
 
 
+def thinned(X: Floats, most: int = 500) -> Floats:
+    return X[:: 1 + len(X) // most]
+
+
 def remote_rows(X: Floats) -> Bools:
     """The few rows (n,) that lie over twice as far from the middle as all the rest."""
-    middle = np.median(X[:: 1 + len(X) // 5000], axis=0)
+    middle = np.median(thinned(X, 5000), axis=0)
     chunks = np.array_split(X, 1 + X.size // 1_000_000)
     squares = np.concatenate([np.vecdot(rows - middle, rows - middle) for rows in chunks])
     rest = len(X) - int(FEW * len(X)) - 1
@@ -52,7 +56,10 @@ def remote_rows(X: Floats) -> Bools:
     return squares > (outer[gaps[0]] if len(gaps) else np.inf)
 
 
-def place(point: Floats) -> str:
-    """Such as "(3, -3)"."""
-    shown = [f"{value:.6g}" for value in point[:_COLUMNS_SHOWN]]
-    return f"({', '.join(shown + ['…'] * (len(point) > _COLUMNS_SHOWN))})"
+def place(point: Floats, ordinary: Floats) -> str:
+    """Such as "(3, -3)". Of many columns it gives the one least like the `ordinary` rows."""
+    if len(point) <= _COLUMNS_SHOWN:
+        return f"({', '.join(f'{value:.6g}' for value in point)})"
+    middle = np.median(ordinary, axis=0)
+    column = (np.abs(point - middle) / (np.abs(ordinary - middle).mean(axis=0) + 1e-100)).argmax()
+    return f"(…, {point[column]:.6g} in column {column + 1}, …)"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixviz.analysis.marginals import Marginals
-from mixviz.analysis.remote import FEW, place, remote_components
+from mixviz.analysis.remote import FEW, place, remote_components, thinned
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import RESTING, Gaussian
@@ -98,7 +98,7 @@ class Judge:
             return None
         j = odd.argmax()
         count = max(round(params["weights"][j] * len(self._X)), 1)
-        rows = f"row{'s' * (count > 1)} around {place(params['means'][j])}"
+        rows = f"row{'s' * (count > 1)} around {place(params['means'][j], thinned(self._X))}"
         if verdict.remote[j]:
             return f"a component holds only {count:,} remote {rows}"
         if verdict.collapsed[j]:

@@ -130,7 +130,8 @@ def _sweeps(space: Space, model: ModelSpec, largest: int, progress: Progress) ->
                 _show_so_far(sweeps)
         report = part_of(progress, done, done + 1, len(names))
         swept = sweep(_recipe(space, model, name), space.X, range(1, largest + 1), report)
-        remote = swept.remote._replace(example=space.to_original(swept.remote.example))
+        examples, ordinary = map(space.to_original, (swept.remote.examples, swept.remote.ordinary))
+        remote = swept.remote._replace(examples=examples, ordinary=ordinary)
         sweeps[name] = replace(swept, remote=remote)
     meanwhile.empty()
     return {name: sweeps[name] for name in names}

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import streamlit as st
 
-from mixviz.analysis.remote import remote_rows
+from mixviz.analysis.remote import remote_rows, thinned
 from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.uploads import Upload, read_upload
@@ -74,7 +74,7 @@ def find_strays(dataset: Dataset) -> list[Stray]:
     """The columns whose spread a few remote values inflate, in the coordinates of the fit."""
     logged = dataset.transform == "log"
     X = dataset.space(distance_based=False).X if logged else dataset.values
-    sample = X[:: 1 + len(X) // 5000]
+    sample = thinned(X, 5000)
     middle = np.median(sample, axis=0)
     usual = np.quantile(np.abs(sample - middle), 0.9, axis=0)
     farthest = np.maximum(X.max(axis=0) - middle, middle - X.min(axis=0))

@@ -62,3 +62,13 @@ def test_small_clusters_that_are_real_are_not_called_remote():
     )
     assert found.best_k == 3
     assert "remote" not in found.recommendation
+
+
+def test_the_advice_counts_only_rows_set_apart_and_shows_their_remote_column():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 6)) + 4 * rng.integers(2, size=(3000, 1))
+    X[:3, 0], X[3:5, 5] = -25, 9999
+    found = select_k(KMeans(random_state=0), X, [1, 2, 3])
+    assert "One cluster holds only 2 remote rows, such as (…, 9999 in column 6, …)" in (
+        found.recommendation
+    )

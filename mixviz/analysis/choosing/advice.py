@@ -104,7 +104,9 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
     # The silhouette likes to merge close neighbours, so the other two together overrule it.
     k = bend if bend and bend == swept.best("calinski_harabasz") else widest
     width = swept.value("silhouette", k)
-    reason = f"Its mean silhouette of {width:.2f} shows {_word(_STRUCTURE, width)} structure"
+    structure = _word(_STRUCTURE, width)
+    opening = "Trust it little: its" if structure == _STRUCTURE[-1][1] else "Its"
+    reason = f"{opening} mean silhouette of {width:.2f} shows {structure} structure"
     losses = swept.losses("silhouette")
     losses[swept.ks.index(k)] = np.inf
     if np.isfinite(losses).any():
@@ -113,12 +115,14 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
 
 
 def _on_remote_rows(swept: Sweep, k: int) -> list[str]:
-    spent, count = swept.remote.spent[swept.ks.index(k)], len(swept.remote.rows)
-    if not (spent and count):
+    remote, index = swept.remote, swept.ks.index(k)
+    spent, count = remote.spent[index], remote.counts[index]
+    if not count:
         return []
     holders = "One cluster holds" if spent == 1 else f"{spent} clusters hold"
     rows = "1 remote row, at" if count == 1 else f"{count:,} remote rows, such as"
-    return [f"{holders} only {rows} {place(swept.remote.example)}, so the rest form {k - spent}."]
+    example = place(remote.examples[index], remote.ordinary)
+    return [f"{holders} only {rows} {example}, so the rest form {k - spent}."]
 
 
 def _agreement(k: int, choices: Mapping[str, int]) -> str:

@@ -11,7 +11,7 @@ from mixviz.analysis.choosing.effort import Fits
 from mixviz.analysis.choosing.recipe import Recipe
 from mixviz.analysis.choosing.scores import INDICES, LOWER_IS_BETTER
 from mixviz.analysis.indices import SAMPLE
-from mixviz.analysis.remote import remote_rows
+from mixviz.analysis.remote import remote_rows, thinned
 from mixviz.analysis.search.sampling import search_rows
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
@@ -21,11 +21,13 @@ from mixviz.engine.trace import Trace
 
 
 class Remote(NamedTuple):
-    """Rows far from all the others, one of them, and how many clusters they take up at each K."""
+    """Rows far from all the others, and at each K the clusters that they take up."""
 
     rows: Ints
-    example: Floats
     spent: Ints
+    counts: Ints  # Of the rows in those clusters.
+    examples: Floats  # One of those rows, (len(ks), d).
+    ordinary: Floats  # A sample of all the rows, to compare them with.
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,21 +115,25 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
 
 
 def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
-    remote, spent = remote_rows(X), np.zeros(len(fits.traces), np.intp)
+    remote = remote_rows(X)
+    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     for index, (k, trace) in enumerate(fits.traces.items() if remote.any() else ()):
         labels = trace.family.labels(X, trace.final)
-        spent[index] = k - np.count_nonzero(np.bincount(labels[~remote]))
-    return Remote(np.flatnonzero(remote), X[remote.argmax()].copy(), spent)
+        apart = np.bincount(labels[~remote], minlength=k) == 0
+        held = apart[labels]
+        spent[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
+    return Remote(np.flatnonzero(remote), spent, counts, X[firsts], thinned(X).copy())
 
 
 def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Remote:
     """Only the best mixture is asked, since at a larger K any odd row may be remote."""
-    index, spent = np.nanargmin(columns["bic"]), np.zeros(len(fits.traces), np.intp)
+    index = np.nanargmin(columns["bic"])
+    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     trace = fits.traces[columns["k"][index]]
     outlying = fits.judge.outlying(trace.final)
-    remote = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
-    spent[index] = outlying.sum()
-    return Remote(np.flatnonzero(remote), X[remote.argmax()].copy(), spent)
+    held = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
+    spent[index], counts[index], firsts[index] = outlying.sum(), held.sum(), held.argmax()
+    return Remote(np.flatnonzero(held), spent, counts, X[firsts], thinned(X).copy())
 
 
 def _why_unsound(fits: Fits, ks: list[int]) -> str:
