@@ -28,7 +28,8 @@ def halves_of(points: Floats, unit: Floats | None = None) -> list[Halves]:
     """
     if len(points) < 2:
         return []
-    centred = (points - points.mean(axis=0)) / (1.0 if unit is None else unit)
+    offsets = points - points[0]  # A rounded mean would give identical points an axis.
+    centred = (offsets - offsets.mean(axis=0)) / (1.0 if unit is None else unit)
     white, lengths, _ = np.linalg.svd(centred, full_matrices=False)
     white = white[:, lengths > 1e-6 * lengths[0]]
     views = [axis * length for axis, length in zip(white.T[:_AXES], lengths, strict=False)]
