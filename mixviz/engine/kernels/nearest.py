@@ -93,10 +93,12 @@ def _add_by_rows(
     X: Floats, first: int, size: int, found: Floats, lift: Floats, tally: Floats
 ) -> None:
     """Add each point to its own cluster."""
+    near_end = first + size + WIDTH > len(X)
     for a in range(0, X.shape[1] + 1, WIDTH):
         mask, shift = load(lift, MASK, a), load(lift, SHIFT, a)
         for i in range(size):
-            row, x = 2 * np.int64(found[0, i]) + (i & 1), load_within(X, first + i, a)
+            row = 2 * np.int64(found[0, i]) + (i & 1)
+            x = load_within(X, first + i, a) if near_end else load(X, first + i, a)
             store(tally, row, a, load(tally, row, a) + (x * mask + shift))
 
 

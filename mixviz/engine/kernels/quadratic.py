@@ -111,6 +111,30 @@ def _less_square(score: Any, z: Any) -> Any:
 
 
 @inlined
+def _score_by_rows(
+    tile: Floats, i: int, then: int, peak: float, mean: Floats, whitener: Floats, offsets: Floats
+) -> Any:
+    """One component's scores of two lanes of points. Two rows of its whitener share the loads."""
+    d = len(mean)
+    for a in range(d):
+        store(offsets, a, 0, load(tile, a, i) - mean[a])
+        store(offsets, a, WIDTH, load(tile, a, then) - mean[a])
+    of_x = of_y = filled(peak)
+    # From an odd count of rows, the first is taken alone.
+    for c in range(1 - d % 2, d, 2):
+        a = max(c - 1, 0)
+        xa = xc = ya = yc = filled(0.0)
+        for b in range(c + 1):
+            x, y = load(offsets, b, 0), load(offsets, b, WIDTH)
+            xa, ya = xa + x * whitener[a, b], ya + y * whitener[a, b]
+            xc, yc = xc + x * whitener[c, b], yc + y * whitener[c, b]
+        of_x, of_y = _less_square(of_x, xc), _less_square(of_y, yc)
+        if a < c:
+            of_x, of_y = _less_square(of_x, xa), _less_square(of_y, ya)
+    return of_x, of_y
+
+
+@inlined
 def score_block(
     tile: Floats,
     size: int,
@@ -124,29 +148,24 @@ def score_block(
 ) -> None:
     """Fill `scores[j]` with component j's log score of each point in the tile."""
     k, d = means.shape[1:]
-    if diagonal and d > 2:
+    if d <= 2:
+        c = d - 1
+        for j in range(k):
+            across, along = c * whiteners[run, j, c, 0], c * whiteners[run, j, c, c]
+            for i in range(0, size, WIDTH):
+                x, y = load(tile, 0, i) - means[run, j, 0], load(tile, c, i) - means[run, j, c]
+                score = _less_square(filled(peaks[run, j]), x * whiteners[run, j, 0, 0])
+                store(scores, j, i, _less_square(score, y * along + x * across))
+    elif diagonal:
         _score_by_columns(tile, size, peaks, means, whiteners, run, scores)
-        return
-    for j in range(k):
-        for i in range(0, size, WIDTH):
-            score = filled(peaks[run, j])
-            for a in range(0, d, 2):  # Two rows of the whitener share each load.
-                c = min(a + 1, d - 1)
-                at_a = load(tile, a, i) - means[run, j, a]
-                at_c = load(tile, c, i) - means[run, j, c]
-                z_a = at_a * whiteners[run, j, a, a]
-                z_c = at_c * whiteners[run, j, c, c] + at_a * whiteners[run, j, c, a]
-                if d > 2:
-                    store(offsets, a, 0, at_a)
-                    store(offsets, c, 0, at_c)
-                    for b in range(a):
-                        at_b = load(offsets, b, 0)
-                        z_a += at_b * whiteners[run, j, a, b]
-                        z_c += at_b * whiteners[run, j, c, b]
-                score -= z_a * z_a
-                if c > a:
-                    score -= z_c * z_c
-            store(scores, j, i, score)
+    else:
+        for j in range(k):
+            peak, mean, whitener = peaks[run, j], means[run, j], whiteners[run, j]
+            for i in range(0, size, 2 * WIDTH):
+                then = i + WIDTH if i + WIDTH < size else i
+                of_x, of_y = _score_by_rows(tile, i, then, peak, mean, whitener, offsets)
+                store(scores, j, i, of_x)
+                store(scores, j, then, of_y)
 
 
 @inlined
