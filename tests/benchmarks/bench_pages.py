@@ -1,4 +1,4 @@
-"""Pages, in Chromium at 1366 × 768, until drawn; medians of three, but for first loads"""
+"""Pages, in Chromium at 1366 × 768, until drawn; medians of three servers"""
 
 import os
 import shutil
@@ -55,33 +55,38 @@ def first_start(browser):
     return seconds
 
 
+def one_server(browser):
+    """(case, limit, seconds) for each figure."""
+    yield "From the very first start to a plot, compiling included", 8, first_start(browser)
+    with serve() as server:
+        app = visitor(browser, server.url)
+        app.open()
+        time.sleep(5)  # The server loads its kernels.
+        newcomer = visitor(browser, server.url)
+        yield "`/`: first visit, with an empty browser cache", 2, timed(newcomer.open)
+        newcomer.page.context.close()
+        for name, page in PAGES.items():
+            # The kernels are loaded, but nothing of this page has been computed or cached.
+            address, limit = f"`/{page.address}`", 1.5 if name == "minima" else 2
+            yield f"{address}: first load, in a new tab", limit, timed(app.open, name)
+            if name in ("choose_k", "density"):
+                yield f"{address}: later loads, in a new tab", limit, timed(app.open, name)
+            if name in CONTROLS:
+                key, values = CONTROLS[name]
+                seconds = statistics.median(timed(app.type, key, value) for value in values)
+                case = f"{address}: a new {'K' if key == 'model-k' else 'seed'}"
+                if name == "choose_k":
+                    yield f"{case}, so a whole sweep, with progress", 2, seconds
+                else:
+                    yield case, 0.5, seconds
+        app.page.context.close()
+
+
 def rows():
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        seconds = statistics.median(first_start(browser) for _ in range(3))
-        yield time_row("From the very first start to a plot, compiling included", seconds, 8)
-        with serve() as server:
-            app = visitor(browser, server.url)
-            app.open()
-            time.sleep(5)  # The server loads its kernels.
-            newcomer = visitor(browser, server.url)
-            yield time_row("`/`: first visit, with an empty browser cache", timed(newcomer.open), 2)
-            newcomer.page.context.close()
-            for name, page in PAGES.items():
-                # The kernels are loaded, but nothing of this page has been computed or cached.
-                seconds = timed(app.open, name)
-                yield time_row(
-                    f"`/{page.address}`: first load, in a new tab",
-                    seconds,
-                    1.5 if name == "minima" else 2,
-                )
-                if name in CONTROLS:
-                    key, values = CONTROLS[name]
-                    seconds = statistics.median(timed(app.type, key, value) for value in values)
-                    what = "K" if key == "model-k" else "seed"
-                    case = f"`/{page.address}`: a new {what}"
-                    if name == "choose_k":
-                        yield time_row(f"{case}, so a whole sweep, with progress", seconds, 2)
-                    else:
-                        yield time_row(case, seconds, 0.5)
+        servers = [list(one_server(browser)) for _ in range(3)]
         browser.close()
+    for figures in zip(*servers, strict=True):
+        (case, *_), (limit, *_), seconds = zip(*figures, strict=True)
+        yield time_row(case, statistics.median(seconds), limit)

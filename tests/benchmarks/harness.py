@@ -22,8 +22,8 @@ def race(*contenders, seconds=1.0, least=3):
     while rounds < least or time.perf_counter() < deadline:
         rounds += 1
         for index, contender in enumerate(contenders):
-            # The peers' idle threads spin for a while, and would take a core from whoever is next.
-            time.sleep(0.05)
+            # The peers' idle threads spin for about 0.1 s, and would take a core from the next.
+            time.sleep(0.13)
             turn_ends = time.perf_counter() + 0.03
             while (began := time.perf_counter()) < turn_ends:
                 contender()
