@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 
 from mixviz.api.base import Estimator, Plan, one_of, whole
@@ -68,6 +69,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         self.cluster_centers_ = trace.means[-1].copy()
-        self.labels_ = trace.family.labels(X, trace.final)
+        known = trace.known_labels
+        self.labels_ = (
+            trace.family.labels(X, trace.final) if known is None else known.astype(np.int32)
+        )
         self.inertia_ = float(trace.objective[-1])
         self._n_features_out = len(self.cluster_centers_)

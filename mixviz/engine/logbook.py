@@ -37,7 +37,7 @@ class Logbook:
         for run in runs:
             self._ends[run] = (why, n_iter)
 
-    def traces(self) -> list[Trace]:
+    def traces(self, labels: Ints | None) -> list[Trace]:
         rows, params = join(self._rows), join(self._params)
         if len(self._ends) > 1:
             by_run = np.argsort(rows["run"], kind="stable")
@@ -53,6 +53,7 @@ class Logbook:
                 halfway[low + 1 : high],
                 tuple(self._events.get(run, ())),
                 *self._ends[run],
+                labels,
             )
             for run, (low, high) in enumerate(pairwise(edges))
         ]

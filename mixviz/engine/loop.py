@@ -108,7 +108,8 @@ def run(
             going.keep(~settled)
         if progress:
             progress(max(1 - len(going.runs) / r, iteration / rules.max_iter))
-    return book.traces()
+    labels = going.state.stats.get("labels") if r == 1 else None
+    return book.traces(None if labels is None else labels[0, : len(X)])
 
 
 def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iteration: int) -> Bools:

@@ -18,7 +18,8 @@ class Trace:
     `fit` is J or the total log-likelihood, and `objective` adds the family's penalty, if any.
     `halfway[t]` is the objective of parameters t + 1 under responsibilities t (for EM, the lower
     bound); it is empty unless the rules ask for half steps. `n_iter` counts the updates made: one
-    more than T if the last changed nothing.
+    more than T if the last changed nothing. `known_labels` are those of the final parameters on
+    the run's own points, if its last pass happened to keep them.
     """
 
     family: Family
@@ -29,6 +30,7 @@ class Trace:
     events: tuple[Event, ...]
     stop: Stop
     n_iter: int
+    known_labels: Ints | None = None
 
     def __len__(self) -> int:
         return len(self.objective)
@@ -83,4 +85,4 @@ class Trace:
             event if event.component is None else event._replace(component=number[event.component])
             for event in self.events
         )
-        return replace(self, params=reorder(self.params, order), events=events)
+        return replace(self, params=reorder(self.params, order), events=events, known_labels=None)

@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans
 
+import mixviz
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels.screen import no_labels, reassign, screen_of
@@ -93,6 +94,15 @@ def test_tight_clusters_take_no_extra_iteration(offset):
     centres = np.random.default_rng(0).normal(size=(3, 5))
     X, start = blobs(5, 3, 1e-3), centres + offset
     assert traces(X, start)[0].n_iter == KMeans(3, init=start, tol=0).fit(X).n_iter_ == 2
+
+
+@pytest.mark.parametrize("init", ["auto", "random"])
+@pytest.mark.parametrize("max_iter", [6, 1000])
+def test_the_labels_kept_from_the_last_pass_are_those_of_the_final_centres(init, max_iter):
+    X = blobs(5, 7)
+    model = mixviz.KMeans(7, init=init, max_iter=max_iter, random_state=0).fit(X)
+    assert (model.trace_.known_labels is not None) == (init == "random")
+    assert np.array_equal(model.labels_, cdist(X, model.cluster_centers_).argmin(axis=1))
 
 
 def test_a_remote_start_costs_no_digits():
