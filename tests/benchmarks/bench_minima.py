@@ -29,7 +29,7 @@ def seeds_row(name, X, k, seeds, ours, theirs, target):
             for seed in range(seeds):
                 theirs.set_params(random_state=seed).fit(X)
 
-    times = race(lambda: mixviz.explore_seeds(ours, X, seeds).optima, loop, seconds=0, least=1)
+    times = race(lambda: mixviz.explore_seeds(ours, X, seeds).optima, loop, seconds=0)
     return ratio_row(f"{seeds:,} {name} seeds: {len(X):,}, {X.shape[1]}, {k}", *times, target)
 
 
