@@ -104,11 +104,14 @@ def table_rows(browser, url, pages, table, patience):
         app.page.locator(".st-key-upload input").set_input_files(path)
         app.page.locator('[aria-busy="false"] [aria-label^="table.parquet"]').wait_for()
     app.idle()
+    last = "data"
     for page in sorted(pages, key=lambda name: name != "data"):
+        if page != last and "lessons" not in (page, last):
+            # By way of a quiet page, or the last one's bar would count as this one's progress.
+            app.patience = 30
+            app.navigate("lessons")
         yield page_row(app, page, table, patience)
-        # Or a bar left over from this page would count as the next one's progress.
-        app.patience = 30
-        app.navigate("data" if page == "lessons" else "lessons")
+        last = page
     assert not app.faults, app.faults
     app.page.context.close()
 
