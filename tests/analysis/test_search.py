@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from sklearn import cluster
+from sklearn import cluster, datasets
 from sklearn.metrics import adjusted_rand_score as ari
 
 from mixviz import GaussianMixture, InputError, KMeans
@@ -210,3 +210,8 @@ def test_large_data_are_fitted_whole_in_little_memory_and_keep_a_tiny_cluster(mo
     assert abs(fitted.trace_.objective[-1]) == pytest.approx(
         abs(fitted.score(X)) * (len(X) if model is GaussianMixture else 1)
     )
+
+
+def test_every_seed_finds_the_same_best_fit_in_thirty_columns():
+    found = likelihoods(datasets.load_breast_cancer().data, 3, "tied", seeds=range(10))
+    assert np.ptp(found) < 0.01

@@ -21,7 +21,7 @@ _RACING_TOL = 1e-6
 # Legs this short are plain EM: leaps pay only once the first large moves are over.
 _PLAIN_LEG = 12
 # A run is hopeless if this many steps at its pace would leave it this far behind, for each point.
-_HORIZON, _FAR_BEHIND = 30, 0.02
+_HORIZON, _FAR_BEHIND = 30, 0.1
 _SCORES_AT_ONCE = 10_000_000
 
 

@@ -13,8 +13,6 @@ from mixviz.engine.trace import Trace
 # Small problems get more starts, since each costs little: this many point-component scores a step.
 _SCORES = 100_000
 _FEWEST_STARTS, _MOST_STARTS = 12, 96
-# Past this many columns a score counts for more, as its cost grows with their square.
-_NARROW = 14
 # Points × parameters past which a step is so slow that half as many starts must do.
 _HEAVY = 10_000_000
 # With fewer points than this for each entry of the covariances, relaxing them is worth a try.
@@ -76,5 +74,4 @@ def _how_many(contest: Contest, k: int) -> int:
     n, d = contest.X.shape
     if n * contest.family.n_parameters(k, d) > _HEAVY:
         return _FEWEST_STARTS // 2
-    cost = n * k * max(1, d / _NARROW) ** 2
-    return int(np.clip(_SCORES // cost, _FEWEST_STARTS, _MOST_STARTS))
+    return int(np.clip(_SCORES // (n * k), _FEWEST_STARTS, _MOST_STARTS))
