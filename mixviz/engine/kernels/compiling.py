@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,12 @@ def kernel(function: Callable[..., Any]) -> Any:
     of helpers from other files. It files kernels by name, so the name carries this folder's digest.
     """
     function.__qualname__ += f"_{_VERSION}"
-    return njit(nogil=True, cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+    compiled = partial(njit, function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+    try:
+        return compiled(cache=True)
+    except RuntimeError:
+        # numba can write to none of its cache folders, so each process compiles for itself.
+        return compiled(cache=False)
 
 
 # A helper that is inlined into kernels. Each constant argument compiles another copy.
