@@ -1,9 +1,11 @@
 """The `mixviz` command."""
 
 import argparse
+import io
 import ipaddress
 import os
 import socket
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -16,6 +18,10 @@ _VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "vm", "vbox", "tun", "ut
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # On Windows a pipe or a file gets a legacy encoding, which lacks the QR code's blocks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+
     parser = argparse.ArgumentParser(
         prog="mixviz",
         description="See how clustering works. Other flags go to `streamlit run`.",

@@ -1,4 +1,6 @@
+import io
 import socket
+import sys
 import tomllib
 from types import SimpleNamespace
 
@@ -54,6 +56,17 @@ def test_share_announces_the_real_adapter_and_admits_its_host(started, monkeypat
         "--browser.serverAddress=192.0.2.3",
         "--server.allowedHosts=192.0.2.3",
     } <= set(started)
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "cp949", "ascii"])
+def test_share_prints_its_code_to_a_stream_of_any_encoding(started, monkeypatch, encoding):
+    stream = io.TextIOWrapper(io.BytesIO(), encoding)
+    monkeypatch.setattr(sys, "stdout", stream)
+    cli.main(["--share", "192.0.2.3", "--server.baseUrlPath=군집"])
+    printed = stream.buffer.getvalue().decode()
+    assert "can open http://192.0.2.3:8501/군집" in printed
+    assert "█" in printed
+    assert started
 
 
 def test_share_without_a_network_says_so(started, monkeypatch, capsys):
