@@ -4,6 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.analysis.agreement import adjusted_rand
+from mixviz.analysis.precision import without_rounding
 from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
@@ -62,7 +63,9 @@ def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> s
     where = "" if dataset.transform == "none" else f" in {dataset.transform} coordinates"
     if dataset.standardise and trace.family.hard:
         where += ", standardised"
-    value = objective_text(trace.family, trace.fit[-1])
+    value = objective_text(
+        trace.family, without_rounding(trace, dataset.space(trace.family.hard).X).fit[-1]
+    )
     sentence = f"{method} with K = {k}: {trace.family.objective_name} = {value}{where}."
     if dataset.truth is not None:
         ari = adjusted_rand(dataset.truth, labels)

@@ -90,6 +90,14 @@ class Screen:
         self.page.mouse.move(*self.pixel(*end), steps=3)
         self.page.mouse.up()
 
+    def explain(self, panel=0):
+        """Open the arithmetic of the point nearest to the middle of a plot."""
+        self.button("Explain a point").click()
+        self.part("canvas").nth(panel).click()
+        working = self.part("working").nth(panel)
+        expect(working).to_be_visible()
+        return working
+
     def export(self, kind):
         """Download "PNG", "SVG", "GIF" or "HTML"."""
         self.button("Export").click()

@@ -95,6 +95,33 @@ def test_from_placed_centres_em_turns_into_k_means(app):
     expect(app.widget("verdict")).to_contain_text("EM has become K-means")
 
     screen.button("Last frame").click()
-    screen.button("Explain a point").click()
-    screen.part("canvas").last.click()
-    expect(screen.part("working").last).to_contain_text("= 1.000")
+    expect(screen.explain(1)).to_contain_text("= 1.000")
+
+
+def test_the_shorter_run_explains_a_point_and_a_placing_is_undone(app):
+    screen = Screen(app.open("compare"))
+    opening = screen.root.get_attribute("data-run")
+    expect(screen.explain(0)).to_contain_text("Uses the centres shown")
+    screen.press("Home", 0)
+    screen.press("ArrowRight", 1)
+    screen.press("ArrowRight", 2)
+    expect(screen.part("working").first).to_contain_text("Uses the previous centres")
+    expect(screen.button("Undo")).to_be_hidden()
+
+    def place():
+        screen.button("Place centres").click()
+        for x in (150, 300):
+            screen.part("canvas").last.click(position={"x": x, "y": 120})
+        screen.button("Start from these").click()
+
+    after(app, place)
+    expect(screen.part("sentence").first).to_contain_text("The 2 centres start where they were")
+    after(app, screen.button("Undo").click)
+    expect(screen.root).to_have_attribute("data-run", opening)
+    screen.at_frame(2)
+    expect(screen.button("Undo")).to_be_hidden()
+
+    after(app, place)
+    after(app, lambda: app.type("both-k", 3))
+    screen.press("Home", 0)
+    expect(screen.part("sentence").first).to_contain_text("random points of the data (number 3)")

@@ -15,7 +15,7 @@ from mixviz.figures.film.frames import assignment_states
 from mixviz.figures.film.marks import HIDDEN, Centres, Contours, Mark, Paths, Rings
 from mixviz.figures.film.parts import Caption, Film, Layer, Panel
 from mixviz.figures.film.run import BUDGET, drawn_rows, panel_of
-from mixviz.scenes.compare.comparison import Comparison, labelled
+from mixviz.scenes.compare.comparison import Comparison, labelled, partners
 
 _VIOLET = 6  # A place in the palette.
 _DISPUTED = Layer("disputed", "Disputed", hint="Ring the points that the sides cluster differently")
@@ -49,7 +49,10 @@ def comparison_film(
             lines.append(replace(line, at=line.at[slots]))
 
     pairs, at = np.unique(np.transpose(states)[1:], axis=0, return_inverse=True)
-    disputed = labels[0][pairs[:, 0]] != labels[1][pairs[:, 1]]
+    k = max(fit.k for fit in comparison.fits)
+    # Each frame is paired afresh, so that no point is disputed for its cluster's number alone.
+    states_of = zip(labels[0][pairs[:, 0]], labels[1][pairs[:, 1]], strict=True)
+    disputed = np.array([partners(right, left, k)[right] != left for left, right in states_of])
     rings = Rings(chosen=disputed, at=np.r_[HIDDEN, at.ravel()], layer=_DISPUTED.id)
     finished = []
     for side, panel in enumerate(panels):

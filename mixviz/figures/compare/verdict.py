@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixviz.analysis.criteria import bic
+from mixviz.analysis.precision import without_rounding
 from mixviz.engine.events import Stop
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.figures.film.wording import objective_text, signed
@@ -88,7 +89,7 @@ def _by_inertia(comparison: Comparison) -> str:
         name, fit = comparison.pair.names[side], comparison.fits[side]
         missed = fit.trace.family.hard and round(value, 2) < RECOVERED
         if missed and (true := true_inertia(comparison.dataset, fit)) is not None:
-            found = fit.trace.objective[-1]
+            found = without_rounding(fit.trace, fit.space.X).objective[-1]
             own, other = (objective_text(fit.trace.family, J) for J in (found, true))
             claim = (
                 "prefers its own cut, for its lower J"

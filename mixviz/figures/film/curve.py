@@ -13,6 +13,8 @@ from mixviz.figures.film.parts import Chart, CloseUp
 
 _MOST_DOTS = 40
 _CLOSE_UP_ITERATIONS = 4
+# The least that an axis spans, so that it shows no change too small for the readout above it.
+_LEAST_LOG_SPAN, _LEAST_SHARE_OF_J = 0.1, 0.001
 _MAIN = {"color": theme.ACCENT, "width": 2.5}
 _BOUND = {"color": theme.PALETTE[4], "width": 2.2}
 _EARLIER = {"color": theme.INK, "width": 1.6, "dash": "dot"}
@@ -81,13 +83,20 @@ def _windows(halves: Floats, frames: Ints) -> Floats:
     for start, end in pairwise(edges.tolist()):
         values = halves[2 * start : 2 * end + 1]
         low, high = values.min(), values.max()
-        margin = 0.1 * max(high - low, 0.1)
+        margin = 0.1 * max(high - low, _LEAST_LOG_SPAN)
         windows.append([start - 0.15, end + 0.15, low - margin, high + margin])
     return np.array(windows)[np.maximum(np.searchsorted(edges, frames // 2) - 1, 0)]
 
 
 def _range(trace: Trace, earlier: Sequence[Trace]) -> dict[str, Any]:
-    """A wild start would flatten all that follows, so its value may lie off the chart."""
+    """A level curve is drawn level. A wild start would flatten the rest, so it may lie outside."""
+    values = np.concatenate([run.objective for run in (trace, *earlier)])
+    low, high = values.min(), values.max()
+    least = _LEAST_SHARE_OF_J * high if trace.family.minimise else _LEAST_LOG_SPAN
+    if trace.family.minimise and high == 0:
+        return {"range": [-0.1, 1], "tickvals": [0]}
+    if high - low < least:
+        return {"range": [low - least, high + least]}
     if trace.family.minimise:
         return {}
     later = np.concatenate([run.objective[1:] for run in (trace, *earlier)])
@@ -95,7 +104,7 @@ def _range(trace: Trace, earlier: Sequence[Trace]) -> dict[str, Any]:
         return {}
     low, high = later.min(), later.max()
     span = high - low
-    if span <= 1e-6 * len(later) or low - trace.objective[0] < 3 * span:
+    if span < least or low - trace.objective[0] < 3 * span:
         return {}
     return {"range": [low - 0.6 * span, high + 0.1 * span]}
 

@@ -1,6 +1,7 @@
 """What is laid over a run's plot: its events, and the true clusters."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def event_callouts(reel: Reel) -> list[Callout]:
         at = np.where(reel.frames // 2 == t, 0, HIDDEN)
         for event in events[:_MOST_CALLOUTS]:
             place = np.r_[reel.view.project(reel.trace.means[t, event.component]), 0.0][:2]
-            callouts.append(Callout(xy=place[None], text=EVENT_LABELS[event.kind], at=at))
+            callout = Callout(xy=place[None], text=EVENT_LABELS[event.kind], at=at)
+            callouts.append(replace(callout, tone="note") if event.kind is Kind.FLOOR else callout)
     return callouts
 
 

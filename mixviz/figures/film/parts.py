@@ -92,6 +92,7 @@ class Working:
     title: str
     table: Table
     sentences: Sequence[str]  # One for each state of the table.
+    notes: Sequence[str]  # One for each frame.
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,7 @@ class Panel:
     notes: Sequence[str] = ()  # Small print: sampling, thinning, projection.
     colours: Sequence[int] | None = None  # Each cluster's place in the palette.
     run: str = ""  # While it stays the same, the player keeps its frame.
+    run_frames: Ints | None = None  # What each frame shows, if the panel follows another's frames.
 
     def adding(self, *marks: Mark, layers: Sequence[Layer] = ()) -> Self:
         assert self.plot is not None
@@ -141,7 +143,8 @@ class Panel:
             "table": moved(self.table),
             "tiles": moved(self.tiles),
         }
-        return replace(self, frames=frames, captions=[self.captions[s] for s in slots], **parts)
+        captions, own = [self.captions[s] for s in slots], self.frames[slots]
+        return replace(self, frames=frames, captions=captions, run_frames=own, **parts)
 
 
 @dataclass(frozen=True)

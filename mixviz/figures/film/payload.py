@@ -32,8 +32,8 @@ class PackedFilm:
     digest: str
     run: str
     layers: frozenset[str]
-    frames: tuple[Ints, ...]  # For each panel,
-    points: tuple[int, ...]  # as is the number of points drawn.
+    frames: tuple[Ints, ...]  # For each panel, the frames of its own run that it shows,
+    points: tuple[int, ...]  # and the number of points drawn.
 
 
 def pack_film(film: Film) -> PackedFilm:
@@ -44,7 +44,7 @@ def pack_film(film: Film) -> PackedFilm:
         digest_of(data),
         ",".join(panel.run or digest_of(repr(panel.captions)) for panel in film.panels),
         frozenset(layer.id for panel in film.panels for layer in panel.layers),
-        tuple(panel.frames for panel in film.panels),
+        tuple(p.frames if p.run_frames is None else p.run_frames for p in film.panels),
         tuple(sum(len(m.xy) for m in drawn if isinstance(m, Points)) for drawn in marks),
     )
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mixviz.analysis.precision import without_rounding
 from mixviz.arrays import Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import digest_of
@@ -60,6 +61,8 @@ class Direction:
 def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
     """Keywords are the fields of `Direction`. A long run is thinned until it fits the budget."""
     wanted = Direction(**direction)
+    trace, *earlier = (without_rounding(run, view.space.X) for run in (trace, *wanted.earlier))
+    wanted = replace(wanted, earlier=earlier)
     rows, k = view.sample(DRAWN), trace.weights.shape[1]
     notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.

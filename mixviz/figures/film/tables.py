@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mixviz.analysis.precision import centre_error
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.engine.trace import Trace
@@ -63,11 +64,17 @@ def working_of(
     place = ", ".join(signed(f"{value:.6g}") for value in space.values[row, :4].round(12))
     title = f"{name} at ({place}{', …' * (len(space.columns) > 4)})"
     if trace.family.hard:
-        columns, cells, sentences = _distances(-scores, bool(space.steps))
+        means = trace.means[iterations]
+        on_centre = (np.abs(point - means) <= centre_error(space.X, means)).all(axis=2)
+        columns, cells, sentences = _distances(np.where(on_centre, 0, -scores), bool(space.steps))
     else:
         weights = np.log(trace.weights) if log_weights is None else log_weights
         columns, cells, sentences = _densities(scores, weights[iterations])
-    return Working(title, Table(columns, cells, np.maximum(at, 0)), sentences)
+    parts = "centres" if trace.family.hard else "parameters"
+    # An M frame keeps the colours of the E step before it, while the plot has moved on.
+    previous, shown = f"Uses the previous {parts}, not those shown.", f"Uses the {parts} shown."
+    notes = [previous if frame and frame % 2 == 0 else shown for frame in frames.tolist()]
+    return Working(title, Table(columns, cells, np.maximum(at, 0)), sentences, notes)
 
 
 def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, list[str]]:
@@ -86,7 +93,7 @@ def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, 
 
 def _densities(scores: Floats, log_weights: Floats) -> tuple[list[Column], list, list[str]]:
     columns = [Column("weight"), Column("× density"), Column("= product")]
-    columns.append(Column("÷ sum = responsibility", 3, bar=True))
+    columns.append(Column("÷ sum =\nresponsibility", 3, bar=True))
     totals = np.logaddexp.reduce(scores, axis=1)
     cells, sentences = [], []
     for products, weights, total in zip(scores.tolist(), log_weights.tolist(), totals, strict=True):

@@ -137,11 +137,14 @@ def captions_of(
     switches = reel.switched.sum(axis=1).tolist()
     opening, e_formula, m_formula = wording.formulas()
     alerts: dict[int, list[str]] = {}
+    remarks: dict[int, list[str]] = {}
     leaps = {event.iteration for event in trace.events if event.kind is Kind.LEAP}
     for event in trace.events:
         if event.kind is not Kind.LEAP:
             frame = 2 * event.iteration + (event.kind is Kind.COLLAPSE)
-            alerts.setdefault(frame, []).append(event.message)
+            # The floor does its job: it is no failure.
+            said = remarks if event.kind is Kind.FLOOR else alerts
+            said.setdefault(frame, []).append(event.message)
 
     captions = []
     for frame, state in zip(reel.frames.tolist(), reel.assigned_at.tolist(), strict=True):
@@ -171,10 +174,15 @@ def captions_of(
                 sentence += f"{wording.moves(value - facts.before)}."
             if reel.family.hard and facts.halfway is not None:
                 value = facts.halfway
-        first, *more = alerts.get(frame, [""])
-        alert = f"{first} ({len(more)} more at this step.)" if more else first
+        sentence = f"{sentence} {_first_of(remarks.get(frame, []))}".rstrip()
+        alert = _first_of(alerts.get(frame, []))
         captions.append(Caption(badge, title, sentence, formula, wording.value(value), alert))
     return captions
+
+
+def _first_of(messages: list[str]) -> str:
+    first, *more = messages or [""]
+    return f"{first} ({len(more)} more at this step.)" if more else first
 
 
 def _counted(points: int, sampled: bool) -> str:

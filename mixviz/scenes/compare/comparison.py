@@ -7,7 +7,7 @@ import numpy as np
 
 from mixviz.analysis.agreement import adjusted_rand
 from mixviz.analysis.matching import match_labels
-from mixviz.arrays import Bools, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.space import Space
 from mixviz.scenes.compare.sides import Fit, Pair, Side, fit_side
@@ -26,6 +26,7 @@ class Comparison:
     scores: tuple[float, float] | None  # Each side's ARI against the true labels.
     agreement: float  # The ARI between the sides.
     disputed: int
+    renumbered: bool  # Whether a side's clusters changed numbers to match the other's.
 
 
 def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparison:
@@ -33,9 +34,9 @@ def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparis
     unhurried = _unhurried(sides[0], left, fitter), _unhurried(sides[1], right, fitter)
     # The side with more clusters is renumbered, so that partners share a number and a colour.
     if left.k > right.k:
-        left = left.renumbered(match_labels(left.labels, right.labels, left.k, right.k))
+        left = left.renumbered(ids := partners(left.labels, right.labels, left.k))
     else:
-        right = right.renumbered(_partners(right, left, pair.shared_start))
+        right = right.renumbered(ids := partners(right.labels, left.labels, right.k))
     first, second = score(dataset, left.labels), score(dataset, right.labels)
     return Comparison(
         dataset,
@@ -45,7 +46,14 @@ def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparis
         None if first is None or second is None else (first, second),
         adjusted_rand(left.labels, right.labels),
         int(np.count_nonzero(left.labels != right.labels)),
+        bool((ids != np.arange(len(ids))).any()),
     )
+
+
+def partners(labels: Ints, reference: Ints, k: int) -> Ints:
+    """The numbers for k clusters that dispute the fewest points. On a tie they keep their own."""
+    ids = match_labels(labels, reference, k, k)
+    return ids if np.sum(ids[labels] != reference) < np.sum(labels != reference) else np.arange(k)
 
 
 def fit_pair(
@@ -61,11 +69,16 @@ def fit_pair(
 
 def starting_with(side: Side, leader: Fit, space: Space) -> Side:
     """`side`, fitted in `space`, with its centres at the places where `leader` began."""
-    places = leader.trace.means[0]
-    if space.digest != leader.space.digest:
-        places = space.from_original(leader.space.to_original(places))
+    places = carried(leader.trace.means[0], leader.space, space)
     centres = tuple(map(tuple, places.tolist()))
     return side.changed(k=leader.k, start="placed", centres=centres, branches=())
+
+
+def carried(places: Floats, source: Space, target: Space) -> Floats:
+    """The same places in another space, by way of the original units."""
+    if source.digest == target.digest:
+        return places
+    return target.from_original(source.to_original(places))
 
 
 def labelled(dataset: Dataset) -> Bools:
@@ -88,16 +101,9 @@ def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
     truth, X = dataset.truth, fit.space.X
     if truth is None or len(dataset.truth_names) != fit.k or not labelled(dataset).all():
         return None
-    return float(
-        sum(X[truth == j].var(axis=0).sum() * size for j, size in enumerate(np.bincount(truth)))
-    )
-
-
-def _partners(fit: Fit, reference: Fit, same_start: bool) -> Ints:
-    ids = match_labels(fit.labels, reference.labels, fit.k, reference.k)
-    matched, kept = (np.sum(labels != reference.labels) for labels in (ids[fit.labels], fit.labels))
-    # Centres that start together keep one colour, unless most disputes would be about names alone.
-    return np.arange(fit.k) if same_start and kept <= 2 * matched else ids
+    clusters = [X[truth == j] for j in np.unique(truth)]
+    # Taken about one of its own points, a cluster of equal points adds exactly 0.
+    return float(sum((points - points[0]).var(axis=0).sum() * len(points) for points in clusters))
 
 
 def _unhurried(side: Side, fit: Fit, fitter: Fitter) -> Fit | None:

@@ -1,19 +1,22 @@
 """The scene's comparison: its verdict and its film."""
 
+import numpy as np
 import streamlit as st
 
+from mixviz.data.view import View
 from mixviz.figures.compare.film import comparison_film
 from mixviz.figures.compare.verdict import verdict_of
 from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.figures.film.tables import working_of
-from mixviz.scenes.compare.comparison import Comparison, compare
+from mixviz.scenes.compare.comparison import Comparison, carried, compare
 from mixviz.scenes.compare.sides import Pair, fit_side
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.scene_run import ORIGINS, lifted, named_row
+from mixviz.ui.player.history import Changes, page_history
+from mixviz.ui.player.scene_run import lifted, named_row, origin_of, starting_at
 
 _fit = cached(fit_side, "Fitting")
 
@@ -37,16 +40,28 @@ def play_comparison() -> None:
         fit, (row, name) = comparison().fits[side], named_row(state.dataset(), state.view(), point)
         return working_of(fit.trace, fit.space, film.frames[side], row, name)
 
-    player(film, key="player", explain=explain, on_place=_share_places, places=scene.model.k)
-
-
-def _share_places(gesture: Gesture) -> None:
-    """Centres placed on either plot start both sides."""
-    centres = [lifted(state.view(), place) for place in gesture.places]
-    placed = {"model.start": "placed", "model.centres": centres, "model.k": len(centres)}
-    state.edit(
-        {**placed, "options.right.k": len(centres), "options.shared_start": True, "frame": 0}
+    history = page_history("model", "options.right", "options.shared_start")
+    player(
+        film,
+        key="player",
+        explain=explain,
+        on_place=history.recording(_share_places),
+        places=scene.model.k,
+        on_undo=history.undo,
     )
+
+
+def _share_places(gesture: Gesture) -> Changes:
+    """Centres placed on either plot start both sides."""
+    left, right = _views(Pair.of(state.scene()))
+    view = right if gesture.panel else left
+    places = np.array([lifted(view, place) for place in gesture.places])
+    centres = carried(places, view.space, left.space).tolist()
+    return starting_at(centres) | {"options.right.k": len(centres), "options.shared_start": True}
+
+
+def _views(pair: Pair) -> list[View]:
+    return [state.view(side.model.distance_based) for side in pair.sides]
 
 
 @cached
@@ -61,8 +76,9 @@ def _verdict(data: DataSpec, pair: Pair) -> tuple[str, str]:
 
 @cached
 def _film(data: DataSpec, pair: Pair, overlay: bool) -> PackedFilm:
-    views = [state.view(side.model.distance_based) for side in pair.sides]
-    origins = [ORIGINS[side.model.start] for side in pair.sides]
+    found = _comparison(data, pair)
+    origins = [origin_of(side.model) for side in pair.sides]
     if pair.shared_start:
         origins[1] = "at the same places as on the other side"
-    return pack_film(comparison_film(_comparison(data, pair), views, origins, overlay))
+        origins[1] += ", but take the numbers of the clusters that they end on" * found.renumbered
+    return pack_film(comparison_film(found, _views(pair), origins, overlay))

@@ -1,10 +1,8 @@
 """The run of the scene's own model in the player, with every gesture wired to the scene."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
 
 import numpy as np
-import streamlit as st
 
 from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
@@ -14,10 +12,10 @@ from mixviz.figures.film.parts import Panel, Working
 from mixviz.figures.film.payload import PackedFilm
 from mixviz.figures.film.run import drawn_rows, panel_of
 from mixviz.figures.film.tables import working_of
-from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
 from mixviz.ui.player.component import Gesture, player
+from mixviz.ui.player.history import Changes, page_history
 
 ORIGINS = {
     "random": "at random points of the data",
@@ -27,6 +25,21 @@ ORIGINS = {
     "best": "where the best run found began",
     "placed": "where they were placed",
 }
+
+
+def origin_of(model: ModelSpec) -> str:
+    """The end of the sentence "The 3 centres start …". Those not yet placed start at random."""
+    placed = len(model.centres)
+    if model.start != "placed" or placed == model.k:
+        return ORIGINS[model.start]
+    if not placed:
+        return ORIGINS["random"]
+    by_hand, rest = _numbers(1, placed), _numbers(placed + 1, model.k)
+    return f"where they were placed ({by_hand}) or at random points of the data ({rest})"
+
+
+def _numbers(first: int, last: int) -> str:
+    return f"number {first}" if first == last else f"numbers {first}–{last}"
 
 
 def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: object) -> Panel:
@@ -40,7 +53,7 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
         run.trace,
         state.view(model.distance_based),
         dataset=state.dataset(),
-        origin=ORIGINS[model.start],
+        origin=origin_of(model),
         costly=costly,
         earlier=run.earlier,
         moved=moved,
@@ -63,7 +76,7 @@ def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
 def play_scene(film: PackedFilm) -> None:
     """`film` is the run of the scene's model, with any marks that the page adds."""
     scene = state.scene()
-    history: _History = st.session_state.setdefault("player-history", _History())
+    history = page_history("model")
     player(
         film,
         key="player",
@@ -71,66 +84,30 @@ def play_scene(film: PackedFilm) -> None:
         on_place=history.recording(_place),
         places=scene.model.k,
         on_move=history.recording(_move),
-        on_undo=history.undo if history.current() or scene.model.branches else None,
+        on_undo=history.undo,
     )
 
 
-@dataclass
-class _History:
-    """The model and frame before each gesture, for as long as nothing else changes the scene."""
-
-    steps: list[tuple[ModelSpec, int]] = field(default_factory=list)
-    reached: tuple[DataSpec, ModelSpec] | None = None
-
-    def current(self) -> list[tuple[ModelSpec, int]]:
-        scene = state.scene()
-        if (
-            not self.reached
-            or self.reached[1] != scene.model
-            or not scene.data.same_points(self.reached[0])
-        ):
-            self.steps.clear()
-        return self.steps
-
-    def recording(self, change: Callable[[Gesture], bool]) -> Callable[[Gesture], None]:
-        def recorded(gesture: Gesture) -> None:
-            steps, before = self.current(), state.scene().model
-            if change(gesture):
-                steps[:] = [*steps[-2 * MAX_BRANCHES :], (before, gesture.frame)]
-                self._arrive()
-
-        return recorded
-
-    def undo(self, _: Gesture) -> None:
-        branches = state.scene().model.branches
-        if self.current():
-            model, frame = self.steps.pop()
-            state.edit({"model": model, "frame": frame})
-        elif branches:
-            state.edit({"model.branches": branches[:-1], "frame": 2 * branches[-1].iteration})
-        self._arrive()
-
-    def _arrive(self) -> None:
-        self.reached = state.scene().data, state.scene().model
-
-
-def _place(gesture: Gesture) -> bool:
-    view = state.view()
-    centres = [lifted(view, place) for place in gesture.places]
+def starting_at(centres: Sequence[Sequence[float]]) -> Changes:
+    """The changes that start the scene's model from these centres."""
     changes = {"start": "placed", "centres": centres, "k": len(centres), "branches": ()}
-    return state.edit({f"model.{name}": value for name, value in changes.items()} | {"frame": 0})
+    return {f"model.{name}": value for name, value in changes.items()} | {"frame": 0}
 
 
-def _move(gesture: Gesture) -> bool:
+def _place(gesture: Gesture) -> Changes:
+    return starting_at([lifted(state.view(), place) for place in gesture.places])
+
+
+def _move(gesture: Gesture) -> Changes:
     model, trace = state.scene().model, state.run().trace
     if len(model.branches) == MAX_BRANCHES:
         raise InputError(f"A run can branch {MAX_BRANCHES} times. Undo a move to make another.")
     if gesture.cluster >= model.k or len(gesture.places) != 1:
-        return False
+        return {}
     iteration = min(gesture.frame // 2, len(trace) - 1)
     position = lifted(state.view(), gesture.places[0], trace.means[iteration, gesture.cluster])
     branch = Branch(iteration=iteration, component=gesture.cluster, position=position)
-    return state.edit({"model.branches": [*model.branches, branch], "frame": 2 * iteration})
+    return {"model.branches": [*model.branches, branch], "frame": 2 * iteration}
 
 
 def lifted(

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 import pytest
@@ -11,9 +12,10 @@ from mixviz.data.view import View
 from mixviz.figures.compare.film import comparison_film
 from mixviz.figures.compare.tables import confusion_html, confusion_tables
 from mixviz.figures.compare.verdict import ari, verdict_of
-from mixviz.figures.film.marks import HIDDEN, Rings
+from mixviz.figures.film.marks import HIDDEN, Points, Rings
 from mixviz.figures.film.payload import pack_film
 from mixviz.figures.film.run import BUDGET
+from mixviz.figures.film.tables import working_of
 from tests.comparisons import both, compared
 
 
@@ -37,10 +39,37 @@ def test_the_rings_and_scores_of_every_frame_follow_both_runs():
                 for fit in found.fits
                 for t in [min((frame - 1) // 2, len(fit.trace) - 1)]
             ]
-            assert (rings.chosen[rings.at[slot]] == (labels[0] != labels[1])).all()
+            ringed = rings.chosen[rings.at[slot]]
+            options = [np.array(ids)[labels[1]] != labels[0] for ids in permutations(range(3))]
+            assert ringed.sum() == min(map(np.sum, options))
+            assert any((ringed == option).all() for option in options)
             if frame < 2 * len(found.fits[side].trace) - 1:
                 value = adjusted_rand_score(found.dataset.truth, labels[side])
                 assert panel.captions[slot].sentence.startswith(f"ARI {ari(value)} so far")
+
+
+@pytest.mark.parametrize(
+    ("preset", "changes"),
+    [
+        *((preset, {}) for preset in ("best", "early", "shared", "tied", "epsilon")),
+        ("shared", {"options.right.max_iter": 1}),
+        ("shared", {"data.source": "overlapping", "model.method": "gmm", **both("k", 5)}),
+    ],
+)
+def test_a_points_arithmetic_gives_its_colour_in_every_frame_of_both_sides(preset, changes):
+    found = compared(preset, changes)
+    film = film_of(found)
+    for fit, panel, frames in zip(found.fits, film.panels, pack_film(film).frames, strict=True):
+        points = next(mark for mark in panel.plot.marks if isinstance(mark, Points))
+        table = working_of(fit.trace, fit.space, frames, 7, "").table
+        for slot in range(1, len(panel.frames)):
+            worked, state = [row[-1] for row in table.cells[table.at[slot]]], points.at[slot]
+            if fit.trace.family.hard:
+                assert worked[points.labels[state, 0, 7]] == "← nearest"
+            else:
+                assert max(worked) == pytest.approx(
+                    points.shares[state, :, 7].max() / 255, abs=3e-3
+                )
 
 
 def test_each_side_has_its_boundaries_and_on_request_the_others():

@@ -115,6 +115,48 @@ def test_a_points_arithmetic_is_weight_times_density_normalised():
     )
 
 
+def test_a_points_arithmetic_says_when_it_uses_the_previous_centres():
+    panel, trace, view = filmed("blobs")
+    working, centres = working_of(trace, view.space, panel.frames, 5, ""), mark(panel, Centres)
+    for slot in range(5):
+        shown = cdist(view.points[5:6], centres.xy[centres.at[slot]])[0]
+        worked = [row[0] for row in working.table.cells[working.table.at[slot]]]
+        assert ("previous centres" in working.notes[slot]) != np.allclose(worked, shown)
+
+
+@pytest.mark.parametrize("unit", [1e-20, 1])
+def test_a_j_of_zero_is_written_and_drawn_as_zero(unit):
+    places = np.array([[0.1, 0.7], [0.3, 0.2], [0.9, 0.6]]) * unit
+    panel, trace, view = filmed(np.repeat(places, 70, axis=0), start="farthest")
+    assert trace.objective[-1] > 0
+    assert {caption.readout for caption in panel.captions} == {"0"}
+    assert not any("e−" in caption.sentence for caption in panel.captions)
+    assert not any(panel.chart.figure["data"][-1]["y"])
+    for row in (0, 70, 140):
+        assert "adds 0 to J" in working_of(trace, view.space, panel.frames, row, "").sentences[-1]
+
+
+@pytest.mark.parametrize(("method", "unit"), [("gmm", 1), ("kmeans", 1), ("kmeans", 1e-20)])
+def test_a_run_that_starts_at_its_end_is_drawn_level(method, unit):
+    X = (np.random.default_rng(0).normal(size=(60, 2)) + np.arange(60)[:, None] % 2 * 30) * unit
+    ends = tuple((X[j::2].mean(axis=0)).tolist() for j in (0, 1))
+    start = {"start": "kmeans"} if method == "gmm" else {"start": "placed", "centres": ends}
+    panel, trace, _ = filmed(X, method=method, k=2, **start)
+    (value,) = set(panel.chart.figure["data"][-1]["y"])
+    low, high = panel.chart.figure["layout"]["yaxis"]["range"]
+    assert low < value == trace.objective[-1] < high
+    assert 1e-4 < (high - low) / abs(value) < 0.1
+    assert not any(word in c.sentence for c in panel.captions for word in ("falls", "rises"))
+
+
+def test_the_floor_is_told_as_a_safeguard_and_not_as_an_alert():
+    panel, trace, _ = filmed("repeated", method="gmm")
+    event = next(event for event in trace.events if event.kind == "floor")
+    caption = panel.captions[panel.frames.tolist().index(2 * event.iteration)]
+    assert event.message in caption.sentence and not caption.alert
+    assert mark(panel, Callout).tone == "note"
+
+
 def test_a_density_too_small_for_a_float_is_still_written():
     X = np.random.default_rng(0).normal(size=(40, 2)) + 100 * (np.arange(40) % 2)[:, None]
     panel, trace, view = filmed(X, method="gmm", k=2, start="kmeans")

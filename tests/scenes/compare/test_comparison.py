@@ -56,20 +56,22 @@ def test_clusters_are_numbered_so_that_fewest_points_are_disputed(left, right):
         {"model.start": "best", "options.right.k": 7},
     ],
 )
-def test_a_shared_start_is_the_same_places_in_the_same_colours(changes):
-    fits = compared("shared", changes).fits
-    left, right = (fit.space.to_original(fit.trace.means[0]) for fit in fits)
-    assert np.allclose(left, right)
+def test_a_shared_start_is_the_same_places(changes):
+    found = compared("shared", changes)
+    left, right = (fit.space.to_original(fit.trace.means[0]) for fit in found.fits)
+    assert np.allclose(np.sort(left, axis=0), np.sort(right, axis=0))
+    assert np.allclose(left, right) != found.renumbered
     if changes.get("data.standardise"):
-        assert not np.allclose(fits[0].trace.means[0], fits[1].trace.means[0])
+        assert not np.allclose(*(np.sort(fit.trace.means[0], axis=0) for fit in found.fits))
 
 
-def test_centres_that_trade_places_are_not_a_dispute():
-    changes = {"data.source": "blobs"}
-    runs = [compared("shared", changes | both("seed", seed)) for seed in range(40)]
-    alike = [found for found in runs if found.agreement == 1]
-    traded = [f for f in alike if not np.allclose(*(fit.trace.means[0] for fit in f.fits))]
-    assert traded and all(found.disputed == 0 for found in alike)
+@pytest.mark.parametrize("source", ["elongated", "blobs"])
+def test_the_disputes_depend_on_the_clusterings_and_not_on_the_start(source):
+    runs = [compared("shared", {"data.source": source} | both("seed", seed)) for seed in range(20)]
+    for found in runs:
+        a, b = (fit.labels for fit in found.fits)
+        assert found.disputed == min(np.sum(np.array(p)[a] != b) for p in permutations(range(3)))
+    assert any(found.renumbered for found in runs)
 
 
 @pytest.mark.parametrize("source", ["elongated", "penguins", "three-peaks"])

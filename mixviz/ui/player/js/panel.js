@@ -24,7 +24,7 @@ export class PanelView {
     this.caption = el("div.caption", {}, heading, words, part("div.formula"));
     const close = button("close", "Close the arithmetic", () => this.choose(-1));
     const head = el("div.working-head", {}, part("strong.subject"), close);
-    this.workings = el("div.working", { hidden: "" }, head, this.sums.node, part("p.verdict"));
+    this.workings = el("div.working", { hidden: "" }, head, part("p.proviso"), this.sums.node, part("p.verdict"));
     this.main = el("div.main", {}, part("h3.title"), this.plot.node, part("p.notes"));
     this.side = el("div.side", {}, this.caption, this.chart.node, this.table.node, this.workings);
     this.node = el("section.panel", {}, this.main, this.side);
@@ -106,6 +106,7 @@ export class PanelView {
     if (working) {
       this.sums.show(slot);
       this.verdict.textContent = working.sentences[stateAt(working.table, slot)] ?? "";
+      this.proviso.textContent = working.notes[slot];
     }
   }
 
