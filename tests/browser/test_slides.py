@@ -1,5 +1,6 @@
 """The four exports, downloaded from real pages and opened again."""
 
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -72,6 +73,43 @@ def test_a_frame_keeps_its_words_points_layers_and_zoom(app):
     assert app.page.locator(".mv-player").count() == 1
 
 
+def whole_texts(svg):
+    """The pieces of text that no clip cuts."""
+    texts = svg.findall("./{*}text")
+    assert all(float(node.get("y")) < 720 for node in texts)
+    return [node.text for node in texts]
+
+
+def test_a_slide_holds_every_row_column_and_bar_of_a_table_that_scrolls(app):
+    changes = {"model.method": "gmm", "model.k": 16, "model.max_iter": 1, "frame": 1}
+    screen = Screen(app.open(changes=changes))
+    for table in ("side > .mv-table", "working"):
+        if table == "working":
+            screen.explain()
+        svg, cells = drawing(screen), screen.part(table).locator("tbody :is(th, td)")
+        assert "|".join(cells.all_text_contents()) in "|".join(whole_texts(svg))
+        shares = np.array(screen.part(table).locator(".mv-barred").all_text_contents(), float)
+        bars = svg.findall("./{*}rect[@fill-opacity='0.35']")
+        assert [bar.get("fill") for bar in bars] == theme.colours(16)
+        widths = np.array([float(bar.get("width")) for bar in bars])
+        assert widths.max() > 2
+        assert widths / widths.sum() == pytest.approx(shares, abs=0.005)
+
+
+def test_the_verdict_and_a_points_arithmetic_go_into_a_slide_and_an_offline_page(visitor, tmp_path):
+    app = visitor().open("compare", {"data.n": 60})
+    screen = Screen(app)
+    verdict = app.widget("verdict").locator("p").all_text_contents()
+    arithmetic = screen.explain().locator(".mv-verdict").text_content()
+    screen.export("HTML").save_as(tmp_path / "run.html")
+    reader = visitor(offline=True)
+    reader.page.goto((tmp_path / "run.html").as_uri())
+    expect(reader.page.locator("header p")).to_have_text(verdict)
+    for one in (screen, Screen(reader)):
+        said = "".join(whole_texts(drawing(one))).replace(" ", "")
+        assert all(text.replace(" ", "") in said for text in (*verdict, arithmetic))
+
+
 def test_a_gif_runs_from_the_start_to_the_last_frame(app):
     screen = Screen(app.open(changes={"model.max_iter": 2, "frame": -1}))
     last = int(screen.root.get_attribute("data-last"))
@@ -89,6 +127,10 @@ def test_a_gif_runs_from_the_start_to_the_last_frame(app):
     screen.at_frame(last)
 
 
+def _answer(answer, route, _request=None):
+    route.fulfill(**answer)
+
+
 def test_a_failed_or_cancelled_gif_leaves_the_player_as_it_was(app):
     screen = Screen(app.open(changes={"model.max_iter": 1, "frame": 2}))
     app.page.route("**/player.gif", lambda route: route.fulfill(body="GIF", status=200), times=1)
@@ -100,10 +142,17 @@ def test_a_failed_or_cancelled_gif_leaves_the_player_as_it_was(app):
     )
     expect(screen.button("GIF")).to_be_visible()
     app.page.unroute("**/player.gif")
-    app.page.route("**/player.gif", lambda route: route.fulfill(body="Too much.", status=400))
-    screen.button("GIF").click()
-    expect(screen.part("failure")).to_have_text("The export failed. Too much.")
-    assert "400" in app.faults.pop()
+    for answer, said in [
+        ({"status": 400, "body": "Too much.", "content_type": "text/plain"}, "failed. Too much."),
+        ({"status": 413}, "larger than a proxy"),
+        ({"status": 502}, "could not reach mixviz"),
+        ({"status": 400, "body": "<h1>Bad</h1>", "content_type": "text/html"}, "(HTTP 400)"),
+    ]:
+        app.page.route("**/player.gif", partial(_answer, answer), times=1)
+        screen.button("GIF").click()
+        expect(screen.part("failure")).to_contain_text(said)
+        expect(screen.part("failure")).not_to_contain_text("Reload")
+        assert str(answer["status"]) in app.faults.pop()
     assert not downloads
     app.page.keyboard.press("Escape")
     expect(screen.part("menu")).to_be_hidden()
@@ -111,7 +160,7 @@ def test_a_failed_or_cancelled_gif_leaves_the_player_as_it_was(app):
 
 
 def test_the_server_makes_gifs_only_of_the_players_pictures(app):
-    address = app.url + assets.url("player.gif")
+    address = f"{app.url}/{assets.url('player.gif')}"
     for kind, message in [("text/plain", "Only"), ("application/x-mixviz-pictures", "damaged")]:
         answer = app.page.request.post(address, data=b"words", headers={"Content-Type": kind})
         assert answer.status == 400
@@ -171,8 +220,9 @@ def test_an_upload_plays_offline_with_its_names_as_text(visitor, tmp_path):
         ("compare", None, 2, "Log-likelihood"),
         ("hierarchy", None, 1, "height"),
         ("families", {"options.topic": "digits", "options.k": 3}, 0, "%"),
+        ("minima", {"options.section": "replay"}, 1, "J"),
     ],
-    ids=["one column", "projection", "two panels", "dendrogram", "tiles"],
+    ids=["one column", "projection", "two panels", "dendrogram", "tiles", "replay"],
 )
 def test_every_kind_of_film_becomes_vectors(app, page, changes, plots, said):
     screen = Screen(app.open(page, changes))
@@ -181,4 +231,5 @@ def test_every_kind_of_film_becomes_vectors(app, page, changes, plots, said):
     assert all(one in words(svg) for one in screen.part("sentence").all_text_contents())
     assert len(svg.findall(".//{*}g[@class='dots']")) == plots
     assert len(dots(svg) if plots else svg.findall(".//{*}g[@shape-rendering]/*")) > 60
+    assert (svg.get("width"), svg.get("height")) == ("1280", "720")
     assert "NaN" not in ElementTree.tostring(svg, encoding="unicode")

@@ -1,6 +1,7 @@
 // The pictures of a GIF: which frames they show, and for how long.
 
 import { stateAt } from "../js/unpack.js";
+import { shrinkTable } from "./fit.js";
 import { itemsOf } from "./layout.js";
 import { Raster } from "./raster.js";
 
@@ -62,6 +63,7 @@ export async function shoot(slide, progress, signal) {
   for (const [index, position] of positions.entries()) {
     signal.throwIfAborted();
     await slide.cutTo(position);
+    slide.panels.forEach(shrinkTable);
     const items = itemsOf(slide.root);
     const { interval } = slide.transport;
     const gliding = plots.length && points <= MOST_GLIDING_POINTS && index && index <= GLIDING_STEPS;

@@ -2,8 +2,10 @@
 
 import { shoot } from "./animation.js";
 import { penOf } from "./raster.js";
+import { request } from "./request.js";
 import { withSlide } from "./slide.js";
 import { imageOf, svgOf } from "./vector.js";
+import { readVerdict } from "./verdict.js";
 
 const PNG_SCALE = 2;
 
@@ -34,7 +36,7 @@ export const gif = (address) => ({
   async make(player, { progress, signal }) {
     const parts = await withSlide(player, (slide) => shoot(slide, (share) => progress(0.8 * share), signal));
     const body = new Blob(parts, { type: "application/x-mixviz-pictures" });
-    return (await ask(address, { method: "POST", body, signal })).blob();
+    return (await request(address, { method: "POST", body, signal })).blob();
   },
 });
 
@@ -45,18 +47,12 @@ export const html = (address, bytes) => ({
   async make(player, { signal }) {
     // As a data address, nothing in the film can be read as markup.
     const film = dataAddress(new Blob([bytes()]));
-    const view = dataAddress(new Blob([JSON.stringify(player.view())]));
-    const page = await (await ask(address, { signal })).text();
+    const view = dataAddress(new Blob([JSON.stringify({ ...player.view(), verdict: readVerdict() })]));
+    const page = await (await request(address, { signal })).text();
     const [head, middle, tail] = page.split(/@@FILM@@|@@VIEW@@/);
     return new Blob([head, await film, middle, await view, tail], { type: "text/html" });
   },
 });
-
-async function ask(address, options) {
-  const response = await fetch(address, options).catch(() => null);
-  if (response?.ok) return response;
-  throw new Error(response?.status === 400 ? await response.text() : "The server did not answer. Reload the page.");
-}
 
 function dataAddress(blob) {
   return new Promise((resolve) => {

@@ -5,6 +5,7 @@ import { Player } from "../js/core.js";
 import { unpack } from "../js/unpack.js";
 import { PNG, SVG } from "./formats.js";
 import { ExportMenu } from "./menu.js";
+import { verdictElement } from "./verdict.js";
 
 const main = document.querySelector("main");
 const [bytes, view] = await Promise.all([
@@ -15,6 +16,7 @@ const film = await unpack(new Uint8Array(bytes));
 // No server can draw a costly layer that was off.
 for (const panel of film.panels) panel.layers = panel.layers.filter(({ id, costly }) => !costly || view.layers[id]);
 
+main.append(verdictElement(view.verdict));
 const player = new Player(main, { Plotly, themed });
 new ExportMenu(player, [PNG, SVG]);
 await player.load(film, view);

@@ -22,8 +22,8 @@ _turn = asyncio.Lock()
 
 def routes() -> list[Route]:
     return [
-        Route(assets.url("player.html"), lambda _: HTMLResponse(offline_page())),
-        Route(assets.url("player.gif"), _gif, methods=["POST"]),
+        Route(assets.route_path(assets.url("player.html")), lambda _: HTMLResponse(offline_page())),
+        Route(assets.route_path(assets.url("player.gif")), _gif, methods=["POST"]),
     ]
 
 

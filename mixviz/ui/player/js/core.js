@@ -47,7 +47,7 @@ export class Player {
   }
 
   // Shows a film. Without `frame` the player stays where it is; −1 is the last frame.
-  async load(film, { frame = this.frame ?? 0, layers = {}, cameras = [], offers = {}, working = null } = {}) {
+  async load(film, { frame = this.frame ?? 0, layers = {}, cameras = [], workings = [], offers = {}, working = null } = {}) {
     const moving = frame !== this.frame;
     if (film !== this.film) this.mount(film);
     if (moving) this.transport.pause();
@@ -61,6 +61,7 @@ export class Player {
       panel.goTo(this.frame);
       panel.from = panel.slot;
       Object.assign(panel.plot.camera, cameras[panel.index]);
+      Object.assign(panel, workings[panel.index]);
     }
     await this.layOut();
   }
@@ -68,7 +69,8 @@ export class Player {
   // What `load` needs to show the same again.
   view() {
     const cameras = this.panels.map(({ plot }) => plot.camera.aim);
-    return { frame: this.frame, layers: this.layerStates(), cameras };
+    const workings = this.panels.map(({ chosen, working }) => ({ chosen, working }));
+    return { frame: this.frame, layers: this.layerStates(), cameras, workings };
   }
 
   mount(film) {

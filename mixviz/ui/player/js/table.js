@@ -41,7 +41,7 @@ export class TableView {
         const words = typeof value === "string";
         cell.textContent = words ? value : number(value, decimals);
         cell.className = words ? "mv-words" : bar ? "mv-barred" : "";
-        if (bar) cell.style.cssText = `--share:${value || 0};--colour:${look.colour(row)}`;
+        if (bar) cell.prepend(el("i", { style: `width:${100 * (value || 0)}%;background:${look.colour(row)}` }));
       });
     });
   }
