@@ -116,6 +116,8 @@ def test_the_shorter_run_explains_a_point_and_a_placing_is_undone(app):
 
     after(app, place)
     expect(screen.part("sentence").first).to_contain_text("The 2 centres start where they were")
+    app.page.reload()
+    app.idle()
     after(app, screen.button("Undo").click)
     expect(screen.root).to_have_attribute("data-run", opening)
     screen.at_frame(2)

@@ -17,6 +17,7 @@ EVENT_LABELS = {
     Kind.STARVED: "no points left",
     Kind.FLOOR: "held by the floor",
     Kind.RESTART: "collapsed: restarted",
+    Kind.SPLIT: "collapsed: restarted by a split",
     Kind.COLLAPSE: "collapsed",
 }
 

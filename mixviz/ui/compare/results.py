@@ -15,7 +15,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.history import Changes, page_history
+from mixviz.ui.player.history import Changes, History
 from mixviz.ui.player.scene_run import lifted, named_row, origin_of, starting_at
 
 _fit = cached(fit_side, "Fitting")
@@ -40,7 +40,7 @@ def play_comparison() -> None:
         fit, (row, name) = comparison().fits[side], named_row(state.dataset(), state.view(), point)
         return working_of(fit.trace, fit.space, film.frames[side], row, name)
 
-    history = page_history("model", "options.right", "options.shared_start")
+    history = History(paths=("model", "options.right", "options.shared_start"))
     player(
         film,
         key="player",

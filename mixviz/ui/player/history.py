@@ -1,28 +1,24 @@
 """Undo for the gestures that change a scene."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-import streamlit as st
-
-from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_BRANCHES
 from mixviz.ui import state
 from mixviz.ui.player.component import Gesture, Handler
+from mixviz.ui.session import session
 
 Changes = dict[str, Any]
 
 _MOST_STEPS = 2 * MAX_BRANCHES
 
 
-@dataclass
+@dataclass(frozen=True)
 class History:
     """The values at `paths` before each gesture, for as long as nothing else changes them."""
 
-    paths: tuple[str, ...]
-    steps: list[Changes] = field(default_factory=list)
-    reached: tuple[DataSpec, Changes] | None = None
+    paths: tuple[str, ...]  # All that the page's gestures change, apart from the frame.
 
     def recording(self, changes_of: Callable[[Gesture], Changes]) -> Handler:
         """A handler that makes a gesture's changes, so that they can be undone."""
@@ -49,19 +45,15 @@ class History:
     def _values(self) -> Changes:
         return {path: state.scene().get(path) for path in self.paths}
 
+    @property
+    def _key(self) -> str:
+        return f"undo-{state.scene().page}"
+
     def _current(self) -> list[Changes]:
-        if not self.reached:
+        if self._key not in session().memory:
             return []
-        data, values = self.reached
-        return (
-            self.steps if values == self._values() and state.scene().data.same_points(data) else []
-        )
+        steps, data, values = session().memory[self._key]
+        return steps if values == self._values() and state.scene().data.same_points(data) else []
 
     def _keep(self, steps: list[Changes]) -> None:
-        self.steps, self.reached = steps, (state.scene().data, self._values())
-
-
-def page_history(*paths: str) -> History:
-    """This page's history. `paths` are all that its gestures change, apart from the frame."""
-    history: History = st.session_state.setdefault(f"undo-{state.scene().page}", History(paths))
-    return history
+        session().memory[self._key] = steps, state.scene().data, self._values()

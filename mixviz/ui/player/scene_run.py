@@ -15,7 +15,7 @@ from mixviz.figures.film.tables import working_of
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.history import Changes, page_history
+from mixviz.ui.player.history import Changes, History
 
 ORIGINS = {
     "random": "at random points of the data",
@@ -76,7 +76,7 @@ def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
 def play_scene(film: PackedFilm) -> None:
     """`film` is the run of the scene's model, with any marks that the page adds."""
     scene = state.scene()
-    history = page_history("model")
+    history = History(paths=("model",))
     player(
         film,
         key="player",

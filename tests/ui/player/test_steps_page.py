@@ -16,7 +16,7 @@ def test_the_page_shows_a_player(open_page, source, method):
     changes = {"data.source": source, "model.method": method, "options.contours": True}
     page = open_page("steps", changes)
     assert not page.error
-    assert len(page.get("bidi_component")) == 1
+    assert "player" in [component.key for component in page.get("bidi_component")]
 
 
 @pytest.mark.parametrize(
