@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mixviz.analysis.choosing.advice import advise
+from mixviz.analysis.choosing.advice import advise, criterion
 from mixviz.figures.choosing import scores_figure
 from mixviz.figures.chosen import close_up
 from mixviz.scenes.model_spec import COVARIANCES
@@ -30,7 +30,8 @@ GAPS = "A gap in a line is a fit with a collapsed or spurious component, which c
 
 def show(click: Click) -> None:
     if click.custom:
-        state.edit({"options.covariance": click.custom[0] or None, "options.k": click.custom[1]})
+        covariance, k = click.custom
+        state.edit({"options.k": k} | ({"options.covariance": covariance} if covariance else {}))
 
 
 controls.data_controls()
@@ -45,11 +46,13 @@ stray_notice()
 verdict = verdict_place()
 sweeps = choosing.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
 advice = advise(sweeps)
-name = options.covariance if options.covariance in sweeps else advice.model
+name = options.covariance or advice.model
+if name not in sweeps:
+    name = next(iter(sweeps))
 swept = sweeps[name]
 k = options.k if options.k in swept.traces else advice.k
 trace = swept.traces[k]
-ids = choosing.colours_of(view.space, trace, sweeps[advice.model].traces[advice.k])
+ids = choosing.numbers_of(view.space, swept, k)
 
 verdict.markdown(f"**{advice.headline}** {advice.reasons}")
 curves, picture = st.columns([11, 9], gap="medium")
@@ -61,7 +64,8 @@ with curves:
         label_visibility="collapsed",
         width="content",
     )
-    figure = scores_figure(sweeps, SCORES[method][options.scores], (name, k), COVARIANCES)
+    scores = [criterion(sweeps, score) for score in SCORES[method][options.scores]]
+    figure = scores_figure(sweeps, scores, (name, k), COVARIANCES)
     chart(
         figure,
         key="scores",
@@ -83,19 +87,21 @@ with picture:
                 label_visibility="collapsed",
                 width=110,
             )
-        shown = choosing.best_found(scene.model, name, k)
+        shown = choosing.swept_fit(scene.model, name, k, options.largest)
         st.button("Open in player", "replay", on_click=state.open_in_player, args=(shown,))
         st.button(
             "Label the rows", "label", on_click=choosing.label_rows, args=(shown,), type="primary"
         )
     figure = cached(close_up)(view, trace, ids, sweeps[advice.model].remote.rows)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
+    if remarks := choosing.remarks_on(swept, name, k, options):
+        st.caption(remarks)
 
 gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())
 fit_notes([trace.family], [*swept.notes, GAPS] if gaps else swept.notes)
 
 if name:
-    choosing.explain_mixture(swept, k, len(view.space.X))
+    choosing.explain_mixture(swept, k, len(view.space.X), criterion(sweeps, "bic") != "bic")
 else:
     choosing.explain_partition(swept, k, view.space, ids)
 table = st.expander("All the scores", key="table", on_change="rerun")

@@ -1,7 +1,9 @@
 """Choosing the number of clusters."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import pandas as pd
@@ -12,6 +14,8 @@ from mixviz.analysis.choosing.held_out import with_held_out
 from mixviz.analysis.choosing.recipe import Recipe
 from mixviz.analysis.choosing.sweep import sweep
 from mixviz.api.base import Estimator, whole
+from mixviz.arrays import Floats
+from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 
 
@@ -24,6 +28,12 @@ class Selection:
     table: pd.DataFrame
     notes: tuple[str, ...]
     best_estimator: Any
+    _fit_at: Callable[[int], Any] = field(repr=False)
+
+    @cached_property
+    def estimators(self) -> dict[int, Any]:
+        """For each K, the fit that its row of `table` scores."""
+        return {k: self._fit_at(k) for k in self.table["k"].tolist()}
 
 
 def select_k(
@@ -31,8 +41,9 @@ def select_k(
 ) -> Selection:
     """Fit a copy of `estimator` at each K, and recommend one.
 
-    Mixtures are ranked by BIC; a fit with a collapsed or spurious component has none. With
-    `folds` of 2 or more they also get a cross-validated log-likelihood, `held_out`.
+    Mixtures are ranked by `adjusted_bic`, which is `bic` unless values are rounded, clipped or
+    repeated; a fit with a collapsed or spurious component has none. With `folds` of 2 or more
+    they also get a cross-validated log-likelihood, `held_out`.
     """
     if not isinstance(estimator, Estimator) or not estimator.comparable_across_k:
         raise InputError("select_k takes a mixviz KMeans, GaussianMixture or Mixture.")
@@ -41,7 +52,7 @@ def select_k(
     chosen = clone(estimator)
     X = chosen.read(X)
     family, _, start, rules = chosen.plan(X)
-    if not isinstance(start, str):
+    if not (isinstance(start, str) or callable(start)):
         raise InputError("A start given as numbers suits one K only. Name a start instead.")
     recipe = Recipe(family, rules, start, chosen.seed(), chosen.restarts())
     swept = sweep(recipe, X, ks)
@@ -51,7 +62,14 @@ def select_k(
         swept = with_held_out(swept, recipe, X, whole("folds", folds, 2))
 
     advice = advise({"": swept})
-    chosen.set_params(**{"n_clusters" if family.hard else "n_components": advice.k})
-    chosen.adopt(X, swept.traces[advice.k])
-    notes = (*getattr(chosen, "notes_", ()), *swept.notes)
-    return Selection(advice.k, advice.sentence, pd.DataFrame(swept.columns), notes, chosen)
+    fit_at = partial(_adopted, chosen, X, swept.traces)
+    best = fit_at(advice.k)
+    notes = (*getattr(best, "notes_", ()), *swept.notes)
+    return Selection(advice.k, advice.sentence, pd.DataFrame(swept.columns), notes, best, fit_at)
+
+
+def _adopted(estimator: Estimator, X: Floats, traces: dict[int, Trace], k: int) -> Any:
+    size = "n_clusters" if traces[k].family.hard else "n_components"
+    fitted = copy(estimator).set_params(**{size: k})
+    fitted.adopt(X, traces[k])
+    return fitted

@@ -82,7 +82,7 @@ def scores_figure(
 
 def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats], dict[str, Any]]:
     """Where each sweep's values are drawn, and the ticks that give their true values."""
-    values = {model: swept.columns[score] for model, swept in sweeps.items()}
+    values = {model: swept.ranked(score) for model, swept in sweeps.items()}
     known = np.concatenate(list(values.values()))
     known = known[np.isfinite(known)]
     if score == "inertia" and sweeps[""].remote.spent.any() and 0 < 100 * known.min() < known.max():
@@ -91,9 +91,9 @@ def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats]
         powers = powers[:: 1 + len(powers) // 7]
         axis = {"tickvals": powers, "ticktext": [f"{10**power:g}" for power in powers]}
         return {"": np.log10(values[""])}, axis
-    if score not in _STRETCHED or not len(known):
+    if not (unit := _stretch(score)) or not len(known):
         return values, {"nticks": 5}
-    unit, sign = _STRETCHED[score], 1 if score in LOWER_IS_BETTER else -1
+    sign = 1 if score in LOWER_IS_BETTER else -1
     best = sign * (sign * known).min()
     decimals = 0 if unit > 1 else 2
     ticks = np.round(best + sign * unit * np.array([0, *2.5 * 10.0 ** np.arange(12)]), decimals)
@@ -102,6 +102,10 @@ def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats]
         "ticktext": [f"{tick:,.{decimals}f}".replace("-", "−") for tick in ticks],
     }
     return {model: np.arcsinh((column - best) / unit) for model, column in values.items()}, axis
+
+
+def _stretch(score: str) -> float | None:
+    return _STRETCHED.get(score.removeprefix("adjusted_"))
 
 
 def _winner(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
@@ -146,7 +150,7 @@ def _panel_title(score: str) -> str:
     if score == "inertia":
         return "<b>J</b> · look for the knee"
     direction = "lower" if score in LOWER_IS_BETTER else "higher"
-    stretch = " · stretched near the best" * (score in _STRETCHED)
+    stretch = " · stretched near the best" * bool(_stretch(score))
     return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"
 
 

@@ -31,10 +31,11 @@ def close_up(view: View, trace: Trace, ids: Ints, remote: Ints) -> go.Figure:
     return figure
 
 
-def makeup_figure(swept: Sweep, n: int) -> go.Figure:
+def makeup_figure(swept: Sweep, n: int, adjusted: bool = False) -> go.Figure:
     """BIC as misfit plus penalty, each measured from its lowest so that both can be seen."""
-    misfit, parameters = -2 * swept.columns["log_likelihood"], swept.columns["parameters"]
-    sound = swept.columns["sound"] | ~swept.columns["sound"].any()
+    misfit = -2 * swept.columns["adjusted_" * adjusted + "log_likelihood"]
+    parameters, sound = swept.columns["parameters"], swept.eligible
+    term = "−2 × adjusted ℓ" if adjusted else "−2ℓ"
     ks, misfit, parameters = np.array(swept.ks)[sound], misfit[sound], parameters[sound]
     penalty = go.Bar(
         x=ks,
@@ -47,17 +48,17 @@ def makeup_figure(swept: Sweep, n: int) -> go.Figure:
     rest = go.Bar(
         x=ks,
         y=misfit - misfit.min(),
-        name=f"Misfit: −2ℓ above {misfit.min():,.0f}",
+        name=f"Misfit: {term} above {misfit.min():,.0f}",
         marker_color=theme.translucent(theme.MUTED, 0.5),
         customdata=misfit,
-        hovertemplate="−2ℓ = %{customdata:,.1f}<extra></extra>",
+        hovertemplate=term + " = %{customdata:,.1f}<extra></extra>",
     )
     ticks = {
         "tickvals": ks,
         "ticktext": [f"{k}<br>p = {p}" for k, p in zip(ks, parameters, strict=True)],
     }
     xaxis = {"title": "K, and its number of parameters", **(ticks if len(ks) < 13 else {})}
-    yaxis = {"title": "Part of BIC (lower is better)"}
+    yaxis = {"title": f"Part of {'adjusted ' * adjusted}BIC (lower is better)"}
     return theme.figure(
         penalty, rest, barmode="stack", xaxis=xaxis, yaxis=yaxis, legend={"traceorder": "normal"}
     )

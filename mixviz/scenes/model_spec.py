@@ -57,7 +57,11 @@ class Branch(Frozen):
 
 
 class ModelSpec(Frozen):
-    """Positions are in the space of the fit. K-means ignores covariance, remedy and tol."""
+    """Positions are in the space of the fit. K-means ignores covariance, remedy and tol.
+
+    With `sweep`, the start "best" takes its fit from a sweep over K = 1 to `sweep`. There each
+    K's effort depends on the others, so a search for one K alone may end elsewhere.
+    """
 
     method: Method = "kmeans"
     k: int = Field(3, ge=1, le=MAX_K)
@@ -69,6 +73,7 @@ class ModelSpec(Frozen):
     tol: float = Field(1e-8, ge=0, le=1)
     max_iter: int = Field(1_000, ge=1, le=MAX_ITERATIONS)
     branches: tuple[Branch, ...] = Field((), max_length=MAX_BRANCHES)
+    sweep: int | None = Field(None, ge=1, le=MAX_K)
 
     @property
     def distance_based(self) -> bool:
@@ -84,12 +89,24 @@ class ModelSpec(Frozen):
     def positions(self) -> tuple[tuple[float, ...], ...]:
         return (*self.centres, *(branch.position for branch in self.branches))
 
+    @property
+    def swept_ks(self) -> range | None:
+        """The K of the sweep that the fit is taken from, if there is one."""
+        ks = range(1, (self.sweep or 0) + 1)
+        return ks if self.start == "best" and self.k in ks else None
+
+    @property
+    def for_sweep(self) -> Self:
+        """What all the fits of its sweep have in common."""
+        return self.model_copy(update={"k": 1, "branches": ()})
+
     def work(self, n: int, d: int) -> float:
         """The most arithmetic that this run can order, in multiply-adds."""
         rows = n * self.max_iter * (1 + len(self.branches))
         if self.start == "best":
             rows += min(n, _SEARCH_ROWS + 40 * self.k * d) * _SEARCH_STEPS
-        return float(rows) * self.k * (d if self.distance_based else d * d)
+        others = sweep_work(self.method, len(self.swept_ks), n, d) if self.swept_ks else 0
+        return float(rows) * self.k * (d if self.distance_based else d * d) + others
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -100,3 +117,10 @@ class ModelSpec(Frozen):
         if any(branch.component >= self.k for branch in self.branches):
             raise InputError("A branch moves a centre that the model does not have.")
         return self
+
+
+def sweep_work(method: Method, largest: int, n: int, d: int) -> float:
+    """The arithmetic of one sweep over K = 1 to `largest`."""
+    typical = ModelSpec(method=method, k=max(largest // 2, 1), start="best", max_iter=100)
+    # Well past the best K a fit grows from the one before, for a fraction of a search.
+    return min(largest, 10 + largest / 4) * typical.work(n, d)

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mixviz.analysis.choosing.numbering import matched_order
+from mixviz.analysis.choosing.recipe import Recipe
+from mixviz.analysis.choosing.sweep import Sweep, sweep
 from mixviz.analysis.fit import fit, resume
 from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Floats, Ints
@@ -25,7 +28,8 @@ class Run:
 
     At a branch's iteration the trace has the moved parameters in place of those it had reached.
     Clusters are numbered by where they end, so that they keep their colours from seed to seed:
-    cluster j is the estimator's `order[j]`. Centres placed by hand keep their own numbers.
+    cluster j is the estimator's `order[j]`. Centres placed by hand keep their own numbers, and a
+    sweep's fit has those that it has on `/choose-k`.
     """
 
     trace: Trace
@@ -54,11 +58,28 @@ def start_of(model: ModelSpec, X: Floats) -> str | Floats:
     return centres
 
 
-def run_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Run:
+def recipe_of(model: ModelSpec, X: Floats) -> Recipe:
+    return Recipe(family_of(model, X), rules_of(model), seed=model.seed)
+
+
+def sweep_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Sweep:
+    return sweep(recipe_of(model, space.X), space.X, model.swept_ks or [model.k], progress)
+
+
+def run_model(
+    space: Space, model: ModelSpec, progress: Progress | None = None, swept: Sweep | None = None
+) -> Run:
+    """`swept` is the model's sweep, if the caller has it already."""
     X, rules = space.X, rules_of(model, half_steps=True)
-    family = family_of(model, X)
-    first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
-    order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
+    if model.swept_ks:
+        require_distinct(X, model.k)
+        swept = swept or sweep_model(space, model, progress)
+        first = recipe_of(model, X).with_half_steps(X, swept.traces[model.k], progress)
+        order = matched_order(swept, model.k, X)
+    else:
+        family = family_of(model, X)
+        first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
+        order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     traces = [first.renumbered(order)]
     for branch in model.branches:
         trunk = traces[-1]

@@ -50,7 +50,7 @@ def test_an_outlier_in_clipped_columns_is_no_correlation(seed, code):
     X[0] = code
     found = chosen(X, "full", range(1, 6))
     assert found.best_k == 4
-    assert found.table.log_likelihood[:4].is_monotonic_increasing
+    assert found.table.adjusted_log_likelihood[:4].is_monotonic_increasing
     assert ari(truth[1:], found.best_estimator.predict(X[1:])) > 0.97
 
 
@@ -58,7 +58,7 @@ def test_a_rating_is_scored_by_its_counts():
     rating = COLUMNS["lopsided rating"](np.random.default_rng(0), 2000)
     counted = -2000 * stats.entropy(np.bincount(rating))
     # Half a unit is charged for each of the two chances beyond a mean and a variance.
-    assert chosen(rating[:, None], "full", [1]).table.log_likelihood[0] == pytest.approx(
+    assert chosen(rating[:, None], "full", [1]).table.adjusted_log_likelihood[0] == pytest.approx(
         counted - 1
     )
 

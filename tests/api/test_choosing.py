@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy.stats import multivariate_normal
+from scipy.stats import multivariate_normal, norm
 from sklearn import metrics
 from sklearn.base import clone
 from sklearn.datasets import make_blobs
@@ -72,7 +72,7 @@ def test_held_out_likelihood_falls_where_training_likelihood_rises():
 @pytest.mark.parametrize("seed", range(2))
 def test_two_clusters_are_two(make, seed):
     selection = chosen(make(*fresh(seed)), ks=range(1, 5), seed=seed)
-    assert selection.best_k == 2 == selection.table.k[selection.table.bic.idxmin()]
+    assert selection.best_k == 2 == selection.table.k[selection.table.adjusted_bic.idxmin()]
 
 
 @pytest.mark.parametrize("kind", TYPES)
@@ -90,6 +90,29 @@ def test_rounding_buys_no_clusters(n, spread, step):
     selection = chosen(X, ks=range(1, 10))
     assert selection.best_k == 1
     assert f"rounded to steps of {step}" in selection.notes[0]
+
+
+def test_plain_criteria_are_plain_and_the_adjusted_one_decides():
+    X = fresh()[0].normal(5, 1.2, (2000, 1)).round()
+    selection = chosen(X, ks=range(1, 8), folds=2)
+    for row in selection.table.itertuples():
+        model = selection.estimators[row.k]
+        densities = norm.pdf(X, model.means_.ravel(), np.sqrt(model.covariances_.ravel()))
+        log_likelihood, p = np.log(densities @ model.weights_).sum(), 3 * row.k - 1
+        assert (row.log_likelihood, row.bic, row.aic) == pytest.approx(
+            (log_likelihood, -2 * log_likelihood + p * np.log(2000), -2 * log_likelihood + 2 * p)
+        )
+    assert (selection.table.adjusted_bic - selection.table.bic).abs().max() > 1
+    assert selection.best_k == 1
+    assert "Its adjusted BIC is" in selection.recommendation
+
+
+def test_a_collapsed_fit_keeps_its_bic_but_cannot_win():
+    X = np.repeat(fresh()[0].normal(size=(4, 2)), 10, axis=0)
+    selection = chosen(X, ks=[1, 4])
+    spikes = selection.table.iloc[1]
+    assert spikes.bic < selection.table.bic[0] and np.isnan(spikes.adjusted_bic)
+    assert selection.best_k == 1
 
 
 def test_hopeless_values_of_k_get_a_short_search_and_say_so():

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -9,6 +11,9 @@ from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import Rules
 from mixviz.figures.choosing import scores_figure
 from mixviz.figures.chosen import close_up
+from mixviz.scenes import links
+from mixviz.scenes.edits import load_dataset
+from mixviz.scenes.runs import run_model
 from mixviz.ui import choosing
 from tests.cases import fresh
 
@@ -48,6 +53,38 @@ def test_the_fit_shown_leads_on_to_its_labelled_rows(open_page):
     assert (scene.model.k, scene.model.covariance, scene.model.start) == (2, "diag", "best")
 
 
+def words(page):
+    return " ".join(element.value for element in (*page.markdown, *page.caption))
+
+
+@pytest.mark.parametrize("button", ["replay", "label"])
+def test_the_fit_that_opens_is_the_one_shown(open_page, button):
+    page = open_page("choose_k", {"options.k": 6, "options.covariance": "full"})
+    misfit = re.search(r"ln n = ([\d,.]+)", words(page))[1]
+    opened = links.decode(links.encode(page.button(button).click().run().scene))
+    trace = run_model(load_dataset(opened.data).space(False), opened.model).trace
+    assert f"{-2 * trace.fit[-1]:,.1f}" == misfit
+
+
+@pytest.mark.parametrize(("source", "adjusted"), [("faithful", False), ("iris", True)])
+def test_the_page_names_an_adjusted_bic_only_where_it_differs(open_page, source, adjusted):
+    page = open_page("choose_k", {"data.source": source, "options.largest": 7})
+    page.session_state["table"] = True
+    table = page.run().dataframe[0].value
+    n = len(load_dataset(page.scene.data).rows)
+    plain = -2 * table["Log-likelihood"] + table["Parameters"] * np.log(n)
+    assert table["BIC"].tolist() == pytest.approx(plain.tolist())
+    named = "Adjusted BIC" in table, "Adjusted BIC" in words(page), "Its adjusted" in words(page)
+    assert named == (adjusted,) * 3
+
+
+def test_a_chosen_k_outlasts_a_new_seed_and_a_smaller_range(open_page):
+    page = open_page("choose_k", {"model.method": "kmeans", "options.k": 6})
+    assert "At K = 6" in words(page.number_input("model-seed").set_value(1).run())
+    assert "K = 6 was not tried" in words(page.number_input("options-largest").set_value(4).run())
+    assert "At K = 6" in words(page.number_input("options-largest").set_value(7).run())
+
+
 def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
@@ -62,7 +99,7 @@ def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monk
     monkeypatch.setattr(choosing, "chart", lambda figure, key, **_: shown.append(key))
     page = open_page("choose_k", {"options.largest": 2, "model.seed": 41})
     assert shown[:3] == ["so-far-1", "so-far-2", "so-far-3"]
-    assert not any("So far" in block.value for block in page.markdown)
+    assert not any("so far" in block.value for block in page.markdown)
 
 
 @pytest.mark.parametrize(("standardise", "logged"), [(True, False), (False, True)])

@@ -14,6 +14,8 @@ _EVIDENCE = ((10, "very strong"), (6, "strong"), (2, "moderate"), (-np.inf, "wea
 _STRUCTURE = ((0.7, "strong"), (0.5, "reasonable"), (0.25, "weak"), (-np.inf, "no real"))
 # At a knee, J falls at least this many times faster before than after, on logarithmic axes.
 _SHARP = 2.0
+# An adjustment below this does not show in the digits given. Held-out scores are for one row.
+_VISIBLE = {"bic": 0.05, "aic": 0.05, "icl": 0.05, "held_out": 0.005}
 _SPELT = {"diag": "diagonal"}
 
 
@@ -35,7 +37,7 @@ def advise(sweeps: Mapping[str, Sweep]) -> Advice:
         k, reasons = _for_kmeans(swept)
         headline = f"Take K = {k}."
     else:
-        model, k = best_of(sweeps, "bic") or (model, swept.ks[0])
+        model, k = best_of(sweeps, criterion(sweeps, "bic")) or (model, swept.ks[0])
         reasons = _for_mixtures(sweeps, model, k)
         headline = (
             f"Take K = {k}" + f" with {_SPELT.get(model, model)} covariance" * bool(model) + "."
@@ -44,6 +46,17 @@ def advise(sweeps: Mapping[str, Sweep]) -> Advice:
     if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
         reasons.append("It lies at the edge of the range tried, so look beyond it.")
     return Advice(k, model, headline, " ".join(reasons))
+
+
+def criterion(sweeps: Mapping[str, Sweep], score: str) -> str:
+    """The column to rank by: the adjusted form of `score` if that differs, or else `score`."""
+    adjusted = f"adjusted_{score}"
+    differs = any(
+        (np.abs(swept.ranked(adjusted) - swept.ranked(score)) >= _VISIBLE[score]).any()
+        for swept in sweeps.values()
+        if adjusted in swept.columns
+    )
+    return adjusted if differs else score
 
 
 def best_of(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
@@ -67,24 +80,29 @@ def knee(swept: Sweep) -> int | None:
 
 
 def _for_mixtures(sweeps: Mapping[str, Sweep], model: str, k: int) -> list[str]:
-    swept = sweeps[model]
+    swept, bic = sweeps[model], criterion(sweeps, "bic")
     if not swept.value("sound", k):
         return ["Trust it little: every fit has a collapsed or spurious component."]
-    losses = np.min([other.losses("bic") for other in sweeps.values()], axis=0)
+    losses = np.min([other.losses(bic) for other in sweeps.values()], axis=0)
     losses[swept.ks.index(k)] = np.inf
     if np.isinf(losses).all():
         return ["No other K gave a sound fit to compare it with."]
-    lead = losses.min() - swept.value("bic", k)
+    lead = losses.min() - swept.value(bic, k)
+    others = [criterion(sweeps, score) for score in ("icl", "aic", "held_out")]
     choices = {
-        TITLES[score].replace("Held", "held"): best[1]
-        for score in ("icl", "aic", "held_out")
+        _in_a_sentence(score): best[1]
+        for score in others
         if score in swept.columns and (best := best_of(sweeps, score))
     }
     return [
-        f"Its BIC is {lead:,.1f} lower than the next best, at K = {swept.ks[losses.argmin()]}: "
-        f"{_word(_EVIDENCE, lead)} evidence.",
+        f"Its {_in_a_sentence(bic)} is {lead:,.1f} lower than the next best, "
+        f"at K = {swept.ks[losses.argmin()]}: {_word(_EVIDENCE, lead)} evidence.",
         _agreement(k, choices),
     ]
+
+
+def _in_a_sentence(score: str) -> str:
+    return TITLES[score].replace("Held", "held").replace("Adjusted", "adjusted")
 
 
 def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:

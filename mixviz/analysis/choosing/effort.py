@@ -10,6 +10,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 
+_BIC = "adjusted_bic"
 # A fit is left unfinished if it trails the best BIC by this much, after so many steps at its pace.
 _OUT_OF_REACH, _HORIZON = 15.0, 30
 # A BIC this far behind the best marks a K that is well past the clusters that there are. From a
@@ -86,13 +87,13 @@ class Fits:
 
     def _best(self) -> tuple[float, int]:
         """The lowest BIC of a sound fit, and its K."""
-        sound = ((row["bic"], k) for k, row in self.scores.items() if row["sound"])
+        sound = ((row[_BIC], k) for k, row in self.scores.items() if row["sound"])
         return min(sound, default=(np.inf, 0))
 
     def _contends(self, k: int, allowance: float = 0.0) -> bool:
         row, best = self.scores[k], self._best()[0]
         eligible = bool(row["sound"] or np.isinf(best))
-        return eligible and row["bic"] < best + _OUT_OF_REACH + allowance
+        return eligible and row[_BIC] < best + _OUT_OF_REACH + allowance
 
     def _going_nowhere(self) -> bool:
         """Whether the last two fits are unsound, or the last is far behind and falling back."""
@@ -102,7 +103,7 @@ class Fits:
         *earlier, (_, before), (k, last) = self.scores.items()
         far = best + (_UNLIKELY if k >= max(_MANY, 1.5 * best_k) else _HOPELESS)
         if not last["sound"]:
-            return not before["sound"] or before["bic"] > far
+            return not before["sound"] or before[_BIC] > far
         # Among many components one lucky fit is no trend.
         trend = earlier[-3][1] if k > _MANY and len(earlier) > 2 else before
-        return last["bic"] > max(min(before["bic"], trend["bic"]), far)
+        return last[_BIC] > max(min(before[_BIC], trend[_BIC]), far)

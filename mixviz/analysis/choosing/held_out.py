@@ -21,33 +21,36 @@ _STARTS_UP_TO_BEST, _STARTS_BEYOND = 24, 6
 def with_held_out(
     swept: Sweep, recipe: Recipe, X: Floats, folds: int, progress: Progress | None = None
 ) -> Sweep:
-    """Add "held_out", the mean log density of unseen points."""
+    """Add "held_out", the mean log density of unseen points, and "adjusted_held_out"."""
     # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
     ordinary = np.delete(np.arange(len(X)), swept.remote.rows)
     rows = np.random.default_rng(recipe.seed).permutation(ordinary)[:MOST_ROWS]
     # The fits still see them, since they take up components.
     remote = swept.remote.rows[:: 1 + len(swept.remote.rows) // _MOST_REMOTE]
     parts = np.array_split(rows, min(folds, len(rows)))
-    totals = np.full((len(parts), len(swept.ks)), np.nan)
+    totals, gains = np.full((2, len(parts), len(swept.ks)), np.nan)
     for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
         seen = X[np.union1d(np.setdiff1d(rows, unseen), remote)]
         judge = Judge(recipe.family, seen)
         for index, trace in _fits(swept, recipe, seen):
             if progress:
                 progress((fold + index / len(swept.ks)) / len(parts))
-            gain = judge.verdict(trace.final).rounding_gain / len(seen)
-            totals[fold, index] = (recipe.family.log_density(X[unseen], trace.final) - gain).sum()
+            totals[fold, index] = recipe.family.log_density(X[unseen], trace.final).sum()
+            gains[fold, index] = judge.verdict(trace.final).rounding_gain * len(unseen) / len(seen)
     notes = [f"Held-out scores use {len(rows):,} of the rows."] * (len(rows) < len(X))
-    columns = swept.columns | {"held_out": totals.sum(axis=0) / len(rows)}
+    columns = swept.columns | {
+        "held_out": totals.sum(axis=0) / len(rows),
+        "adjusted_held_out": (totals - gains).sum(axis=0) / len(rows),
+    }
     return replace(swept, columns=columns, notes=(*swept.notes, *notes))
 
 
 def _fits(swept: Sweep, recipe: Recipe, X: Floats) -> Iterator[tuple[int, Trace]]:
-    """A quick fit for each K that has a BIC, with its place in the sweep."""
-    distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("bic") or 0
+    """A quick fit for each K that may win, with its place in the sweep."""
+    distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("adjusted_bic") or 0
     traces: dict[int, Trace] = {}
     for index, k in enumerate(swept.ks):
-        if k > distinct or np.isnan(swept.value("bic", k)):
+        if k > distinct or not swept.eligible[index]:
             continue
         starts = _STARTS_UP_TO_BEST if k <= best + 1 else _STARTS_BEYOND
         if not recipe.searches or k in (1, distinct):

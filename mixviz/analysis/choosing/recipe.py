@@ -1,11 +1,13 @@
 """How to fit at any K, with more or less effort."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mixviz.analysis.fit import fit
 from mixviz.analysis.search import continued, glance, numbered, search
+from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.sampling import search_rows
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
@@ -24,7 +26,7 @@ class Recipe:
 
     family: Family
     rules: Rules
-    start: str = "best"
+    start: str | Callable[..., Floats] = "best"
     seed: int = 0
     restarts: int = 1
 
@@ -55,6 +57,9 @@ class Recipe:
 
     def carry_on(self, X: Floats, trace: Trace, steps: int, progress: Progress | None) -> Trace:
         return continued(X, trace, self._rng(), self._within(steps).rules, progress)
+
+    def with_half_steps(self, X: Floats, trace: Trace, progress: Progress | None) -> Trace:
+        return Contest(self.family, X, self._rng(), progress).with_half_steps(trace)
 
     def grow(self, X: Floats, smaller: Trace, k: int) -> Trace:
         """K-means from a smaller fit's centres and its worst-fitted points: J cannot rise."""

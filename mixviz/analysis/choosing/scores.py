@@ -4,6 +4,7 @@ import numpy as np
 
 from mixviz.analysis import indices
 from mixviz.analysis.criteria import aic, bic
+from mixviz.analysis.precision import without_rounding
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
@@ -14,6 +15,10 @@ TITLES = {
     "aic": "AIC",
     "icl": "ICL",
     "held_out": "Held-out log-likelihood",
+    "adjusted_bic": "Adjusted BIC",
+    "adjusted_aic": "Adjusted AIC",
+    "adjusted_icl": "Adjusted ICL",
+    "adjusted_held_out": "Adjusted held-out log-likelihood",
     "inertia": "J",
     "silhouette": "Silhouette",
     "calinski_harabasz": "Calinski–Harabasz",
@@ -21,32 +26,44 @@ TITLES = {
     "dunn": "Dunn",
 }
 INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "dunn")
-LOWER_IS_BETTER = ("bic", "aic", "icl", "inertia", "davies_bouldin")
+ADJUSTED_CRITERIA = ("adjusted_bic", "adjusted_aic", "adjusted_icl")
+LOWER_IS_BETTER = ("bic", "aic", "icl", *ADJUSTED_CRITERIA, "inertia", "davies_bouldin")
 
 _SCORES_AT_ONCE = 1_000_000
 
 
 def mixture_scores(trace: Trace, X: Floats, judge: Judge) -> dict[str, float]:
-    """ICL is BIC − 2 Σ log(each point's largest responsibility): it also charges for overlap."""
+    """ICL is BIC − 2 Σ log(each point's largest responsibility): it also charges for overlap.
+
+    The adjusted scores leave out what ℓ owes to rounded, clipped or repeated values.
+    """
     family, params = trace.family, trace.final
     (n, d), k = X.shape, len(params["weights"])
-    log_likelihood = trace.fit[-1] - judge.verdict(params).rounding_gain
     p = family.n_parameters(k, d)
     chunks = np.array_split(X, 1 + n * k // _SCORES_AT_ONCE)
     # Reducing along a short last axis is slow in NumPy, and one column at a time is not.
     assigned = sum(np.maximum.reduce([*family.log_joint(rows, params).T]).sum() for rows in chunks)
+
+    def scores(log_likelihood: float) -> dict[str, float]:
+        return {
+            "bic": bic(log_likelihood, p, n),
+            "aic": aic(log_likelihood, p),
+            "icl": bic(log_likelihood + assigned - trace.fit[-1], p, n),
+            "log_likelihood": log_likelihood,
+        }
+
+    adjusted = scores(trace.fit[-1] - judge.verdict(params).rounding_gain)
     return {
-        "bic": bic(log_likelihood, p, n),
-        "aic": aic(log_likelihood, p),
-        "icl": bic(log_likelihood + assigned - trace.fit[-1], p, n),
-        "log_likelihood": log_likelihood,
+        **scores(trace.fit[-1]),
         "parameters": p,
         "sound": not judge.rank(trace)[0],
         "converged": trace.stop is Stop.CONVERGED,
+        **{f"adjusted_{name}": value for name, value in adjusted.items()},
     }
 
 
 def partition_scores(trace: Trace, X: Floats) -> dict[str, float]:
+    trace = without_rounding(trace, X)
     labels = trace.family.labels(X, trace.final)
     silhouette, dunn = indices.silhouette(X, labels), indices.dunn(X, labels)
     scores = {

@@ -9,11 +9,11 @@ import numpy as np
 
 from mixviz.analysis.choosing.effort import Fits
 from mixviz.analysis.choosing.recipe import Recipe
-from mixviz.analysis.choosing.scores import INDICES, LOWER_IS_BETTER
+from mixviz.analysis.choosing.scores import ADJUSTED_CRITERIA, INDICES, LOWER_IS_BETTER
 from mixviz.analysis.indices import SAMPLE
 from mixviz.analysis.remote import remote_rows, thinned
 from mixviz.analysis.search.sampling import search_rows
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
@@ -56,9 +56,19 @@ class Sweep:
     def value(self, name: str, k: int) -> float:
         return self.columns[name][self.ks.index(k)]
 
+    @property
+    def eligible(self) -> Bools:
+        """For each K, whether it may win. An unsound mixture may not, unless all are unsound."""
+        sound = self.columns.get("sound", np.ones(len(self.traces), bool))
+        return sound | ~sound.any()
+
+    def ranked(self, name: str) -> Floats:
+        """A score, with NaN at each K that may not win."""
+        return np.where(self.eligible, self.columns[name], np.nan)
+
     def losses(self, name: str) -> Floats:
         """A score turned so that lower is better, and infinite where it has no say."""
-        values = self.columns[name] * (1 if name in LOWER_IS_BETTER else -1)
+        values = self.ranked(name) * (1 if name in LOWER_IS_BETTER else -1)
         # An index cannot score one cluster, and is no wiser for an outlier beside it.
         silent = np.isnan(values) | ((self.clusters == 1) & (name in INDICES))
         return np.where(silent, np.inf, values)
@@ -94,7 +104,7 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
     if not family.hard and not columns["sound"].all():
         unsound = ~columns["sound"]
         notes.append(_why_unsound(fits, columns["k"][unsound].tolist()))
-        for name in ("bic", "aic", "icl") * (not unsound.all()):
+        for name in ADJUSTED_CRITERIA * (not unsound.all()):
             columns[name][unsound] = np.nan
     if fits.glanced:
         notes.append(
@@ -127,7 +137,7 @@ def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
 
 def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Remote:
     """Only the best mixture is asked, since at a larger K any odd row may be remote."""
-    index = np.nanargmin(columns["bic"])
+    index = np.nanargmin(columns["adjusted_bic"])
     spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     trace = fits.traces[columns["k"][index]]
     outlying = fits.judge.outlying(trace.final)

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.model_spec import COVARIANCES, MAX_K, Covariance, ModelSpec
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K, Covariance, ModelSpec, sweep_work
 from mixviz.scenes.options import PageOptions
 
 DATA = DataSpec(source="faithful")
@@ -25,9 +25,7 @@ class Options(PageOptions):
     covariance: Covariance | None = None
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
-        typical = ModelSpec(method=model.method, k=self.largest // 2, start="best", max_iter=100)
         sweeps = 1 if model.method == "kmeans" else len(COVARIANCES)
         folds = FOLDS if self.scores == "more" else 0
-        # Well past the best K a fit grows from the one before, for a fraction of a search.
-        searches = sweeps * min(self.largest, 10 + self.largest / 4)
-        return searches * (typical.work(n, d) + folds * typical.work(min(n, 10_000), d))
+        whole, fold = (sweep_work(model.method, self.largest, m, d) for m in (n, min(n, 10_000)))
+        return sweeps * (whole + folds * fold)

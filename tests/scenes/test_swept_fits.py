@@ -1,0 +1,50 @@
+"""A fit that `/choose-k` shows is the run of its model, and of its script."""
+
+import runpy
+
+import numpy as np
+import pytest
+
+from mixviz.analysis.choosing.numbering import matched_order
+from mixviz.errors import InputError
+from mixviz.scenes import edits, links
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.runs import run_model, sweep_model
+from mixviz.scenes.scene import example
+from mixviz.scenes.script import python_script
+
+CASES = [
+    (DataSpec(source="faithful"), {"method": "gmm", "k": 6, "sweep": 7}),
+    (DataSpec(source="wine"), {"method": "gmm", "covariance": "diag", "k": 2, "sweep": 5}),
+    (DataSpec(source="repeated"), {"method": "gmm", "remedy": "prior", "k": 4, "sweep": 4}),
+    (DataSpec(source="penguins"), {"method": "kmeans", "k": 5, "sweep": 6, "seed": 3}),
+    (DataSpec(source="blobs", n=12_000), {"method": "gmm", "k": 4, "sweep": 4}),
+]
+
+
+@pytest.mark.parametrize(("data", "settings"), CASES, ids=[data.source for data, _ in CASES])
+def test_the_run_and_the_script_give_the_sweeps_fit(tmp_path, data, settings):
+    dataset, model = edits.load_dataset(data), ModelSpec(start="best", **settings)
+    space = dataset.space(model.distance_based)
+    swept, run = sweep_model(space, model.for_sweep), run_model(space, model)
+    shown = swept.traces[model.k].renumbered(matched_order(swept, model.k, space.X))
+    assert np.array_equal(run.trace.means, shown.means)
+    assert len(run.trace.halfway) == len(shown) - 1
+
+    (path := tmp_path / "fit.py").write_text(python_script(data, dataset, model, run), "utf-8")
+    found = runpy.run_path(str(path))
+    assert found["model"].trace_.fit[-1] == pytest.approx(shown.fit[-1], rel=1e-9)
+    assert np.array_equal(found["clusters"], shown.family.labels(space.X, shown.final) + 1)
+
+
+def test_a_k_above_the_distinct_points_is_refused():
+    space = edits.load_dataset(DataSpec(source="blobs", n=3)).space(True)
+    with pytest.raises(InputError):
+        run_model(space, ModelSpec(start="best", k=4, sweep=5))
+
+
+def test_a_link_cannot_order_a_long_sweep_unasked():
+    changes = {"data.n": 5_000, "model.method": "gmm", "model.k": 1, "model.start": "best"}
+    scenes = [edits.edit(example("steps"), changes | {"model.sweep": k}) for k in (None, 100)]
+    assert [links.is_heavy(s, edits.load_dataset(s.data)) for s in scenes] == [False, True]
