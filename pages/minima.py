@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from mixviz.scenes.options.minima import SEEDS, default_seeds
 from mixviz.scenes.surveys import seeded_starts, study_seeds, surveyed_model
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
@@ -9,7 +10,6 @@ from mixviz.ui.minima import sections
 from mixviz.ui.minima.gallery import show_gallery
 from mixviz.ui.minima.replay import replay_section
 
-SEEDS = (10, 20, 50, 100, 200, 500, 1_000)
 SECTIONS = {
     "runs": ("All runs", sections.runs_section),
     "replay": ("Replay", replay_section),
@@ -20,6 +20,7 @@ SECTIONS = {
 
 scene = state.scene()
 model = surveyed_model(scene)
+seeds = scene.options.seeds or default_seeds(len(state.dataset().rows))
 
 controls.data_controls()
 controls.model_controls(without={"start", "seed"})
@@ -32,9 +33,9 @@ with controls.main():
         changes=lambda start: {"options.start": start, "model.start": start},
         key="model-start",
     )
-    widgets.notches("Seeds", "options.seeds", SEEDS)
+    widgets.notches("Seeds", "options.seeds", SEEDS, shown=seeds)
 
-study = cached(study_seeds, "Trying seeds")(state.view(), model, scene.options.seeds)
+study = cached(study_seeds, "Trying seeds")(state.view(), model, seeds)
 show_gallery(study)
 
 names = {title: name for name, (title, _) in SECTIONS.items()}

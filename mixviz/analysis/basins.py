@@ -3,16 +3,46 @@
 import numpy as np
 
 from mixviz.analysis.catalogue import Catalogue
-from mixviz.analysis.ends import ends_from_centres, shortfall
-from mixviz.analysis.optima import Survey
+from mixviz.analysis.ends import End, ends_from_centres, shortfall
+from mixviz.analysis.optima import Survey, penalised_loss
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.loop import Rules
 from mixviz.engine.progress import Progress, part_of
 
-# What a place may lead to, besides the rank of one of the survey's optima.
-UNSEEN, BETTER, COLLAPSED, UNCONVERGED = -1, -2, -3, -4
+# What a run may lead to, besides the rank of one of the survey's optima.
+UNSEEN, BETTER, COLLAPSED, UNCONVERGED, SPURIOUS = -1, -2, -3, -4, -5
+ASIDE = {"collapsed": COLLAPSED, "unconverged": UNCONVERGED, "spurious": SPURIOUS}
 
 _AT_ONCE = 1_000
+# A smaller lead over the best seed is a tie: see `shortfall`.
+_TIE = 1e-6
+
+
+class Classifier:
+    """Says where any run on a survey's points has ended, by the rules that ranked its seeds."""
+
+    def __init__(self, found: Survey) -> None:
+        self._found, self._judge = found, Judge(found.family, found.X)
+        self._catalogue = Catalogue(found.family, found.X, found.k, len(found.optima))
+        for group in found.optima:
+            self._catalogue.add(group.ends[0])
+        self._best = self._loss(found.optima[0].ends[0]) if found.optima else np.inf
+
+    def outcome(self, end: End) -> int:
+        if end.status != "converged":
+            return ASIDE[end.status]
+        found = self._found
+        leads = bool(found.optima) and (
+            shortfall(found.family, end.objective, found.optima[0].objective, len(found.X)) < -_TIE
+        )
+        if leads and self._loss(end) >= self._best:
+            return SPURIOUS
+        rank = self._catalogue.find(end)
+        return rank if rank is not None else BETTER if leads else UNSEEN
+
+    def _loss(self, end: End) -> float:
+        return penalised_loss(self._found.family, self._found.X, self._judge, end)
 
 
 def sweep(
@@ -26,10 +56,7 @@ def sweep(
 ) -> Ints:
     """The outcome (m,) with `centres[component]` at each of `places` (m, d)."""
     family, X = found.family, found.X
-    catalogue = Catalogue(family, X, found.k, len(found.optima))
-    for group in found.optima:
-        catalogue.add(group.ends[0])
-    outcomes, objectives = np.empty(len(places), int), np.empty(len(places))
+    classifier, outcomes = Classifier(found), np.empty(len(places), int)
     for first in range(0, len(places), _AT_ONCE):
         some = places[first : first + _AT_ONCE]
         starts = np.tile(centres, (len(some), 1, 1))
@@ -38,13 +65,5 @@ def sweep(
         for at, end in enumerate(ends_from_centres(family, X, starts, seed, rules, stage), first):
             if stage:
                 stage(1)
-            objectives[at] = end.objective
-            if end.status == "converged":
-                rank = catalogue.find(end)
-                outcomes[at] = UNSEEN if rank is None else rank
-            else:
-                outcomes[at] = COLLAPSED if end.status == "collapsed" else UNCONVERGED
-    if found.optima:
-        better = shortfall(family, objectives, found.optima[0].objective, len(X)) < 0
-        outcomes[better & (outcomes == UNSEEN)] = BETTER
+            outcomes[at] = classifier.outcome(end)
     return outcomes

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
+from mixviz.analysis.precision import without_rounding
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats
 from mixviz.engine import starts
@@ -12,7 +13,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.family import Family, Rngs
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import Params
-from mixviz.engine.points import require_distinct
+from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 
@@ -101,6 +102,7 @@ def _ends(
     numbers = k * (1 + d if family.hard else 1 + d + d * d)
     size = min(_MOST_RECORDED // (numbers * (rules.max_iter + 1)), _MOST_WORK // (numbers * n))
     size, judge = max(size, 1), Judge(family, X)
+    exact = family.hard and count_distinct(X, k + 1) == k  # Only then can J be 0.
     ends: list[End] = []
     for first in range(0, len(seeds), size):
         runs = slice(first, min(first + size, len(seeds)))
@@ -109,5 +111,7 @@ def _ends(
             stage(0)
         rngs = [np.random.default_rng(seed) for seed in seeds[runs]]
         traces = run(family, X, begin(runs, rngs), rules, rngs, stage)
+        if exact:
+            traces = [without_rounding(trace, X) for trace in traces]
         ends += [End.of(*pair, judge) for pair in zip(seeds[runs], traces, strict=True)]
     return ends

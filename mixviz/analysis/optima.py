@@ -119,18 +119,22 @@ def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
     """Runs whose lead may be owed to a spurious component are marked so."""
     sign, judge = 1 if family.minimise else -1, Judge(family, X)
     ranked = sorted(ends, key=lambda end: (sign * end.objective, end.seed))
-    # A spurious component gains less than BIC charges for one.
-    n, d = X.shape
-    charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
     leader, lowest = 0, np.inf
     for place, end in enumerate(ranked):
         if sign * end.objective >= lowest:
             break
         if end.status == "converged":
-            verdict = judge.verdict(end.params)
-            earned = sign * end.objective + charge * (verdict.spurious & verdict.flawed).sum()
+            earned = penalised_loss(family, X, judge, end)
             leader, lowest = (place, earned) if earned < lowest else (leader, lowest)
     return [
         end._replace(status="spurious") if place < leader and end.status == "converged" else end
         for place, end in enumerate(ranked)
     ]
+
+
+def penalised_loss(family: Family, X: Floats, judge: Judge, end: End) -> float:
+    """Lower is better. Each spurious component pays BIC's charge, which exceeds its gain."""
+    (n, d), verdict = X.shape, judge.verdict(end.params)
+    charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
+    loss = end.objective if family.minimise else -end.objective
+    return loss + charge * (verdict.spurious & verdict.flawed).sum()

@@ -116,7 +116,7 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
     chosen, estimator = _seeds(seeds), clone(estimator)
     points = estimator.read(X)
     family, k, start, rules = estimator.plan(points)
-    if isinstance(start, str) and start != "best" and estimator.n_init in (1, "auto"):
+    if isinstance(start, str) and start != "best" and estimator.restarts() == 1:
         ends = ends_from_seeds(family, points, k, start, chosen, rules)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

@@ -6,13 +6,14 @@ from typing import Any, NamedTuple, get_args
 
 import numpy as np
 
-from mixviz.analysis.basins import UNSEEN, sweep
+from mixviz.analysis.basins import ASIDE, UNSEEN, Classifier, sweep
 from mixviz.analysis.catalogue import sample_of
 from mixviz.analysis.ends import End, ends_from_seeds
 from mixviz.analysis.fit import fit
 from mixviz.analysis.optima import Survey, survey
 from mixviz.analysis.restarts import Record, compare_starts
 from mixviz.analysis.search import canonical_order
+from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
@@ -21,13 +22,17 @@ from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import ModelSpec, starts_of
-from mixviz.scenes.options.minima import MAX_PLACES, MAX_ROWS, SeededStart
+from mixviz.scenes.options.minima import MAX_PLACES, SeededStart, default_seeds
 from mixviz.scenes.runs import family_of, rules_of
 from mixviz.scenes.scene import Scene
 
 # Multiply-adds for one basin map, about a second's work, unless that leaves too few places.
-_BASIN_WORK, _FEWEST_PLACES = 4e9, 400
-_PLACES_ON_A_LINE, _PROBES = 300, 16
+_BASIN_WORK = 4e9
+# The fewest places, which fall from the first to the second as the rows grow past the third.
+_FEW_PLACES, _FEWEST_PLACES, _MANY_ROWS = 400, 100, 20_000
+_PLACES_ON_A_LINE = 300
+# Choosing what to sweep tries at most this many places for each choice, or one in so many.
+_PROBES, _PLACES_PER_PROBE = 16, 25
 
 
 def seeded_starts(method: str) -> dict[str, str]:
@@ -39,47 +44,49 @@ def surveyed_model(scene: Scene) -> ModelSpec:
     """The scene's model without whatever belongs to one run."""
     wishes = (scene.model.start, scene.options.start, "random")
     start = next(start for start in wishes if start in seeded_starts(scene.model.method))
-    return scene.model.model_copy(update={"start": start, "seed": 0, "centres": (), "branches": ()})
+    one_run = {"seed": 0, "centres": (), "branches": (), "sweep": None}
+    return scene.model.model_copy(update={"start": start, **one_run})
 
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """A survey of `model` on some `rows` of a view. Clusters are coloured as in `reference`."""
+    """A survey of `model` on every row of a view. Clusters are coloured as in `reference`."""
 
     view: View
-    rows: Ints
     model: ModelSpec
     survey: Survey
     reference: Params
     digest: str
-
-    @property
-    def sampled(self) -> bool:
-        return len(self.rows) < len(self.view.space.X)
 
     def trace(self, seed: int) -> Trace:
         found, model = self.survey, self.model
         return fit(found.family, found.X, model.k, model.start, seed, rules_of(model))
 
     def starting_centres(self, seed: int) -> Floats:
+        """In the order in which the seed draws them."""
         found, rngs = self.survey, [np.random.default_rng(seed)]
         return starts.start(found.family, found.X, found.k, self.model.start, rngs)["means"][0]
 
     def replay(self, seed: int, centres: Floats | None = None) -> ModelSpec:
-        """The model of one run. A seed means other rows in a sample, so its centres are given."""
-        if centres is None and self.sampled:
-            centres = self.starting_centres(seed)
+        """The model of one run: a seed's, or the one from `centres`."""
         changes: dict[str, Any] = {"seed": seed}
         if centres is not None:
             changes |= {"start": "placed", "centres": tuple(map(tuple, centres.tolist()))}
         return self.model.model_copy(update=changes)
 
+    def outcome(self, model: ModelSpec, trace: Trace) -> int:
+        """Where the run of a model on the same points ends: see `analysis.basins`."""
+        found, seed = self.survey, model.seed
+        if seed < len(found.ends) and model == self.replay(seed):
+            return found.ranks[seed] if seed in found.ranks else ASIDE[found.ends[seed].status]
+        return Classifier(found).outcome(End.of(seed, trace, Judge(found.family, found.X)))
+
 
 def study_seeds(
-    view: View, model: ModelSpec, seeds: int, progress: Progress | None = None
+    view: View, model: ModelSpec, seeds: int | None, progress: Progress | None = None
 ) -> Study:
-    rows = view.sample(MAX_ROWS)
-    X = view.space.X[rows]
+    X = view.space.X
+    seeds = seeds or default_seeds(len(X))
     family, running = family_of(model, X), part_of(progress, 0, 0.9)
     ends = ends_from_seeds(family, X, model.k, model.start, range(seeds), rules_of(model), running)
     found = survey(family, X, ends, part_of(progress, 0.9, 1))
@@ -88,7 +95,7 @@ def study_seeds(
     digest = digest_of(
         view.space.digest, view.axes, view.transformed, model.model_dump_json(), seeds
     )
-    return Study(view, rows, model, found, reference, digest)
+    return Study(view, model, found, reference, digest)
 
 
 def study_starts(
@@ -138,9 +145,20 @@ class Basins(NamedTuple):
         return centres
 
 
-def study_basins(study: Study, seed: int, swept: int, progress: Progress | None = None) -> Basins:
-    """Columns out of sight keep the values that the swept centre has for that seed."""
-    found, view, centres = study.survey, study.view, study.starting_centres(seed)
+def centre_order(study: Study, seed: int) -> Ints:
+    """The seed's replay calls the centre that was drawn `order[j]`th number j."""
+    ends = study.survey.ends
+    final = ends[seed].params if seed < len(ends) else study.trace(seed).final
+    return canonical_order(final["means"])
+
+
+def study_basins(study: Study, seed: int, drawn: int, progress: Progress | None = None) -> Basins:
+    """The map of the seed's `drawn`th centre, with centres numbered as in the seed's replay.
+
+    Columns out of sight keep the values that the swept centre has for that seed.
+    """
+    found, view, order = study.survey, study.view, centre_order(study, seed)
+    centres, swept = study.starting_centres(seed)[order], order.tolist().index(drawn)
     axes = _grid(study)
     with np.errstate(all="ignore"):
         xy = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, view.dims)
@@ -156,7 +174,7 @@ def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, 
     found, rules = study.survey, rules_of(study.model)
     seeds = [group.seeds[0] for group in (*found.optima[1:3], *found.optima[:1])] or [0]
     pairs = list(product(seeds, range(min(found.k, 3))))
-    places, variety = sample_of(found.X, _PROBES), []
+    places, variety = sample_of(found.X, min(_PROBES, 1 + _places(study) // _PLACES_PER_PROBE)), []
     for done, (seed, swept) in enumerate(pairs):
         stage = part_of(progress, done, done + 1, len(pairs))
         outcomes = sweep(found, study.starting_centres(seed), swept, places, seed, rules, stage)
@@ -165,16 +183,22 @@ def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, 
     return pairs[variety.index(max(variety))]
 
 
-def _grid(study: Study) -> tuple[Floats, ...]:
-    """The middles of cells that are about square, as many as the work allows."""
-    found, view = study.survey, study.view
+def _places(study: Study) -> int:
+    """As many places for a map as the work allows."""
+    found = study.survey
     n, d = found.X.shape
     iterations = np.mean([len(end.curve) for end in found.ends])
     each_point = found.k * (d + 2) * (1 if found.family.hard else d + 2)
-    cells = np.clip(_BASIN_WORK / (iterations * n * each_point), _FEWEST_PLACES, MAX_PLACES)
+    fewest = np.clip(_FEW_PLACES * _MANY_ROWS / n, _FEWEST_PLACES, _FEW_PLACES)
+    return int(np.clip(_BASIN_WORK / (iterations * n * each_point), fewest, MAX_PLACES))
+
+
+def _grid(study: Study) -> tuple[Floats, ...]:
+    """The middles of cells that are about square."""
+    view, cells = study.view, _places(study)
     spans = np.ptp(view.bounds, axis=1)
     if view.dims == 1:
-        counts = [_PLACES_ON_A_LINE]
+        counts = [min(_PLACES_ON_A_LINE, cells)]
     else:
         shape = np.clip(spans[0] / (spans[1] * view.aspect), 0.1, 10) if view.aspect else 1.5
         counts = [int(np.sqrt(cells * shape)), int(np.sqrt(cells / shape))]

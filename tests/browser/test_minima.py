@@ -58,6 +58,7 @@ def test_starts_twins_and_the_basin_map(app):
     with app.rerun():  # In the left blob, which the held centres leave empty.
         area.click(position={"x": 0.15 * width, "y": 0.2 * height}, force=True)
     expect(app.player().locator(".mv-readout")).to_have_text("573.4")
+    expect(app.widget("replay")).to_contain_text("This run reaches A")
     app.player().get_by_role("button", name="First frame").click()
     expect(app.player().locator(".mv-sentence")).to_contain_text("where they were placed")
 

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 from plotly.graph_objects import Figure
 
+from mixviz.analysis.basins import BETTER, COLLAPSED, UNSEEN
 from mixviz.data.view import View
-from mixviz.figures.minima import basins, entries, runs
+from mixviz.figures.minima import entries, runs
 from mixviz.figures.minima.gallery import gallery
 from mixviz.scenes import edits, links
-from mixviz.scenes.options.minima import MAX_ROWS
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import example
 from mixviz.scenes.surveys import study_basins, study_seeds, surveyed_model, telling_sweep
 
 GMM = {"model.method": "gmm"}
+FAITHFUL = GMM | {"data.source": "faithful", "model.k": 3, "model.start": "kmeans"}
 SECTIONS = ["runs", "replay", "starts", "basins", "changes"]
 
 
@@ -35,14 +36,26 @@ def test_a_replay_is_the_run_that_the_survey_made(changes):
         assert np.array_equal(trace.objective, end.curve)
 
 
-def test_large_data_are_surveyed_on_a_sample_and_replayed_whole(open_page):
-    changes = {"data.n": 20_000, "options.seeds": 20}
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"data.n": 20_000, "options.seeds": 20},
+        GMM | {"data.n": 6_000, "options.seeds": 10, "model.tol": 1e-5},
+    ],
+    ids=str,
+)
+def test_a_card_of_large_data_replays_to_its_own_figure(changes):
     study = study_of(changes)
-    assert len(study.survey.X) == MAX_ROWS
-    for group in study.survey.optima[:2]:
-        whole = run_model(study.view.space, study.replay(group.example.seed)).trace
-        assert whole.objective[-1] == pytest.approx(4 * group.objective, rel=0.05)
-    assert "a random 5,000 of the 20,000 rows" in words(open_page("minima", changes))
+    cards = re.findall(r'Replay seed (\d+)".*?[Jℓ] = (\S+?)[ <]', gallery(study, False, 3), re.S)
+    assert len(cards) > 1
+    for seed, figure in cards:
+        trace = run_model(study.view.space, study.replay(int(seed))).trace
+        assert entries.value(study.survey, trace.objective[-1]) == figure
+
+
+def test_large_data_get_fewer_seeds_and_say_so(open_page):
+    said = words(open_page("minima", {"data.n": 200_000}))
+    assert re.search(r"\b10 seeds reach", said) and "fewer seeds are tried" in said
 
 
 def test_the_gallery_parts_twins_and_keeps_a_place_for_runs_set_aside():
@@ -62,17 +75,72 @@ def test_charts_hold_every_seed_once():
     assert sum(sum(bar.y) for bar in Figure(runs.finals_figure(found)).data) == 50
 
 
-def test_a_place_on_the_basin_map_replays_to_the_optimum_of_its_colour():
-    study = study_of({})
-    seed, swept = telling_sweep(study)
-    field = basins.merged(study_basins(study, seed, swept))
-    ranks = [region.outcome for region in basins.regions(field) if region.outcome >= 0]
-    assert len(ranks) > 2
-    for rank in ranks:
-        cell = field.typical(rank)
+@pytest.mark.parametrize(
+    ("changes", "kinds"),
+    [
+        ({}, {0, 1, 2}),
+        ({"data.n": 20_000, "options.seeds": 20}, {0, 1}),
+        (FAITHFUL, {0, 1, BETTER, UNSEEN}),
+        (GMM | {"data.source": "repeated", "options.seeds": 20}, {COLLAPSED}),
+    ],
+    ids=str,
+)
+def test_a_place_on_the_basin_map_replays_to_the_outcome_of_its_colour(monkeypatch, changes, kinds):
+    monkeypatch.setattr("mixviz.scenes.surveys.MAX_PLACES", 300)
+    study = study_of(changes)
+    seed, drawn = telling_sweep(study)
+    field = study_basins(study, seed, drawn)
+    assert kinds <= set(field.outcomes)
+    for outcome in set(field.outcomes):
+        cell = field.typical(outcome)
         assert field.nearest(tuple(study.view.project(field.places[cell]))) == cell
-        trace = run_model(study.view.space, study.replay(seed, field.start(cell))).trace
-        assert trace.objective[-1] == pytest.approx(study.survey.optima[rank].objective, rel=0.01)
+        model = study.replay(seed, field.start(cell))
+        trace = run_model(study.view.space, model).trace
+        assert study.outcome(model, trace) == outcome
+        if outcome >= 0:
+            best = study.survey.optima[outcome].objective
+            assert trace.objective[-1] == pytest.approx(best, rel=0.01)
+        assert trace.degenerate or outcome != COLLAPSED
+
+
+def test_the_map_numbers_the_centres_as_the_seeds_replay_does(monkeypatch):
+    monkeypatch.setattr("mixviz.scenes.surveys.MAX_PLACES", 9)
+    study = study_of(FAITHFUL)
+    for seed in (0, 6, 500):
+        field = study_basins(study, seed, 2)
+        assert np.array_equal(
+            field.centres, run_model(study.view.space, study.replay(seed)).trace.means[0]
+        )
+        assert np.array_equal(field.centres[field.swept], study.starting_centres(seed)[2])
+
+
+def test_a_better_fit_is_not_counted_as_a_and_replays_name_their_optimum(open_page, monkeypatch):
+    monkeypatch.setattr("mixviz.scenes.surveys.MAX_PLACES", 300)
+    page = open_page("minima", FAITHFUL | {"options.section": "basins"})
+    better, best = (page.button(f"region{code}").label.split()[-1] for code in (BETTER, 0))
+    assert re.search(rf"\*{better}\*.* a better fit .*\*{best}\*\* to A", words(page))
+    fates = {
+        BETTER: "finds a better fit than any seed**, at log-likelihood = −1114.44 against −1119.21",
+        0: "This run **reaches A",
+        1: "This run **gets stuck in B",
+        UNSEEN: "gets stuck in another optimum",
+    }
+    for code, fate in fates.items():
+        page = open_page("minima", FAITHFUL | {"options.section": "basins"})
+        assert fate in words(page.button(f"region{code}").click().run())
+
+
+def test_the_optima_compared_stay_chosen_when_twins_are_parted(open_page):
+    page = open_page("minima", {"options.section": "changes", "options.other": 2})
+    assert "from A to C." in words(page)
+    assert "from A to C1." in words(page.toggle("options-twins").set_value(True).run())
+    assert "from A to C." in words(page.toggle("options-twins").set_value(False).run())
+
+
+def test_the_surveys_start_outlasts_a_replay_from_the_map_and_new_data():
+    placed = {"options.start": "farthest", "model.start": "placed", "model.centres": [(0, 0)]}
+    scene = edits.edit(edits.edit(example("minima"), placed), {"data.source": "iris"})
+    assert surveyed_model(scene).start == "farthest"
 
 
 def test_optima_are_lettered_as_spreadsheet_columns_are():

@@ -11,9 +11,10 @@ from mixviz.figures.minima.entries import ASIDE, COLOURED, WORSE, colour_of, let
 from mixviz.scenes.surveys import Basins, Study
 
 _SPECIAL = {
-    outcome.BETTER: ("Better than any seed found", theme.GOOD),
+    outcome.BETTER: ("Better than any seed", theme.GOOD),
     outcome.UNSEEN: ("Another optimum", WORSE),
     outcome.COLLAPSED: ("Collapsed", ASIDE),
+    outcome.SPURIOUS: ("Spurious", "#9a8cc4"),
     outcome.UNCONVERGED: ("Unconverged", "#5c9aa8"),
 }
 
@@ -76,10 +77,17 @@ def basin_figure(study: Study, basins: Basins) -> go.Figure:
 
 
 def basin_sentence(basins: Basins) -> str:
-    good = sum(region.share for region in regions(basins) if region.outcome in (0, outcome.BETTER))
+    shares = {region.outcome: region.share for region in regions(basins)}
+    best, better = shares.get(0, 0), shares.get(outcome.BETTER, 0)
     centre = f"centre {basins.swept + 1}"
-    if good > 1 - 1e-9:
-        return f"Wherever {centre} starts, the run reaches the best fit. Try another seed."
-    if not good:
-        return f"No place for {centre} leads to the best fit: the held centres have decided."
-    return f"**{percent(good)}** of the places for {centre} lead to the best fit."
+    if better:
+        rest = f", and **{percent(best)}** to A" if best else ""
+        return (
+            f"**{percent(better)}** of the places for {centre} lead to a better fit "
+            f"than any seed found{rest}."
+        )
+    if best == 1:
+        return f"Wherever {centre} starts, the run reaches A, the seeds’ best. Try another seed."
+    if not best:
+        return f"No place for {centre} leads to the seeds’ best: the held centres have decided."
+    return f"**{percent(best)}** of the places for {centre} lead to A, the seeds’ best."

@@ -7,9 +7,12 @@ import plotly.graph_objects as go
 
 from mixviz.analysis.optima import Group
 from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
 from mixviz.engine.params import take
 from mixviz.figures import marks, theme
 from mixviz.scenes.surveys import Study
+
+_MOST_DRAWN = 5_000
 
 
 class Changes(NamedTuple):
@@ -18,6 +21,10 @@ class Changes(NamedTuple):
     before: Ints
     after: Ints | None  # Given when one optimum is compared, and not all runs.
     share: Floats  # Of the runs compared, those that put the row in another cluster.
+
+    def of_rows(self, rows: Ints) -> "Changes":
+        after = None if self.after is None else self.after[rows]
+        return Changes(self.before[rows], after, self.share[rows])
 
 
 def changes_between(study: Study, base: Group, other: Group | None) -> Changes:
@@ -32,19 +39,21 @@ def changes_between(study: Study, base: Group, other: Group | None) -> Changes:
 
 def changes_figure(study: Study, changes: Changes) -> go.Figure:
     """Points keep their first colour. Those that change are ringed, the more boldly the oftener."""
-    view, moved = study.view, changes.share > 0
+    view = study.view
+    rows = view.sample(_MOST_DRAWN)
+    changes = changes.of_rows(rows)
+    notes = marks.corner_note(marks.sample_note(view, rows))
     if view.dims == 1:
-        return _on_a_line(study, changes)
-    steady = (
-        marks.points(view, study.rows[~moved], changes.before[~moved]) if not all(moved) else []
-    )
+        return _on_a_line(view, rows, changes).update_layout(annotations=notes)
+    moved = changes.share > 0
+    steady = marks.points(view, rows[~moved], changes.before[~moved]) if not all(moved) else []
     size = float(np.clip(110 / np.sqrt(len(moved)), 3.5, 8))
     for trace in steady:
         trace.update(marker_opacity=0.3 if moved.any() else 0.75, marker_size=size)
     movers = []
     if moved.any():
-        movers = marks.points(view, study.rows[moved], changes.before[moved], size=size)
-        xy, share = view.points[study.rows[moved]], changes.share[moved]
+        movers = marks.points(view, rows[moved], changes.before[moved], size=size)
+        xy, share = view.points[rows[moved]], changes.share[moved]
         rings = {"color": theme.INK, "opacity": (0.15 + 0.75 * share / share.max()).round(2)}
         movers.append(
             go.Scatter(
@@ -56,11 +65,11 @@ def changes_figure(study: Study, changes: Changes) -> go.Figure:
                 hoverinfo="text",
             )
         )
-    return marks.plane(view, *steady, *movers)
+    return marks.plane(view, *steady, *movers, annotations=notes)
 
 
-def _on_a_line(study: Study, changes: Changes) -> go.Figure:
-    x = study.view.points[study.rows, 0]
+def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
+    x = view.points[rows, 0]
     traces = [
         go.Scatter(
             x=x[members],
@@ -74,7 +83,7 @@ def _on_a_line(study: Study, changes: Changes) -> go.Figure:
         for members in [changes.before == number]
     ]
     axis = {"title": "runs that move the point", "tickformat": ".0%", "range": [-0.05, 1.05]}
-    return marks.plane(study.view, *traces).update_yaxes(axis)
+    return marks.plane(view, *traces).update_yaxes(axis)
 
 
 def _stories(changes: Changes, chosen: np.ndarray) -> list[str]:

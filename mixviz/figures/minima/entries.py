@@ -1,8 +1,10 @@
 """The names, colours and words by which every picture knows an optimum."""
 
+from operator import attrgetter
 from string import ascii_uppercase
 from typing import NamedTuple
 
+from mixviz.analysis.ends import End
 from mixviz.analysis.optima import Group, Survey
 from mixviz.figures import theme
 from mixviz.figures.film.wording import objective_text
@@ -68,6 +70,12 @@ def legend(found: Survey) -> list[Entry]:
 
 def value(found: Survey, objective: float) -> str:
     return objective_text(found.family, objective)
+
+
+def pictured(found: Survey, group: Group) -> End:
+    """The lowest seed that ends at the very figure which is printed for the group."""
+    best, ends = value(found, group.objective), (group.twins or [group])[0].ends
+    return min((end for end in ends if value(found, end.objective) == best), key=attrgetter("seed"))
 
 
 def counted(count: int, noun: str) -> str:

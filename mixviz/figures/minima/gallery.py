@@ -36,7 +36,7 @@ def shown_count(found: Survey, cards: int) -> int:
 
 def _card(study: Study, entry: Entry) -> str:
     found, group = study.survey, entry.group
-    end, share = group.example, len(group.ends) / len(found.ends)
+    end, share = entries.pictured(found, group), len(group.ends) / len(found.ends)
     # The others are measured against the best, and the best against a search.
     rival = partial(searched_rival, found.family, found.X, found.k) if entry.rank == 0 else None
     finding = diagnose(study.trace(end.seed), found.X, rival)

@@ -14,23 +14,33 @@ MODEL = ModelSpec(method="kmeans", k=3, start="random")
 
 MAX_SEEDS = 1_000
 MAX_CARDS = 100
-# Larger data are surveyed on a sample of this many rows.
-MAX_ROWS = 5_000
 MAX_PLACES = 7_000
+SEEDS = (10, 20, 50, 100, 200, 500, MAX_SEEDS)
+# Every run fits every row, so that a replay is the same run. Large data get fewer runs instead.
+USUAL_SEEDS, _ROWS_IN_ALL_RUNS = 100, 2_000_000
 
 SeededStart = Literal["random", "farthest", "k-means++", "kmeans"]
 Section = Literal["runs", "replay", "starts", "basins", "changes"]
 
 
+def default_seeds(n: int) -> int:
+    """How many seeds are tried on `n` rows, until the user chooses."""
+    most = min(USUAL_SEEDS, _ROWS_IN_ALL_RUNS / n)
+    return max((seeds for seeds in SEEDS if seeds <= most), default=SEEDS[0])
+
+
 class Sweep(Frozen):
-    """The basin map holds the starting centres of one seed, and sweeps one of them."""
+    """The basin map holds the starting centres of one seed, and sweeps one of them.
+
+    `centre` counts them in the order in which the seed drew them.
+    """
 
     seed: int = Field(0, ge=0, le=MAX_SEEDS)
     centre: int = Field(0, ge=0, lt=MAX_K)
 
 
 class Options(steps.Options):
-    seeds: int = Field(100, ge=1, le=MAX_SEEDS)
+    seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
     # The survey's start, while the model's own is not one that a seed decides.
     start: SeededStart = "random"
     section: Section = "runs"
@@ -41,8 +51,13 @@ class Options(steps.Options):
     base: int = Field(0, ge=0, le=MAX_SEEDS)
     other: int = Field(1, ge=-1, le=MAX_SEEDS)
 
+    @property
+    def usual_start(self) -> SeededStart:
+        return self.start
+
     def work(self, model: ModelSpec, n: int, d: int) -> float:
-        extra = {"starts": 3 * self.seeds, "basins": MAX_PLACES}.get(self.section, 0)
+        seeds = self.seeds or default_seeds(n)
+        extra = {"starts": 3 * seeds, "basins": MAX_PLACES}.get(self.section, 0)
         one_run = model.model_copy(update={"start": "random", "branches": ()})
-        runs = self.seeds + self.cards + extra
-        return runs * one_run.work(min(n, MAX_ROWS), d) + model.work(n, d)
+        runs = seeds + self.cards + extra
+        return runs * one_run.work(n, d) + model.work(n, d)

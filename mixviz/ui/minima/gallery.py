@@ -1,10 +1,12 @@
 """The answer in a sentence, the gallery of optima and the strip of seeds."""
 
+from functools import partial
+
 import streamlit as st
 
 from mixviz.figures.minima import entries
 from mixviz.figures.minima.gallery import gallery, shown_count
-from mixviz.scenes.options.minima import MAX_CARDS
+from mixviz.scenes.options.minima import MAX_CARDS, USUAL_SEEDS
 from mixviz.scenes.surveys import Study
 from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
@@ -30,7 +32,10 @@ def show_gallery(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center", key="headline"):
             st.markdown(entries.headline(found), width="stretch")
             if options.twins or any(len(group.twins) > 1 for group in found.optima):
-                widgets.toggle("Separate near twins", "options.twins", help=_TWINS_HELP)
+                changes = partial(_parting_twins, study)
+                widgets.toggle(
+                    "Separate near twins", "options.twins", changes=changes, help=_TWINS_HELP
+                )
         data = {
             "markup": _gallery(study, options.twins, options.cards),
             "seed": replayed_seed(study),
@@ -44,13 +49,24 @@ def show_gallery(study: Study) -> None:
             _more_and_fewer(study)
 
 
+def _parting_twins(study: Study, twins: bool) -> dict[str, object]:
+    """The optima being compared move to other places in the gallery, and stay chosen."""
+    options = state.scene().options
+    before, after = (
+        [entry.rank for entry in entries.ranked(study.survey, parted)]
+        for parted in (options.twins, twins)
+    )
+    places = {"options.base": options.base, "options.other": options.other}
+    moved = {path: after.index(before[at]) for path, at in places.items() if 0 <= at < len(before)}
+    return {"options.twins": twins, **moved}
+
+
 def _small_print(study: Study) -> str:
     text = (
         "One tile a seed, in the colour of where it ends. Press a tile or a picture to replay it."
     )
-    if study.sampled:
-        n = len(study.view.space.X)
-        text += f" **Seeds are tried on a random {len(study.rows):,} of the {n:,} rows.**"
+    if state.scene().options.seeds is None and len(study.survey.ends) < USUAL_SEEDS:
+        text += " **On so many rows, fewer seeds are tried** until you ask for more."
     return text
 
 

@@ -4,13 +4,16 @@ from functools import partial
 
 import streamlit as st
 
+from mixviz.analysis import basins
 from mixviz.analysis.diagnosis.outdone import contrast
+from mixviz.analysis.precision import without_rounding
 from mixviz.arrays import Floats
 from mixviz.figures.minima import entries
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.scenes.surveys import Study
 from mixviz.ui import state, widgets
+from mixviz.ui.cache import cached
 from mixviz.ui.diagnosis import diagnosed_film, diagnosis_strip, scene_finding
 from mixviz.ui.player.scene_run import play_scene
 
@@ -48,9 +51,10 @@ def replay_section(study: Study) -> None:
             leave = partial(state.open_in_player, model)
             st.button("Open in Step by step", type="tertiary", icon=_OPEN, on_click=leave)
         with st.container(key="verdict"):
-            diagnosis_strip()
-        ids = study.survey.ids(trace.final, study.reference)
-        play_scene(film=diagnosed_film(tuple(ids.tolist())))
+            diagnosis_strip(*(study.replay(best.example.seed) for best in study.survey.optima[:1]))
+        # Centres that were placed, here or on the map, keep the colours of their own numbers.
+        ids = tuple(study.survey.ids(trace.final, study.reference).tolist())
+        play_scene(film=diagnosed_film(None if model.start == "placed" else ids))
 
 
 def _changes(study: Study, model: ModelSpec) -> dict[str, object]:
@@ -59,19 +63,30 @@ def _changes(study: Study, model: ModelSpec) -> dict[str, object]:
 
 
 def _fate(study: Study) -> str:
-    found, seed, trace = study.survey, replayed_seed(study), state.run().trace
-    name, reached = found.family.objective_name, entries.value(found, trace.objective[-1])
-    if study.sampled:
-        return f"Replayed on all rows, this run ends at {name} = {reached}."
-    if seed is None or seed not in found.ranks:
-        best = found.optima and entries.value(found, found.optima[0].objective)
-        return f"This run ends at {name} = {reached}." + f" The best found is {best}." * bool(best)
-    rank = found.ranks[seed]
-    if not rank:
+    """Where the run ends, in the gallery's and the map's words."""
+    found, seed = study.survey, replayed_seed(study)
+    trace = without_rounding(state.run().trace, found.X)
+    subject = "This run " if seed is None else ""
+    reached = f"{found.family.objective_name} = {entries.value(found, trace.objective[-1])}"
+    outcome = _outcome(study, state.scene().model)
+    for status, code in basins.ASIDE.items():
+        if outcome == code:
+            return f"{subject}**is set aside as {status}**, at {reached}."
+    if not found.optima:
+        return f"{subject}ends at {reached}."
+    if outcome == 0:
         healthy = " No fault found." * (scene_finding() is None)
-        return f"**reaches A, the best fit found**, {name} = {reached}.{healthy}"
-    best = entries.value(found, found.optima[0].objective)
-    fate = f"**gets stuck in {entries.letter(rank)}**, at {name} = {reached} against {best} for A."
+        return f"{subject}**reaches A, the seeds’ best**, at {reached}.{healthy}"
+    against = f"at {reached} against {entries.value(found, found.optima[0].objective)} for A."
+    if outcome == basins.BETTER:
+        return f"{subject}**finds a better fit than any seed**, {against}"
+    place = "another optimum" if outcome == basins.UNSEEN else entries.letter(outcome)
+    fate = f"{subject}**gets stuck in {place}**, {against}"
     if scene_finding():
         return fate
     return f"{fate} A {contrast(found.family, found.X, trace.final, study.reference).change}."
+
+
+@cached
+def _outcome(study: Study, model: ModelSpec) -> int:
+    return study.outcome(model, state.run(model).trace)

@@ -10,18 +10,26 @@ import streamlit as st
 from mixviz.figures.minima import basins, changes, entries, runs, starts
 from mixviz.figures.theme import Sketch
 from mixviz.scenes.options.minima import MAX_SEEDS
-from mixviz.scenes.surveys import Basins, Study, study_basins, study_starts, telling_sweep
+from mixviz.scenes.surveys import (
+    Basins,
+    Study,
+    centre_order,
+    study_basins,
+    study_starts,
+    telling_sweep,
+)
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.chart import Click, chart
 from mixviz.ui.minima.replay import replay
 
 _LOW, _MIDDLING, _TALL = 215, 340, 470
-_MOST_CHOICES = 200
+_MOST_CHOICES, _MOST_LISTED = 200, 5_000
 _ALL_RUNS = -1
 
 _starts = cached(study_starts, "Trying each kind of start")
 _basins = cached(study_basins, "Sweeping the centre")
+_order = cached(centre_order)
 _telling = cached(telling_sweep, "Choosing a centre to sweep")
 _basin_figure = cached(basins.basin_figure)
 
@@ -66,6 +74,8 @@ def basins_section(study: Study) -> None:
     with side:
         st.caption("Click the map to replay from there, or take a typical place:")
         _region_buttons(study, seed, field)
+        if study.model.start == "kmeans":
+            st.caption("Only the centres are K-means’ own: the covariances start broad.")
         if not study.view.exact:
             st.caption("The centre moves in this plane only; the runs use every column.")
 
@@ -84,6 +94,8 @@ def changes_section(study: Study) -> None:
     other = options.other if options.other in names else _ALL_RUNS
     plot, side = st.columns([3, 1])
     with side:
+        if (base, other) != (options.base, options.other) and max(options.base, options.other) > 1:
+            st.caption("An optimum that you chose is no longer in the gallery.")
         widgets.select("From", "options.base", names, shown=base)
         widgets.select("to", "options.other", {_ALL_RUNS: "All runs", **names}, shown=other)
     moves, figure = _changes(study, options.twins, base, other)
@@ -113,17 +125,19 @@ def _sweep_controls(study: Study) -> tuple[int, int]:
     chosen, k = state.scene().options.sweep, study.survey.k
     seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _telling(study)
 
-    def choose(seed: int, centre: int) -> dict[str, Any]:
-        return {"options.sweep": {"seed": seed, "centre": centre}}
+    number = _order(study, seed).tolist().index(swept)
+
+    def choose(seed: int, number: int) -> dict[str, Any]:
+        return {"options.sweep": {"seed": seed, "centre": int(_order(study, seed)[number])}}
 
     label, bounds = "Hold the starting centres of seed", {"min_value": 0, "max_value": MAX_SEEDS}
-    held: dict[str, Any] = {"shown": seed, "changes": lambda new: choose(new, swept), **bounds}
+    held: dict[str, Any] = {"shown": seed, "changes": lambda new: choose(new, number), **bounds}
     widgets.bind(st.number_input, label, "options.sweep.seed", **held)
     widgets.bind(
         st.selectbox,
         "but sweep",
         "options.sweep.centre",
-        shown=swept,
+        shown=number,
         changes=lambda new: choose(seed, new),
         options=range(k),
         format_func=lambda centre: f"Centre {centre + 1}",
@@ -147,7 +161,10 @@ def _region_buttons(study: Study, seed: int, field: Basins) -> None:
 
 def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None:
     moved = moved[np.argsort(-moves.share[moved], kind="stable")]
-    table = {"Row": state.dataset().rows[study.rows[moved]] + 1, "Cluster": moves.before[moved] + 1}
+    if len(moved) > _MOST_LISTED:
+        moved = moved[:_MOST_LISTED]
+        st.caption(f"The first {_MOST_LISTED:,} of them:")
+    table = {"Row": state.dataset().rows[moved] + 1, "Cluster": moves.before[moved] + 1}
     if moves.after is None:
         table["Runs"] = moves.share[moved]
     else:
