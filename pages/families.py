@@ -1,7 +1,7 @@
 """What if clusters are not Gaussian?"""
 
 from mixviz.ui.families import colours, counts, digits, tails, words
-from mixviz.ui.families.sources import entering
+from mixviz.ui.families.memory import entering
 from mixviz.ui.topics import topic_switch
 
 TOPICS = {

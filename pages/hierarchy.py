@@ -1,6 +1,5 @@
 """Which clusters merge, and when?"""
 
-import numpy as np
 import streamlit as st
 
 from mixviz.analysis.hierarchy.distances import measured
@@ -9,16 +8,14 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.figures.hierarchy.film import frame_of, tree_film
-from mixviz.figures.hierarchy.wording import cut_sentence
 from mixviz.scenes.options.hierarchy import Options
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.hierarchy.comparison import comparison
-from mixviz.ui.hierarchy.controls import cut_controls, tree_controls
+from mixviz.ui.hierarchy.controls import cut_controls, cut_verdict, tree_controls
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.results import labels_panel
-from mixviz.ui.verdict import show_verdict
 
 
 @cached
@@ -41,7 +38,7 @@ tree = cached(grow, "Merging")(data, options.linkage, seed)
 with controls.main():
     k, height = cut_controls(tree)
 labels = tree.labels(k)
-show_verdict(cut_sentence(tree, k, np.bincount(labels).tolist()))
+cut_verdict(tree, k, height)
 controls.main().caption("Rewind the player to see the merges. Scores and downloads are below it.")
 
 # Frames count from 1, which leaves a scene's frame 0 to mean the cut.

@@ -110,9 +110,9 @@ def running_moments(means: Floats, first: int) -> tuple[Floats, Floats]:
 
 def palette_places(means: Floats, alive: Bools | bool = True) -> list[int]:
     """Colours in the order that other pages number clusters, with any faded components last."""
-    order = canonical_order(means)
-    faded = ~np.broadcast_to(alive, len(means))[order]
-    return order[faded.argsort(kind="stable")].argsort().tolist()
+    order, kept = canonical_order(means), np.broadcast_to(alive, len(means))
+    # Faded components all lie at the prior's mean, where rounding would decide their order.
+    return np.r_[order[kept[order]], np.flatnonzero(~kept)].argsort().tolist()
 
 
 def _burn_in(trace: Trace) -> int:

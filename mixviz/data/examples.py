@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from mixviz.arrays import Ints
 from mixviz.data import documents
 from mixviz.data.source import Source, digest_of
 
@@ -36,6 +37,12 @@ def _column(name: str, sizes: list[int], draw: Callable) -> Callable[[], pd.Data
         return pd.DataFrame({name: draw(rng, rng.permutation(np.arange(len(sizes)).repeat(sizes)))})
 
     return make
+
+
+def digit_labels() -> Ints:
+    from sklearn.datasets import load_digits
+
+    return np.asarray(load_digits().target, np.intp)
 
 
 def _digits() -> pd.DataFrame:

@@ -31,7 +31,7 @@ def variational_run(
 ) -> Trace:
     """What `BayesianGaussianMixture` fits. Small data get only the spares they have points for."""
     X, kind = space.X, model.covariance
-    require_distinct(X, model.k)
+    require_distinct(X, min(model.k, components))
     k, scales = count_distinct(X, components), scales_of(X)
     rules = Rules(model.tol * len(X), model.max_iter)
     pilot = rough_pilot(X, scales, k, part_of(progress, 0, 0.2)) if model.start == "best" else None
@@ -42,7 +42,7 @@ def variational_run(
         rng = np.random.default_rng(model.seed)
         found = best_start(family, X, k, pilot, rng, part_of(progress, 0.2, 0.9))
         return fit(family, X, k, found, model.seed, with_leaps(rules), part_of(progress, 0.9, 1))
-    start = start_of(model.model_copy(update={"k": k}), X)
+    start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
     return fit(family, X, k, start, model.seed, rules, progress)
 
 

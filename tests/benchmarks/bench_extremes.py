@@ -24,7 +24,7 @@ from tests.server import serve
 
 # Rows, columns, and the K that is asked for.
 TABLES = ((300, 1, 2), (300, 40, 100), (20_000, 40, 20), (200_000, 10, 100), (2_000_000, 2, 8))
-K_CONTROLS = {"choose_k": "options-largest", "bayesian": "options-spare", "lessons": None}
+K_CONTROLS = {"choose_k": "options-largest", "bayesian": "options-limit", "lessons": None}
 VIEW_LIMIT, CONTROL_LIMIT = 2, 0.5
 
 # The thin line that moves along the top of any busy page says too little to count as progress.

@@ -20,10 +20,10 @@ def grown(X, linkage):
 
 def test_ties_and_inversions_are_named():
     tree = grown([(0, 0), (2, 0), (1, 1.8)], "centroid")[0]
-    assert "inversion" in cut_sentence(tree, 2, [2, 1])
+    assert "inversion" in cut_sentence(tree, 2)
     assert [bool(caption(tree, merges).alert) for merges in range(3)] == [False, False, True]
     tree = grown(np.arange(6)[:, None] / 10, "single")[0]
-    assert "a tie" in cut_sentence(tree, 2, [5, 1])
+    assert "a tie" in cut_sentence(tree, 2)
 
 
 @pytest.mark.parametrize("k", [2, 5, 11])

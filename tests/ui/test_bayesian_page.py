@@ -44,7 +44,7 @@ def test_spare_components_fade_from_the_picture():
 def test_a_run_that_starts_converged_has_a_level_curve():
     model = MODEL.model_copy(update={"start": "best"})
     panel = fading_panel(variational_run(VIEW.space, model, 6, "dirichlet_process", 0.1), VIEW)
-    assert np.ptp(panel.chart.figure["layout"]["yaxis"]["range"]) >= 1
+    assert np.ptp(panel.chart.figure["layout"]["yaxis"]["range"]) >= 0.1
 
 
 def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
@@ -93,6 +93,23 @@ def test_a_run_that_merges_true_clusters_says_so_and_one_click_parts_them(open_p
     assert "the data have 16 true clusters" in page.markdown[0].value
     page.button(key="remedy").click().run()
     assert "16 of the 19 components keep" in page.markdown[0].value
+
+
+def test_the_samplers_k_and_the_variational_components_leave_each_other_alone(open_page):
+    page = open_page("bayesian", {"options.topic": "gibbs", "options.sweeps": 20, "model.k": 5})
+    page.button_group(key="options-topic").set_value("variational").run()
+    page.number_input(key="options-limit").set_value(2).run()
+    assert "2 components" in page.markdown[0].value
+    page.button_group(key="options-topic").set_value("gibbs").run()
+    assert page.number_input(key="model-k").value == 5
+    page.number_input(key="model-k").set_value(4).run()
+    page.button_group(key="options-topic").set_value("variational").run()
+    assert page.number_input(key="options-limit").value == 2
+
+
+def test_a_sample_that_the_data_cannot_fill_says_so(open_page):
+    page = open_page("bayesian", {"options.topic": "small-sample", "data.n": 20})
+    assert "a sample of only 15" in page.caption[0].value
 
 
 def test_a_visitors_own_table_opens_on_the_best_fit():

@@ -41,3 +41,18 @@ def test_a_covariance_stops_where_it_turns_singular(open_page):
     assert page.scene.options.xy == -2
     assert "one line at −45°" in text_of(page)
     assert page.metric[1].value == "∞"
+    page.slider(key="options-xx").set_value(0.5).run()
+    assert page.scene.options.xy == -1
+    assert "The covariance stops" in page.toast[0].value
+
+
+def test_a_threshold_stays_through_a_change_of_model_but_not_of_units(open_page):
+    page = open_page("density", {"options.topic": "anomalies", "options.threshold": -6.0})
+    page.selectbox(key="model-covariance").set_value("tied").run()
+    page.number_input(key="model-k").set_value(1).run()
+    assert page.slider(key="options-threshold").value == -6
+    page.button(key="remedy").click().run()
+    assert "5 of 272 rows" in text_of(page)
+    page.slider(key="options-threshold").set_value(-6.0).run()
+    page.selectbox(key="data-source").set_value("blobs").run()
+    assert page.scene.options.threshold is None

@@ -1,7 +1,10 @@
 import pytest
 
 from mixviz.data.examples import EXAMPLES
+from mixviz.scenes import links
+from mixviz.scenes.edits import edit
 from mixviz.scenes.options.families import CHOICES
+from mixviz.scenes.scene import example
 
 
 def words_of(page):
@@ -46,6 +49,47 @@ def test_one_click_shows_the_fit_that_bic_prefers(open_page):
     page = open_page("families", changes).button(key="remedy").click().run()
     assert (page.scene.options.family, page.scene.options.k) == ("poisson", 2)
     assert "remedy" not in [button.key for button in page.button]
+
+
+def test_each_topic_is_found_as_it_was_left_even_through_a_link(open_page):
+    changes = {"data.source": "iris", "options.topic": "counts", "options.example": "chosen"}
+    page = open_page("families", changes | {"options.k": 2, "options.start": "random"})
+    page.multiselect(key="options-columns").set_value(["petal_width_cm"]).run()
+    counts = page.scene.options.model_dump(exclude={"waiting"})
+    page.button_group(key="options-topic").set_value("words").run()
+    assert page.number_input(key="options-k").value == 3
+    assert "petal" not in page.scene.options.model_dump_json()
+    page.number_input(key="options-k").set_value(4).run()
+
+    page = open_page("families", token=links.encode(page.scene))
+    page.button_group(key="options-topic").set_value("counts").run()
+    assert page.scene.options.model_dump(exclude={"waiting"}) == counts
+    page.button_group(key="options-topic").set_value("words").run()
+    assert page.number_input(key="options-k").value == 4
+
+
+def test_choices_about_a_table_that_has_gone_give_way_to_the_example(open_page):
+    waiting = {"counts": {"example": "chosen", "columns": [7], "k": 9, "table": "gone"}}
+    page = open_page("families", {"options.topic": "words", "options.waiting": waiting})
+    page.button_group(key="options-topic").set_value("counts").run()
+    assert "BIC prefers the Poisson with K = 2" in words_of(page)
+
+
+def test_trials_outlast_another_family_and_a_start_another_example(open_page):
+    changes = {"topic": "counts", "example": "marks", "trials": 25, "start": "noise"}
+    page = open_page("families", {f"options.{name}": value for name, value in changes.items()})
+    for family in ("poisson", "binomial"):
+        page.selectbox(key="options-family").set_value(family).run()
+    assert page.number_input(key="options-trials").value == 25
+    page.selectbox(key="options-example").set_value("calls").run()
+    assert page.selectbox(key="options-start").value == "noise"
+
+
+def test_the_columns_of_one_table_go_with_it():
+    changes = {"data.source": "iris", "options.columns": ["petal_width_cm"]}
+    scene = edit(edit(example("families"), changes), {"model.seed": 1})
+    assert scene.options.columns == ("petal_width_cm",)
+    assert edit(scene, {"data.source": "wine"}).options.columns is None
 
 
 def test_the_examples_cover_every_family_that_a_topic_offers():

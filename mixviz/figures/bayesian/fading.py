@@ -27,7 +27,7 @@ from mixviz.figures.film.formulas import (
 )
 from mixviz.figures.film.frames import parameter_states
 from mixviz.figures.film.marks import Centres, Curves, Mark, Paths
-from mixviz.figures.film.parts import Caption, Chart, Column, Panel, Table, Working
+from mixviz.figures.film.parts import Caption, Column, Panel, Table, Working
 from mixviz.figures.film.run import panel_of
 from mixviz.figures.film.tables import working_of
 from mixviz.figures.film.wording import Facts, Wording
@@ -67,8 +67,8 @@ class VariationalWording(Wording):
 
 def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
     family = cast(Variational, trace.family)
-    colours = colours_of(trace)
-    panel = panel_of(trace, view, wording=VariationalWording(trace), colours=colours, **direction)
+    direction.setdefault("colours", colours_of(trace))
+    panel = panel_of(trace, view, wording=VariationalWording(trace), **direction)
     assert panel.plot and panel.table and panel.chart
     counts, alive = family.counts(trace.params), family.alive(trace.params)
     weights = family.weight_prior.expected(counts)
@@ -86,7 +86,7 @@ def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
         panel,
         plot=replace(panel.plot, marks=marks),
         captions=captions,
-        chart=_elbo_chart(panel.chart, trace.objective),
+        chart=replace(panel.chart, title="ELBO, a lower bound on the log evidence"),
         table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
         layers=[layer for layer in panel.layers if not layer.costly],
     )
@@ -117,15 +117,6 @@ def outcome(trace: Trace) -> str:
         sentence = f"{kept} of the {k} components {'keeps' if kept == 1 else 'keep'} the points; "
         sentence += "the other has faded." if k - kept == 1 else f"{k - kept} have faded."
     return sentence if trace.stop is Stop.CONVERGED else f"{sentence} {trace.stop.message}"
-
-
-def _elbo_chart(chart: Chart, elbo: Floats) -> Chart:
-    """A search's last run hardly climbs, and an axis fitted to that would show rounding error."""
-    figure = cast(dict[str, Any], chart.figure)
-    if np.ptp(elbo) < 1:
-        axis = figure["layout"]["yaxis"] | {"range": [elbo[-1] - 2, elbo[-1] + 1]}
-        figure = figure | {"layout": figure["layout"] | {"yaxis": axis}}
-    return replace(chart, figure=figure, title="ELBO, a lower bound on the log evidence")
 
 
 def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:

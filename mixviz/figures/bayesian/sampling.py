@@ -120,7 +120,7 @@ def sampling_working(
         f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
         for j, state in zip(drawn, cells, strict=True)
     ]
-    columns = [*working.table.columns[:-1], Column("÷ sum = chance", 3, bar=True)]
+    columns = [*working.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
     return replace(working, table=replace(working.table, columns=columns), sentences=sentences)
 
 

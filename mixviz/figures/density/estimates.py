@@ -132,6 +132,11 @@ def verdict(scores: Scores, now: float, wider_is_simpler: bool) -> str:
     return "underfits" if (now > scores.best) == wider_is_simpler else "overfits"
 
 
+def scores_text(scores: Scores, now: float) -> str:
+    training = scores.training[scores.settings.index(now)]
+    return signed(f"Training {training:z.2f} · held out {scores.at(now):z.2f}")
+
+
 def ranking_sentence(held_out: dict[str, float], stored: dict[str, int], mixtures: Scores) -> str:
     """Keys are the estimators' names as they read in a sentence. The GMM is the last."""
     first, *others = sorted(held_out, key=lambda name: (-held_out[name], stored[name]))

@@ -10,7 +10,7 @@ from mixviz.data.view import View
 from mixviz.figures.film.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
 from mixviz.figures.film.parts import Chart, Film, Layer, Panel, Plot
 from mixviz.figures.hierarchy.dendrogram import MOST_BRANCHES, dendrogram
-from mixviz.figures.hierarchy.wording import caption
+from mixviz.figures.hierarchy.wording import caption, cut_title
 
 _EVERY_MERGE_UP_TO = 400
 _LAST_MERGES, _EARLIER_FRAMES = 150, 60
@@ -48,6 +48,7 @@ def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> F
             Layer("joining", "Just joined", hint="Ring the smaller part of the latest merge"),
             Layer("link", "Link", hint=f"A line between the two parts' {ends}"),
         ],
+        title=cut_title(tree, k, dataset.truth),
         notes=_notes(tree, view, len(merges) - 1, dataset.standardise),
         run=digest_of(tree.digest, k),
     )

@@ -1,8 +1,13 @@
 """What each merge did, and what a cut gives."""
 
+import numpy as np
+
+from mixviz.analysis.agreement import adjusted_rand
 from mixviz.analysis.hierarchy.tree import Tree
+from mixviz.arrays import Ints
 from mixviz.figures.film.formulas import equations, fraction, total, upright
 from mixviz.figures.film.parts import Caption
+from mixviz.figures.film.wording import signed
 
 _REASONS = {
     "single": "Their nearest points are {} apart",
@@ -26,6 +31,7 @@ _FORMULAS = {
 }
 # Heights that differ by less than this share are tied, but for rounding.
 _TIED = 1e-9
+_MOST_LISTED = 5
 
 
 def caption(tree: Tree, merges: int) -> Caption:
@@ -46,18 +52,27 @@ def caption(tree: Tree, merges: int) -> Caption:
     return Caption("∪", title, sentence, formula, f"{left} at {height:.3g}", inversion)
 
 
-def cut_sentence(tree: Tree, k: int, sizes: list[int]) -> str:
+def cut_title(tree: Tree, k: int, truth: Ints | None) -> str:
+    labels = tree.labels(k)
+    sizes = " + ".join(f"{size:,}" for size in np.bincount(labels))
+    title = f"{tree.linkage.capitalize()} linkage, cut into "
+    title += f"{sizes} rows" if 1 < k <= _MOST_LISTED else _clusters(k)
+    if truth is None:
+        return title
+    return f"{title}: ARI {signed(f'{adjusted_rand(labels, truth):z.2f}')}"
+
+
+def cut_sentence(tree: Tree, k: int) -> str:
     low, high = tree.gap(k)
-    listed = f" ({' + '.join(f'{size:,}' for size in sizes)} rows)" if 1 < k <= 8 else ""
     if k == 1:
         return f"A cut at {low:.3g} or above leaves one cluster."
     if low < high * (1 - _TIED):
         digits = next(d for d in range(3, 17) if f"{low:.{d}g}" != f"{high:.{d}g}")
-        return f"Any cut from {low:.{digits}g} up to {high:.{digits}g} gives {k} clusters{listed}."
+        return f"Any cut from {low:.{digits}g} up to {high:.{digits}g} gives {k} clusters."
     cause = "an inversion" if tree.heights[tree.leaves - k] < low * (1 - _TIED) else "a tie"
     return (
         f"Because of {cause} at {low:.3g}, no height gives {k} clusters. "
-        f"Stopping after {tree.leaves - k:,} merges does{listed}."
+        f"Stopping after {tree.leaves - k:,} merges does."
     )
 
 

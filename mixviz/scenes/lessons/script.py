@@ -4,12 +4,14 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from mixviz.errors import InputError
 from mixviz.scenes.frozen import Frozen
+
+Score = Literal["ari", "parameters", "true_inertia", "uncertain", "certainty"]
 
 
 class Slide(Frozen):
@@ -20,8 +22,17 @@ class Slide(Frozen):
     scene: dict[str, Any] = Field(default_factory=dict)
     play: bool = False
     cover: bool = False
+    # Something to try by hand. The text itself needs only a clicker.
+    exercise: str = ""
+    # Figures that the text quotes and the page does not show. The strip shows them.
+    scores: tuple[Score, ...] = ()
+    probe: tuple[float, ...] = ()  # A place whose responsibilities the strip shows.
+    # Each cluster's place in the palette, where its own would differ from the last slide's.
+    colours: tuple[int, ...] = ()
     # Phrases of the text, each with the expression that bears it out. Only the tests read these.
+    # The numbers of a claim are on screen. Those of a given are set-up, arithmetic or recall.
     claims: dict[str, str] = Field(default_factory=dict)
+    givens: dict[str, str] = Field(default_factory=dict)
 
     @property
     def changes(self) -> dict[str, Any]:

@@ -29,7 +29,9 @@ class Options(WeightedRunLayers):
 
     topic: Literal["variational", "small-sample", "gibbs", "surface"] = "variational"
 
-    spare: int = Field(3, ge=0, lt=MAX_K)  # Components beyond the model's K.
+    # The components to start with. Until the visitor sets them, they are K and some spare ones.
+    limit: int | None = Field(None, ge=1, le=MAX_K)
+    spare: int = Field(3, ge=0, lt=MAX_K)
     weight_prior: Literal["dirichlet_process", "dirichlet_distribution"] = "dirichlet_distribution"
     concentration: float = Field(0.1, ge=0.001, le=1_000)
 
@@ -53,7 +55,7 @@ class Options(WeightedRunLayers):
         return self.topic != "surface" or self.chosen_data
 
     def components(self, model: ModelSpec) -> int:
-        return min(model.k + self.spare, MAX_K)
+        return self.limit or min(model.k + self.spare, MAX_K)
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         passes = {

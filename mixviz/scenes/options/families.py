@@ -9,6 +9,7 @@ from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options.layers import WeightedRunLayers
 
@@ -31,17 +32,40 @@ _RANKED_FITS = 15
 OF_TABLES = ("counts", "words")
 
 
+Topic = Literal["tails", "counts", "digits", "words", "colours"]
+Start = Literal["", "best", "noise", "random"]
+
+
+class Choices(Frozen):
+    """Those of a topic that is not on screen. They are the fields of `Options` of the same name.
+
+    Columns are places in the `table` that has this digest, since names could be an upload's.
+    """
+
+    example: str = Field("", max_length=40)
+    family: str = Field("", max_length=40)
+    columns: tuple[Annotated[int, Field(ge=0)], ...] | None = Field(None, max_length=500)
+    k: int | None = Field(None, ge=1, le=MAX_K)
+    start: Start = ""
+    trials: int | None = Field(None, ge=1, le=10**9)
+    table: str = Field("", max_length=64)
+
+
 class Options(WeightedRunLayers):
     """Heavy tails use the scene's data and model. An empty choice is left to the example."""
 
-    topic: Literal["tails", "counts", "digits", "words", "colours"] = "tails"
+    selections = ("columns",)
+
+    topic: Topic = "tails"
     example: str = Field("", max_length=40)
     family: str = Field("", max_length=40)
     columns: tuple[Annotated[str, Field(max_length=1000)], ...] | None = Field(None, max_length=500)
     k: int | None = Field(None, ge=1, le=MAX_K)
-    start: Literal["", "best", "noise", "random"] = ""
+    start: Start = ""
     trials: int | None = Field(None, ge=1, le=10**9)
     concentration: float = Field(1.5, ge=1, le=1000)
+    purity: bool = False  # Whether the digits' components are compared with the labels.
+    waiting: dict[Topic, Choices] = Field(default_factory=dict)
 
     words: bool = True
     bound: bool = False
@@ -66,8 +90,9 @@ class Options(WeightedRunLayers):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.family and self.family not in CHOICES.get(self.topic, ()):
-            raise InputError("This topic has no such family.")
+        for topic, choices in (*self.waiting.items(), (self.topic, self)):
+            if choices.family and choices.family not in CHOICES.get(topic, ()):
+                raise InputError("This topic has no such family.")
         return self
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:

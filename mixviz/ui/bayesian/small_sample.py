@@ -49,7 +49,9 @@ def show() -> None:
         f"Scores are mean log densities; higher is better. {len(trio.held_out):,} other points "
         f"are held out; the data are in grey. The seed draws the sample.{ellipses}"
     )
-    fit_notes([trio.traces[0].family], [scores])
+    cut_short = f"The data leave room for a sample of only {most:,}."
+    notes = [scores] + [cut_short] * (state.scene().options.sample > most)
+    fit_notes([trio.traces[0].family], notes)
     more = st.expander("When does the prior stop mattering?", key="growth", on_change="rerun")
     if more.open:
         with more:

@@ -1,6 +1,6 @@
 """Variational Bayes in the player."""
 
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 import streamlit as st
@@ -16,6 +16,7 @@ from mixviz.scenes.model_spec import COVARIANCES, MAX_K
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.lessons.colours import slide_colours
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import ORIGINS, named_row
@@ -43,7 +44,10 @@ def show() -> None:
     options, view = scene.options, state.view()
     settings = scene.model, options.components(scene.model), options.weight_prior
     trace = _run(view.space, *settings, options.concentration)
-    film = _film(scene.data, trace, scene.model.start)
+    colours = list(slide_colours() or ())
+    if len(colours) != trace.weights.shape[1]:
+        colours = colours_of(trace)
+    film = _film(scene.data, trace, scene.model.start, colours)
 
     def working(panel: int, point: int) -> Working:
         row, name = named_row(state.dataset(), view, point)
@@ -55,13 +59,15 @@ def show() -> None:
     notes = [_SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR]
     if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
         notes.append("On so many points, plain updates can stall before spare components fade.")
+    if (k := trace.weights.shape[1]) < options.components(scene.model):
+        notes.append(f"The data have distinct points for only {k} components.")
     fit_notes([trace.family], notes)
     results = st.expander("Results and downloads", key="results", on_change="rerun")
     if results.open:
         with results:
             st.caption("Here the lasting components are numbered from 1, and keep their colours.")
             labels = trace.family.labels(view.space.X, trace.final)
-            labels_panel(state.dataset(), np.array(colours_of(trace))[labels])
+            labels_panel(state.dataset(), np.array(colours)[labels])
 
 
 def _doubt(trace: Trace) -> tuple[str, Offer]:
@@ -76,7 +82,7 @@ def _doubt(trace: Trace) -> tuple[str, Offer]:
         doubt = f"One run can miscount{known}." * (true_k != kept)
         return doubt, Offer("Search for the best fit", changes, bool(doubt))
     if kept == k < (more := min(2 * k, MAX_K, family.n)):
-        changes = {"options.spare": more - scene.model.k, "frame": LAST_FRAME}
+        changes = {"options.limit": more, "frame": LAST_FRAME}
         return "None is spare, so the data may want more.", Offer(f"Start with {more}", changes)
     doubt = "This is the best fit found"
     if tiny := int((counts < min(_FEW_POINTS, 0.01 * family.n)).sum()):
@@ -87,17 +93,12 @@ def _doubt(trace: Trace) -> tuple[str, Offer]:
 def _controls() -> None:
     scene = state.scene()
 
-    def changes(components: int) -> dict[str, Any]:
-        k = min(state.scene().model.k, components)
-        return {"model.k": k, "options.spare": components - k}
-
     with controls.main():
         widgets.bind(
             st.number_input,
             "Components to start with",
-            "options.spare",
+            "options.limit",
             shown=scene.options.components(scene.model),
-            changes=changes,
             min_value=1,
             max_value=MAX_K,
         )
@@ -115,6 +116,7 @@ def _controls() -> None:
 
 
 @cached
-def _film(data: DataSpec, trace: Trace, start: str) -> PackedFilm:
-    panel = fading_panel(trace, state.view(), dataset=state.dataset(), origin=ORIGINS[start])
+def _film(data: DataSpec, trace: Trace, start: str, colours: list[int]) -> PackedFilm:
+    view, dataset = state.view(), state.dataset()
+    panel = fading_panel(trace, view, dataset=dataset, origin=ORIGINS[start], colours=colours)
     return pack_film(Film([panel], pace=3))

@@ -16,7 +16,7 @@ from mixviz.ui.chart import Click, chart
 from mixviz.ui.density.shared import mixture, mixture_controls
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.results import download
-from mixviz.ui.verdict import show_verdict
+from mixviz.ui.verdict import Offer, show_verdict
 
 _LISTED_ROWS, _LISTED_COLUMNS = 200, 20
 # How far below the usual threshold the slider and the histogram go.
@@ -47,7 +47,8 @@ def show() -> None:
 
     flagged = ranking.below(threshold)
     sentence = figures.anomaly_sentence(view, flagged, threshold)
-    show_verdict(sentence)
+    back = Offer(f"Flag {USUAL_SHARE:.0%}", {"options.threshold": None}, urgent=False)
+    show_verdict(sentence, None if chosen is None else back)
     left, right = st.columns([3, 2])
     with left:
         picture = figures.anomaly_figure(view, trace, flagged, dataset.rows + 1, threshold)

@@ -122,7 +122,9 @@ def _picture(entry: _Entry, trial: Trial, titles: list[str], top: float) -> int:
     stored, figure = _drawn(trial, entry.estimator, entry.setting, titles, top)
     tone = "orange" if judged.endswith("fits") else "gray"
     size = f"{estimates.count_text(stored)} numbers"
-    st.markdown(f"**{kind.title}** :gray[· {size}]  \n:{tone}[{judged.capitalize()}]")
+    scores = estimates.scores_text(entry.scores, entry.setting)
+    lines = f"**{kind.title}** :gray[· {size}]", f":{tone}[{judged.capitalize()}]", scores
+    st.markdown("  \n".join(lines))
     chart(figure, key=f"estimate-{kind.short}", alt=f"{kind.title}: {judged}", height=250)
     return stored
 
@@ -156,6 +158,8 @@ def _notes(trial: Trial, view: View, titles: list[str]) -> list[str]:
     ]
     if d > len(titles):
         notes.append(f"These are densities of {' and '.join(titles)} alone, out of {d} columns.")
+    if state.scene().model.k > trial.most_components:
+        notes.append(f"Each fold has points for only K = {trial.most_components}, so that is used.")
     if n > estimates.DOTS:
         notes.append(f"{estimates.DOTS} of {n:,} points are drawn.")
     notes += [

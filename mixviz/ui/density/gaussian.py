@@ -69,7 +69,9 @@ def _entry(name: str, value: float) -> dict[str, float]:
     """The covariance stops at the product of the standard deviations, where Σ turns singular."""
     entries = {key: getattr(state.scene().options, key) for key in _ENTRIES} | {name: value}
     most = math.sqrt(entries["xx"] * entries["yy"])
-    entries["xy"] = min(max(entries["xy"], -most), most)
+    if abs(entries["xy"]) > most:
+        entries["xy"] = math.copysign(most, entries["xy"])
+        state.note("The covariance stops at the product of the standard deviations.")
     return {f"options.{key}": entry for key, entry in entries.items()}
 
 

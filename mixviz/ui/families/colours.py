@@ -16,7 +16,7 @@ from mixviz.scenes.options.families import UPLOADED
 from mixviz.ui import assets, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.families.runs import k_control
-from mixviz.ui.families.sources import FRESH, example_picker
+from mixviz.ui.families.sources import example_picker, with_example
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
 from mixviz.ui.verdict import show_verdict
@@ -71,7 +71,7 @@ def _take() -> None:
         except InputError as error:
             state.tell(f"{file.name}: {error}")
         else:
-            state.edit(FRESH | {"options.example": UPLOADED})
+            state.edit(with_example(UPLOADED))
 
 
 def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:

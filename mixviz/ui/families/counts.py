@@ -32,7 +32,9 @@ def show() -> None:
     runs.play(run, request)
 
     dataset, discrete = run.subject.dataset, run.subject.family.discrete
-    ranking = cached(_rank, "Comparing families")(dataset, discrete, state.scene().options.trials)
+    # The trials stay chosen under another family, where no control shows them.
+    trials = state.scene().options.trials if request.choice.family == "binomial" else None
+    ranking = cached(_rank, "Comparing families")(dataset, discrete, trials)
     show_verdict(ranking_verdict(ranking), _winner(ranking, request), verdict)
     notes = [_APART[discrete], *ranking.reasons]
     if ranking.rows < len(dataset.rows):

@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from mixviz.analysis.agreement import confusion
 from mixviz.data.dataset import Dataset
-from mixviz.data.examples import EXAMPLES
+from mixviz.data.examples import EXAMPLES, digit_labels
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.figures.families.films import digit_images, images_panel
+from mixviz.figures.families.purity import with_purity
 from mixviz.figures.film.parts import Panel
 from mixviz.scenes.options.families import DIGITS_TOL
+from mixviz.ui import controls, widgets
 from mixviz.ui.families import runs, sources
 from mixviz.ui.verdict import show_verdict
 
@@ -17,7 +20,10 @@ def show() -> None:
     example, source = EXAMPLES["digits"], sources.load_example("digits")
     choice = sources.Choice(source, example.family, source.columns, example)
     request = runs.run_controls(choice, start="noise")
-    run = runs.filmed(request, _panel, DIGITS_TOL)
+    with controls.main():
+        tip = "Shows which digits each component took. The fit still never sees them."
+        purity = widgets.toggle("Compare with the labels", "options.purity", help=tip)
+    run = runs.filmed(request, _labelled_panel if purity else _panel, DIGITS_TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
     show_verdict(
         f"Each image is a component’s chance of ink. Pixels that are over 90% sure go from "
@@ -32,3 +38,9 @@ def _decided(trace: Trace, iteration: int) -> float:
 
 def _panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
     return images_panel(trace, view, dataset, start, digit_images(dataset, trace.means))
+
+
+def _labelled_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
+    labels = trace.family.labels(view.space.X, trace.final)
+    counts = confusion(labels, digit_labels()[dataset.rows], trace.weights.shape[1])
+    return with_purity(_panel(trace, view, dataset, start), counts)

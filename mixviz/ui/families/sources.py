@@ -14,18 +14,12 @@ from mixviz.data.tables import read_table
 from mixviz.data.uploads import upload_of
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
-from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.options.families import CHOICES, CHOSEN, OF_TABLES, UPLOADED
-from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
 
-# What a new topic or table leaves to the example again.
-FRESH = {f"options.{name}": None for name in ("columns", "k", "trials")} | {
-    f"options.{name}": "" for name in ("example", "family", "start")
-}
-_suitable = cached(suitable_columns)
+suitable = cached(suitable_columns)
 
 
 @dataclass(frozen=True)
@@ -39,8 +33,7 @@ class Choice:
 def choose() -> Choice:
     """Draw the controls of a topic that takes a table, and say what they ask for."""
     options = state.scene().options
-    shelved = session().shelf.get("table")
-    tables = {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
+    tables = visitors_tables()
     # Generated clouds of points suit none of these families.
     if state.scene().data.source in GENERATORS and options.example != CHOSEN:
         del tables[CHOSEN]
@@ -59,23 +52,19 @@ def choose() -> Choice:
         columns = source.columns
     elif columns is None or not set(columns) <= set(source.frame):
         # Where nothing suits, the first column gets the message that says why.
-        columns = _suitable(source, family) or source.columns or tuple(source.frame)
+        columns = suitable(source, family) or source.columns or tuple(source.frame)
         columns = columns[: 1 if options.topic == "counts" else MOST_COLUMNS]
 
     with controls.main():
         named = {f: FAMILIES[f].title[0].upper() + FAMILIES[f].title[1:] for f in families}
         # Families of counts are compared on one column, but those of words want different ones.
-        kept = columns if options.topic == "counts" and not example else None
+        kept = columns if options.topic == "counts" and not example else options.columns
         widgets.select(
             "Family",
             "options.family",
             named,
             shown=family,
-            changes=lambda new: {
-                "options.family": new,
-                "options.columns": kept,
-                "options.trials": None,
-            },
+            changes=lambda new: {"options.family": new, "options.columns": kept},
         )
         if not example:
             widgets.bind(
@@ -90,13 +79,9 @@ def choose() -> Choice:
     return Choice(source, family, tuple(columns), example)
 
 
-def entering(topic: str) -> dict[str, Any]:
-    """The changes that open a topic: on the visitor's own table if it suits, else its example."""
-    changes: dict[str, Any] = FRESH | {"options.topic": topic, "frame": LAST_FRAME}
-    own = topic in OF_TABLES and state.scene().data.source == OWN
-    if own and any(_suitable(state.dataset().source, family) for family in CHOICES[topic]):
-        changes["options.example"] = CHOSEN
-    return changes
+def visitors_tables() -> dict[str, Source | None]:
+    shelved = session().shelf.get("table")
+    return {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
 
 
 def example_picker(label: str, titles: dict[str, str]) -> str:
@@ -104,7 +89,7 @@ def example_picker(label: str, titles: dict[str, str]) -> str:
     wanted = state.scene().options.example
     shown = wanted if wanted in titles else next(iter(titles))
     with controls.main():
-        return widgets.select(label, "options.example", titles, shown=shown, changes=_fresh_with)
+        return widgets.select(label, "options.example", titles, shown=shown, changes=with_example)
 
 
 def table_uploader() -> None:
@@ -117,17 +102,26 @@ def load_example(name: str) -> Source:
     return EXAMPLES[name].load()
 
 
-def _fresh_with(example: str) -> dict[str, Any]:
-    return FRESH | {"options.example": example}
+def with_example(example: str) -> dict[str, Any]:
+    """New data bring their own family, columns, K and trials. The start stays as chosen."""
+    fields = {"example": example, "family": "", "columns": None, "k": None, "trials": None}
+    return {f"options.{name}": value for name, value in fields.items()}
+
+
+def _with_upload(example: str) -> dict[str, Any]:
+    """The other topic that takes a table opens on this one too."""
+    waiting = state.scene().options.waiting
+    others = {topic: choices for topic, choices in waiting.items() if topic not in OF_TABLES}
+    return with_example(example) | {"options.waiting": others}
 
 
 def _first_suitable(source: Source, topic: str) -> str:
     """For words, the family that takes most columns, and the narrowest on a tie."""
     if topic == "words":
         narrowest_first = ("bernoulli", "multinomial", "categorical")
-        return max(narrowest_first, key=lambda family: len(_suitable(source, family)))
+        return max(narrowest_first, key=lambda family: len(suitable(source, family)))
     usual = ("poisson", "log-normal", "exponential")
-    return next((family for family in usual if _suitable(source, family)), usual[0])
+    return next((family for family in usual if suitable(source, family)), usual[0])
 
 
 def _take_table() -> None:
@@ -144,7 +138,7 @@ def _take_table() -> None:
         upload = upload_of(file.name, content, {}, table)
     except InputError:
         session().shelf["table"] = table_attachment(file.name, content, table)
-        state.edit(_fresh_with(UPLOADED))
+        state.edit(_with_upload(UPLOADED))
     else:
         if state.use_own(upload):
-            state.edit(_fresh_with(CHOSEN))
+            state.edit(_with_upload(CHOSEN))

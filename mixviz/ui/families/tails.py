@@ -17,7 +17,7 @@ from mixviz.ui import controls, state
 from mixviz.ui.cache import cached
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
-from mixviz.ui.player.scene_run import ORIGINS
+from mixviz.ui.player.scene_run import origin_of
 from mixviz.ui.verdict import show_verdict
 
 # The lower bound of Student-t costs several fits, so large data go without.
@@ -48,7 +48,7 @@ def _film(
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
     panels = [
-        tails_panel(trace, view, dataset, title=title, origin=ORIGINS[model.start])
+        tails_panel(trace, view, dataset, title=title, origin=origin_of(model))
         for title, trace in (("Gaussian", plain), ("Student-t", heavy))
     ]
     return pack_film(Film(panels)), tails_verdict(plain, heavy, X), family

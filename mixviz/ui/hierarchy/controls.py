@@ -6,11 +6,12 @@ import streamlit as st
 
 from mixviz.analysis.hierarchy.distances import category_columns
 from mixviz.analysis.hierarchy.tree import EUCLIDEAN_ONLY, Tree
-from mixviz.errors import InputError
+from mixviz.figures.hierarchy.wording import cut_sentence
 from mixviz.scenes.model_spec import MAX_K
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.verdict import Offer, show_verdict
 
 _HEIGHT_STEPS = 400
 
@@ -33,14 +34,16 @@ def cut_controls(tree: Tree) -> tuple[int, float]:
     scene, most = state.scene(), min(MAX_K, tree.leaves)
     options: Options = scene.options
     k = min(scene.model.k, most)
-    height = sum(tree.gap(k)) / 2
+    height = _height_for(tree, k)
     by_height = options.cut == "height" and tree.levels[-1] > 0
     if by_height:
         height = height if options.height is None else options.height
-        k = tree.clusters_at(height)
+        k = min(tree.clusters_at(height), most)
 
     def switch(cut: str) -> dict[str, Any]:
-        return {"options.cut": cut, "options.height": None, "model.k": min(k, most)}
+        """The cut stays where it is."""
+        kept = height if cut == "height" else None
+        return {"options.cut": cut, "options.height": kept, "model.k": k}
 
     widgets.segments("Cut by", "options.cut", {"k": "K", "height": "Height"}, changes=switch)
     if not by_height:
@@ -52,32 +55,50 @@ def cut_controls(tree: Tree) -> tuple[int, float]:
         "Height",
         "options.height",
         shown=height,
-        changes=lambda chosen: {"options.height": chosen, "frame": 0},
+        changes=_cut_at,
         min_value=low,
         max_value=high,
         step=(high - low) / _HEIGHT_STEPS,
         format="%.3g",
     )
-    # The slider's lowest notch may round to just under the height that gives the most clusters.
-    if k > most and tree.clusters_at(height + (high - low) / _HEIGHT_STEPS) > most:
-        raise InputError(f"That height leaves {k:,} clusters. Raise it, to leave at most {most}.")
-    return min(k, most), height
+    return k, height
+
+
+def cut_verdict(tree: Tree, k: int, height: float) -> None:
+    """A height stays when the tree changes, and may then lie above it, or far too low."""
+    scene = state.scene()
+    sentence, offer = cut_sentence(tree, k), None
+    if scene.options.cut == "height":
+        left, usual = tree.clusters_at(height), min(max(scene.model.k, 2), tree.leaves)
+        if left > k:
+            sentence = f"A cut at {height:.3g} leaves {left:,} clusters. The last {k} are shown."
+        if left > k or left == 1:
+            offer = Offer(f"Cut into {usual} clusters", _cut_at(_height_for(tree, usual)))
+    show_verdict(sentence, offer)
+
+
+def _height_for(tree: Tree, k: int) -> float:
+    return sum(tree.gap(k)) / 2
+
+
+def _cut_at(height: float) -> dict[str, Any]:
+    return {"options.height": height, "frame": 0}
 
 
 def _linkage(linkage: str) -> dict[str, Any]:
-    distance = {"options.distance": "euclidean"} if linkage in EUCLIDEAN_ONLY else {}
-    return _new_tree({"options.linkage": linkage, **distance})
+    changes = {"options.linkage": linkage, "frame": 0}
+    if linkage in EUCLIDEAN_ONLY and state.scene().options.distance != "euclidean":
+        state.note(f"{LINKAGES[linkage]} linkage needs Euclidean distance, so that is now used.")
+        changes["options.distance"] = "euclidean"
+    return changes
 
 
 def _distance(distance: str) -> dict[str, Any]:
-    clash = distance != "euclidean" and state.scene().options.linkage in EUCLIDEAN_ONLY
-    return _new_tree(
-        {"options.distance": distance, **({"options.linkage": "average"} if clash else {})}
-    )
-
-
-def _new_tree(changes: dict[str, Any]) -> dict[str, Any]:
-    return {**changes, "options.height": None, "frame": 0}
+    changes, linkage = {"options.distance": distance, "frame": 0}, state.scene().options.linkage
+    if distance != "euclidean" and linkage in EUCLIDEAN_ONLY:
+        state.note(f"{LINKAGES[linkage]} linkage needs Euclidean distance, so average is now used.")
+        changes["options.linkage"] = "average"
+    return changes
 
 
 def _categories() -> tuple[str, ...]:
@@ -89,7 +110,7 @@ def _categories() -> tuple[str, ...]:
 
     def choose(columns: list[str]) -> dict[str, Any]:
         places = [names.index(name) for name in columns]
-        return _new_tree({"options.categories": places, "options.categories_of": digest})
+        return {"options.categories": places, "options.categories_of": digest, "frame": 0}
 
     widgets.bind(
         st.multiselect,
