@@ -1,10 +1,37 @@
+import re
+
 from playwright.sync_api import expect
 
 from mixviz.scenes import links
-from mixviz.scenes.lessons.course import scene_at
+from mixviz.scenes.lessons.course import bookmarks, scene_at
 from mixviz.scenes.lessons.script import Bookmark, lessons
+from tests.scenes.lessons.test_claims import NUMBER, rounds_to
 
 PICTURE = '[data-testid="mixviz-player"][data-frame], [data-testid="mixviz-chart"] .main-svg'
+SHOWN_NUMBER = re.compile(r"−?\d+(?:,\d{3})*(?:\.\d+)?(?:e−?\d+)?")
+# What a room can read, apart from the lesson's own sentences and the scales of axes.
+WORDS = """() => {
+  const main = document.querySelector('[data-testid="stMain"]');
+  const top = document.querySelector(".mv-strip").getBoundingClientRect().bottom;
+  const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
+  const words = [];
+  while (texts.nextNode()) {
+    const node = texts.currentNode.parentElement;
+    const box = node.getBoundingClientRect();
+    const inView = box.top >= top && box.bottom <= innerHeight && box.height > 1;
+    const shown = node.checkVisibility({ visibilityProperty: true }) && inView;
+    if (node.closest(".mv-scores") || (shown && !node.closest(".xtick, .ytick, .mv-transport"))) {
+      words.push(texts.currentNode.data);
+    }
+  }
+  return words.join(" ");
+}"""
+CUT_OFF = """[...document.querySelectorAll(".mv-table")].some((table) =>
+  table.scrollHeight > table.clientHeight + 1 || table.scrollWidth > table.clientWidth + 1)"""
+AT_THE_END = """() => {
+  const { frame, last } = document.querySelector('[data-testid="mixviz-player"]').dataset;
+  return frame === last;
+}"""
 
 
 def slide(app, lesson, step=1, revealed=False):
@@ -14,18 +41,83 @@ def slide(app, lesson, step=1, revealed=False):
     return app.page.locator(place)
 
 
-def test_every_lesson_opens_from_its_card_and_fits_the_screen(app):
-    app.open().page.get_by_role("link", name="Take a lesson").click()
-    for lesson in lessons().values():
-        card = app.widget(f"lesson-{lesson.id}")
-        expect(card.locator("img")).not_to_have_js_property("naturalWidth", 0)
-        card.click()
-        strip = slide(app, lesson.id)
-        expect(strip).to_contain_text(lesson.title)
-        expect(app.page.locator(PICTURE).first).to_be_in_viewport(ratio=0.99)
+def unseen(mark, words):
+    """The claims of a slide that have a number to which none on screen rounds."""
+    numbers = [n.replace(",", "").replace("−", "-") for n in SHOWN_NUMBER.findall(words)]
+    answer = getattr(mark.slide, "answer", None)
+    return [
+        phrase
+        for phrase in mark.slide.claims.keys() - {answer}
+        for quoted in NUMBER.findall(phrase)
+        if not any(rounds_to(float(number), quoted) for number in numbers)
+    ]
+
+
+def test_a_clicker_goes_through_every_slide_and_each_shows_what_it_quotes(app):
+    page, faults = app.open().page, []
+    page.get_by_role("link", name="Take a lesson").click()
+    for lesson in lessons():
+        expect(app.widget(f"lesson-{lesson}").locator("img")).not_to_have_js_property(
+            "naturalWidth", 0
+        )
+    app.widget(f"lesson-{bookmarks()[0].id}").click()
+    for mark in bookmarks():
+        strip = slide(app, mark.id, mark.step, mark.revealed)
         app.idle()
-        assert not app.page.get_by_test_id("stAlert").count()
-        strip.get_by_role("button", name="Leave").click()
+        if mark.slide.play:
+            # The text speaks of the end of the run, which would take many seconds to come.
+            page.get_by_role("button", name="Pause").wait_for()
+            page.keyboard.press("End")
+            page.wait_for_function(AT_THE_END)
+        if scene_at(mark).page != "minima":
+            expect(page.locator(PICTURE).first).to_be_in_viewport(ratio=0.99)
+        found = [f"“{phrase}” is not on screen" for phrase in unseen(mark, page.evaluate(WORDS))]
+        found += ["a table is cut off"] * page.evaluate(CUT_OFF)
+        found += ["there is an alert"] * page.get_by_test_id("stAlert").count()
+        found += ["it opens changed"] * strip.get_by_role("button", name="Restore").count()
+        faults += [f"{mark}: {fault}" for fault in found]
+        page.keyboard.press("PageDown")
+    assert not faults, "\n".join(faults)
+    expect(app.widget("lesson-digits")).to_be_visible()
+
+
+def test_scores_follow_the_scene_and_any_change_can_be_restored(app):
+    app.goto(links.link(scene_at(Bookmark(id="covariance-types")), app.url))
+    strip, restore = slide(app, "covariance-types"), app.page.get_by_role("button", name="Restore")
+    expect(strip.locator("dd")).to_have_text(["0.05", "11"])
+    app.select("model-covariance", "Full")
+    expect(strip.locator("dd")).to_have_text(["0.99", "17"])
+    with app.rerun():
+        restore.click()
+    expect(strip.locator("dd")).to_have_text(["0.05", "11"])
+
+    weights = app.player().get_by_role("button", name="Weights")
+    for offered in (1, 0, 1):
+        weights.click()
+        expect(restore).to_have_count(offered)
+    restore.click()
+    expect(weights).to_have_attribute("aria-pressed", "true")
+    expect(restore).to_have_count(0)
+
+    app.goto(links.link(scene_at(Bookmark(id="hierarchy")), app.url))
+    app.select("options-linkage", "Average")
+    restore.click()
+    expect(app.player()).to_contain_text("Ward linkage")
+
+
+def test_a_run_that_goes_on_keeps_its_colours(app):
+    def colour_of_the_left_component():
+        rows = app.player().locator(".mv-side > .mv-table tbody tr").all()
+        left = next(row for row in rows if row.locator("td").nth(1).inner_text().startswith("−"))
+        return left.locator("svg").inner_html()
+
+    app.goto(links.link(scene_at(Bookmark(id="plateau")), app.url))
+    stopped = colour_of_the_left_component()
+    app.page.keyboard.press("PageDown")
+    app.page.get_by_role("button", name="Pause").click()
+    app.page.keyboard.press("Home")
+    expect(app.player()).to_have_attribute("data-frame", "0")
+    assert colour_of_the_left_component() == stopped
 
 
 def test_a_student_predicts_and_a_clicker_presents_across_pages(app):
@@ -54,7 +146,7 @@ def test_a_student_predicts_and_a_clicker_presents_across_pages(app):
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     assert page.evaluate("document.fullscreenElement === document.documentElement")
     page.keyboard.press("PageDown")
-    slide(app, "restarts").get_by_role("button", name="Leave").click()
+    slide(app, "bad-start", 3).get_by_role("button", name="Leave").click()
     expect(app.widget("lesson-restarts")).to_be_visible()
     page.wait_for_function("!document.fullscreenElement")
 

@@ -28,10 +28,10 @@ class Strip {
     this.next = button("button.onward", "", "Page Down", () => this.move("next"));
     this.stage = button("button.stage", "", "F", () => present(!presenting()));
     const leave = button("button", "Leave", "Back to all lessons", () => this.move("leave"));
-    this.restore = button("button", "Restore", "Put back the data and model that the text describes", () => this.move("again"));
-    [this.title, this.place, this.text, this.ask] = ["h1", "span.place", "p", "div.ask"].map((tag) => el(tag));
+    this.restore = button("button", "Restore", "Put back all that the text describes", () => this.move("again"));
+    [this.title, this.place, this.text, this.ask, this.scores] = ["h1", "span.place", "p", "div.ask", "dl.scores"].map((tag) => el(tag));
     const lead = el("div.lead", {}, this.title, this.place, this.back, this.next, this.stage, leave);
-    const lines = el("div.lines", { "aria-live": "polite" }, this.text, this.ask);
+    const lines = el("div.lines", { "aria-live": "polite" }, this.text, el("div.foot", {}, this.ask, this.scores));
     const attributes = { "aria-label": "Lesson", "data-testid": "mixviz-lesson", "data-leading": "", tabindex: -1 };
     this.root = parent.appendChild(el("section.strip", attributes, lead, lines));
     // The player fills the room under it, which it measures when the window is resized.
@@ -42,11 +42,14 @@ class Strip {
   show(slide, send) {
     this.send = send;
     const before = this.slide;
-    const { id, step, revealed, text, question, choices } = (this.slide = slide);
-    this.place.replaceChildren(`Step ${step} of ${slide.steps}`, ...(slide.changed ? [", changed. ", this.restore] : []));
+    const { id, step, revealed, text, exercise, question, choices } = (this.slide = slide);
+    if (slide.visit !== before?.visit) this.switched = false;
+    this.locate();
+    this.scores.replaceChildren(...slide.scores.map(([title, value]) => el("div", {}, el("dt", {}, title), el("dd", {}, value))));
     if (id === before?.id && step === before.step && revealed === before.revealed) return;
     this.title.textContent = `${slide.number}. ${slide.title}`;
     this.text.replaceChildren(...text.replaceAll(" = ", "\u00a0=\u00a0").split("**").map((words, i) => (i % 2 ? el("b", {}, words) : words)));
+    if (exercise) this.text.append(" ", el("i.exercise", {}, `Try it: ${exercise}`));
     if (!revealed) guesses.delete(`${id} ${step}`);
     this.ask.replaceChildren(...(question ? [el("b", {}, question), ...choices.map((one) => this.choice(one))] : []));
     this.back.ariaDisabled = slide.first;
@@ -57,6 +60,18 @@ class Strip {
     else if (!before) this.root.focus({ preventScroll: true });
     focused = false;
     this.root.closest("[data-testid=stMain]")?.scrollTo(0, 0);
+  }
+
+  locate() {
+    const { step, steps, changed } = this.slide;
+    this.place.replaceChildren(`Step ${step} of ${steps}`, ...(changed || this.switched ? [", changed. ", this.restore] : []));
+  }
+
+  // The player switches a layer without telling the server.
+  checkLayers(chips) {
+    const { layers } = this.slide;
+    this.switched = chips.some(({ dataset: { layer }, ariaPressed }) => layer in layers && ariaPressed !== String(layers[layer]));
+    this.locate();
   }
 
   choice(words) {
@@ -104,6 +119,9 @@ function onKeyDown(event) {
 }
 
 addEventListener("keydown", onKeyDown, true);
+addEventListener("click", ({ target }) => {
+  if (strip?.root.isConnected && target.matches?.(".mv-chip")) strip.checkLayers([...target.parentElement.children]);
+});
 addEventListener("fullscreenchange", () => document.fullscreenElement || present(false));
 
 export default function ({ data, parentElement, setTriggerValue }) {

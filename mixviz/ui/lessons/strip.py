@@ -5,6 +5,7 @@ import streamlit as st
 from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.ui import assets, state
+from mixviz.ui.lessons.scores import slide_scores
 
 _mount = assets.component("lesson_strip", "lessons/strip.js")
 _STRIP, _ASKING = (assets.text(f"lessons/{name}.css") for name in ("strip", "asking"))
@@ -28,12 +29,17 @@ def lesson_strip(bookmark: Bookmark) -> None:
         "title": lesson.title,
         "steps": len(lesson.steps),
         "text": bookmark.slide.text,
+        "exercise": bookmark.slide.exercise,
+        "scores": slide_scores(bookmark),
         "question": step.question,
         "choices": step.choices,
         "answer": step.reveal.answer if step.reveal and bookmark.revealed else None,
         "first": neighbour(bookmark, -1) is None,
         "onward": onward,
-        "changed": (scene.data, scene.models) != (written.data, written.models),
+        # Stepping through the run changes nothing that the text describes.
+        "changed": scene.model_copy(update={"frame": written.frame}) != written,
+        "layers": {name: on for name, on in written.options if isinstance(on, bool)},
+        "visit": state.visit(),
     }
     _mount(key="strip", data=slide, on_move_change=_move)
 

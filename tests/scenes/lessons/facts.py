@@ -14,6 +14,7 @@ from mixviz.analysis.choosing.sweep import sweep
 from mixviz.analysis.density import validation
 from mixviz.analysis.diagnosis import diagnose
 from mixviz.analysis.restarts import restarts_needed
+from mixviz.figures.bayesian.fading import colours_of
 from mixviz.scenes.compare.comparison import compare
 from mixviz.scenes.compare.sides import Pair
 from mixviz.scenes.edits import edit
@@ -65,7 +66,15 @@ class Facts(Results):
     def labels(self):
         if self.scene.page == "hierarchy":
             return self.tree.labels(self.scene.model.k)
+        if self.scene.page == "compare":
+            return self.right.labels
         return self.run.family.labels(self.X, self.run.final)
+
+    @property
+    def colours(self):
+        """Each cluster's place in the palette."""
+        own = colours_of(self.run) if self.scene.page == "bayesian" else range(len(self.sizes))
+        return np.array(self.scene.lesson.slide.colours or own)
 
     @property
     def sizes(self):
@@ -153,6 +162,10 @@ class Facts(Results):
     def trial(self):
         axes = {"both": [0, 1], "across": [0], "upwards": [1]}[self.scene.options.along]
         return validation.Trial.of(np.ascontiguousarray(self.view.points[:, axes]))
+
+    @cached_property
+    def bins(self):
+        return validation.cross_validate(self.trial, "histogram", validation.WIDTHS)
 
     @cached_property
     def kernels(self):

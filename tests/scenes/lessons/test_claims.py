@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import adjusted_rand_score
 
 from mixviz.scenes.edits import edit
 from mixviz.scenes.lessons.course import bookmarks
@@ -20,16 +22,16 @@ NUMBER = re.compile(rf"−?\d+(?:,\d{{3}})*(?:\.\d+)?|\b(?:{'|'.join(WORDS)})\b"
 
 def faults(slide, evaluate):
     """A phrase with numbers needs a value for each, which rounds to it. Any other needs True."""
-    found, unclaimed = [], slide.text
+    found, unclaimed, claims = [], slide.text, slide.claims | slide.givens
     answer = slide.answer if isinstance(slide, Reveal) else None
-    if answer and answer not in slide.claims:
+    if answer and answer not in claims:
         found.append(f"The answer “{answer}” has no claim.")
-    for phrase in sorted(slide.claims, key=len, reverse=True):
+    for phrase in sorted(claims, key=len, reverse=True):
         whole = rf"(?<![\w−])(?<!\d[.,]){re.escape(phrase)}(?!\w|[.,]\d)"
         if phrase != answer and not re.search(whole, slide.text):
             found.append(f"“{phrase}” is not in the text.")
         unclaimed = re.sub(whole, " ", unclaimed)
-        value = evaluate(slide.claims[phrase])
+        value = evaluate(claims[phrase])
         if not bears_out(value, NUMBER.findall(phrase)):
             found.append(f"“{phrase}” is claimed, but the run gives {value}.")
     return found + [f"{number} has no claim." for number in NUMBER.findall(unclaimed)]
@@ -59,6 +61,27 @@ def test_a_lesson_says_what_its_scenes_do(lesson):
     ]
     assert not found, "\n".join(found)
     assert not re.search(r"\d", lessons()[lesson].title + lessons()[lesson].blurb)
+
+
+def shows_a_run(scene):
+    """A sampler is left out: its labels switch, which is its lesson."""
+    variational = getattr(scene.options, "topic", "") == "variational"
+    return variational or scene.page in ("steps", "compare")
+
+
+@pytest.mark.parametrize("lesson", lessons())
+def test_clusters_keep_their_colours_from_slide_to_slide(lesson):
+    for one, other in pairwise(facts_at(mark) for mark in bookmarks() if mark.id == lesson):
+        if not (shows_a_run(one.scene) and shows_a_run(other.scene)):
+            continue
+        starts = [facts.run.means[0][facts.colours.argsort()] for facts in (one, other)]
+        if starts[0].shape != starts[1].shape or len(one.X) != len(other.X):
+            continue
+        if one.scene.page == other.scene.page and np.allclose(*np.sort(starts, axis=1)):
+            assert np.allclose(*starts), f"The same start is recoloured at {other.scene.lesson}."
+        elif adjusted_rand_score(one.labels, other.labels) > 0.8:
+            kept = np.mean(one.colours[one.labels] == other.colours[other.labels])
+            assert kept > 0.8, f"The same clusters are recoloured at {other.scene.lesson}."
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import base64
 import json
+import re
 import zlib
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +20,24 @@ def test_every_slide_has_a_light_link_that_restores_it():
         assert links.decode(links.encode(scene)) == scene
         assert scene.lesson == mark
         assert not links.is_heavy(scene, load_dataset(scene.data))
+
+
+def described(mark):
+    scene = scene_at(mark)
+    model = scene.model
+    shown = scene.page, scene.data.source, model.method, model.k, model.covariance, model.start
+    parts = *shown, model.seed, scene.frame, mark.whole_step.question
+    return f"{mark.id} {mark.step}{'r' * mark.revealed}: {' '.join(map(str, parts))}".strip()
+
+
+def test_every_released_place_still_holds_its_slide():
+    released = (Path(__file__).parent / "released.txt").read_text(encoding="utf-8").splitlines()
+    assert set(released) <= set(map(described, bookmarks()))
+
+
+def test_only_an_exercise_asks_for_more_than_a_clicker():
+    hands = r"[←→]|\b(click|drag|hover|press|scroll|controls|advanced|your turn|try a)\b"
+    assert [mark for mark in bookmarks() if re.search(hands, mark.slide.text, re.I)] == []
 
 
 def test_a_scene_file_keeps_the_place_in_a_lesson():
@@ -54,7 +74,8 @@ def test_a_lesson_has_a_question_and_text_that_fits_the_strip(lesson):
     marks = [mark for mark in bookmarks() if mark.id == lesson.id]
     assert any(mark.asking for mark in marks)
     assert sum(mark.slide.cover for mark in marks) <= 1
-    assert max(len(mark.slide.text.replace("**", "")) for mark in marks) <= 280
+    words = [mark.slide.text.replace("**", "") + mark.slide.exercise for mark in marks]
+    assert max(map(len, words)) <= 280
     # A run that plays by itself would answer the question.
     assert not any(mark.slide.play for mark in marks if mark.asking)
 
