@@ -30,7 +30,8 @@ def fit(
 ) -> Trace:
     """A textbook run from centres (k, d), parameters or a named start; "best" searches instead.
 
-    From a named start, it is the best of `restarts` runs.
+    A start may also be a function of (X, k, rng) that gives a batch of one. From that or a named
+    start, it is the best of `restarts` runs.
     """
     require_distinct(X, k)
     rng = np.random.default_rng(seed)
@@ -38,6 +39,8 @@ def fit(
         if start == "best":
             return search(family, X, k, rng, rules, progress)
         params = join([starts.start(family, X, k, start, [rng]) for _ in range(restarts)])
+    elif callable(start):
+        params = join([start(X, k, rng) for _ in range(restarts)])
     elif isinstance(start, dict):
         params = batch_of(start)
     else:

@@ -1,6 +1,7 @@
 """What all the estimators share: checking input, and turning settings into a run."""
 
 import warnings
+from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
@@ -8,17 +9,17 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils.validation import validate_data
+from sklearn.utils.validation import check_random_state, validate_data
 
 from mixviz.analysis.criteria import aic, bic
 from mixviz.analysis.fit import fit
 from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.events import Stop
-from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
-from mixviz.engine.points import as_points
+from mixviz.engine.params import Params
+from mixviz.engine.points import as_points, checked
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 
@@ -42,6 +43,12 @@ def non_negative(name: str, value: Any) -> float:
     if not isinstance(value, Real) or not 0 <= float(value) < np.inf:
         raise InputError(f"{name} must be a number of at least 0, not {value!r}.")
     return float(value)
+
+
+def flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise InputError(f"{name} must be True or False, not {value!r}.")
+    return bool(value)
 
 
 def one_of(name: str, value: Any, choices: Any) -> str:
@@ -70,6 +77,8 @@ class Estimator(BaseEstimator):
     max_iter: int
     n_init: Any
     random_state: Any
+    verbose: int = 0
+    verbose_interval: int = 1
 
     def plan(self, X: Floats) -> Plan:
         """The run that `fit` would make on points from `read`."""
@@ -95,13 +104,19 @@ class Estimator(BaseEstimator):
         try:
             X = self.read(X)
             family, k, start, rules = self.plan(X)
+            interval = self._printing_interval()
             trace = fit(family, X, k, start, self._rng(), rules, restarts=self.restarts())
         except BaseException:
             # A failed fit must not leave the old model to answer for the new columns.
             self._forget()
             raise
         self.adopt(X, trace)
-        if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and rules.tol > 0):
+        if interval:
+            for t in range(interval, len(trace), interval):
+                print(f"Iteration {t}: {family.objective_name} {trace.objective[t]:.5f}")
+            print(trace.stop.message)
+        meant_to_converge = not family.hard and rules.tol > 0 and rules.max_iter > 0
+        if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and meant_to_converge):
             warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
         return self
 
@@ -109,7 +124,6 @@ class Estimator(BaseEstimator):
         """Take a run on points from `read` as this estimator's fit."""
         self.trace_, self.n_iter_ = trace, trace.n_iter
         self.converged_ = trace.stop is Stop.CONVERGED
-        self._final = trace.family.ready(trace.final)
         self._publish(X, trace)
 
     def restarts(self) -> int:
@@ -128,9 +142,16 @@ class Estimator(BaseEstimator):
     def _rules(self) -> Rules:
         return Rules(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
 
+    def _printing_interval(self) -> int:
+        """0 for silence."""
+        level = self.verbose is True or whole("verbose", self.verbose or 0, 0)
+        return whole("verbose_interval", self.verbose_interval, 1) if level else 0
+
     def _rng(self) -> np.random.Generator:
+        """As in scikit-learn, None stands for the stream that `np.random.seed` sets."""
+        seed = check_random_state(None) if self.random_state is None else self.random_state
         try:
-            return np.random.default_rng(self.random_state)
+            return np.random.default_rng(seed)
         except (TypeError, ValueError):
             raise InputError(
                 "random_state must be None, a whole number of at least 0 or a NumPy generator, "
@@ -150,58 +171,130 @@ class Estimator(BaseEstimator):
 
 
 class MixtureEstimator(DensityMixin, Estimator):
-    """An estimator whose family has a density."""
+    """An estimator whose family has a density. It answers from its attributes, edits included."""
+
+    warm_start: bool = False
+
+    def adopt(self, X: Floats, trace: Trace) -> None:
+        super().adopt(X, trace)
+        self._final = trace.family.ready(trace.final)
+        self._as_fitted = {name: _bytes(getattr(self, name)) for name in self._editable()}
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row."""
-        X = self.read(X, fitting=False)
-        return self.trace_.family.labels(X, self._final)
+        X, family, params = self._read_with_model(X)
+        return family.labels(X, params)
 
     def fit_predict(self, X: Any, y: Any = None) -> Ints:
         return self.fit(X).predict(X)
 
     def predict_proba(self, X: Any) -> Floats:
         """Responsibilities, (n, k)."""
-        X = self.read(X, fitting=False)
-        return self.trace_.family.responsibilities(X, self._final)
+        X, family, params = self._read_with_model(X)
+        return family.responsibilities(X, params)
 
     def score_samples(self, X: Any) -> Floats:
         """The log density at each row."""
-        X = self.read(X, fitting=False)
-        return self.trace_.family.log_density(X, self._final)
+        X, family, params = self._read_with_model(X)
+        return family.log_density(X, params)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log density."""
         return float(self.score_samples(X).mean())
 
     def bic(self, X: Any) -> float:
-        """−2ℓ + p ln n. Lower is better."""
-        log_likelihood, n = self._earned(X)
-        return bic(log_likelihood, self._n_parameters(), n)
+        """−2ℓ + p ln n, where ℓ is n times `score`. Lower is better."""
+        scores = self.score_samples(X)
+        return bic(scores.sum(), self._n_parameters(), len(scores))
 
     def aic(self, X: Any) -> float:
-        """−2ℓ + 2p. Lower is better."""
-        return aic(self._earned(X)[0], self._n_parameters())
+        """−2ℓ + 2p, where ℓ is n times `score`. Lower is better."""
+        return aic(self.score_samples(X).sum(), self._n_parameters())
+
+    def adjusted_log_likelihood(self, X: Any) -> float:
+        """ℓ of the training rows, less what it owes to rounded, clipped or repeated values."""
+        X, family, params = self._read_with_model(X)
+        total = family.log_density(X, params).sum()
+        # The adjustment takes each component's weight for its share of the rows.
+        if self._edited() or not np.isclose(total, self.trace_.fit[-1], rtol=1e-8):
+            raise InputError(
+                "The adjusted scores describe the unedited fit on the rows that it was fitted to. "
+                "Otherwise use score, bic or aic."
+            )
+        return float(total - Judge(family, X).verdict(self.trace_.final).rounding_gain)
+
+    def adjusted_bic(self, X: Any) -> float:
+        """BIC from `adjusted_log_likelihood`, by which `select_k` chooses. Lower is better."""
+        return bic(self.adjusted_log_likelihood(X), self._n_parameters(), len(X))
+
+    def adjusted_aic(self, X: Any) -> float:
+        """AIC from `adjusted_log_likelihood`. Lower is better."""
+        return aic(self.adjusted_log_likelihood(X), self._n_parameters())
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
         """New points, and the component that made each."""
         self._require_fitted()
-        n = whole("n_samples", n_samples, 1)
-        return self.trace_.family.sample(self.trace_.final, n, self._rng())
+        family, params = self._model()
+        return family.sample(params, whole("n_samples", n_samples, 1), self._rng())
 
-    def _earned(self, X: Any) -> tuple[float, int]:
-        """ℓ as `select_k` counts it, so that spikes on rounded values gain nothing; and n."""
+    def _read_with_model(self, X: Any) -> tuple[Floats, Family, Params]:
         X = self.read(X, fitting=False)
-        family, params = self.trace_.family, self.trace_.final
-        textbook = isinstance(family, Gaussian) and family.remedy == "none"
-        bought = 0.0 if textbook else Judge(family, X).verdict(params).rounding_gain
-        return family.log_density(X, self._final).sum() - bought, len(X)
+        family, params = self._model()
+        if X.shape[1] != (d := params["means"].shape[1]):
+            raise InputError(f"X has {X.shape[1]} columns, but means_ has {d}.")
+        return X, family, params
+
+    def _model(self) -> tuple[Family, Params]:
+        """What the attributes describe now."""
+        edited = self._edited()
+        return self._model_with(edited) if edited else (self.trace_.family, self._final)
+
+    def _editable(self) -> tuple[str, ...]:
+        """The attributes that hold parameters."""
+        raise NotImplementedError
+
+    def _edited(self) -> list[str]:
+        fitted = self._as_fitted
+        return [name for name in fitted if _bytes(getattr(self, name)) != fitted[name]]
+
+    def _model_with(self, edited: list[str]) -> tuple[Family, Params]:
+        raise NotImplementedError
+
+    def _weights_and_means(self, d: int) -> Params:
+        """From the attributes, which may describe another number of components by now."""
+        k = max(np.size(self.weights_), 1)
+        weights = checked("weights_", self.weights_, (k,))
+        if weights.min() < 0:
+            raise InputError("weights_ must be at least 0.")
+        means = checked("means_", self.means_, (k, d))
+        return {"weights": np.maximum(weights, 1e-300), "means": means}
+
+    def _warm(self, X: Floats, k: int) -> bool:
+        """Whether to go on from the last fit."""
+        if not (flag("warm_start", self.warm_start) and hasattr(self, "trace_")):
+            return False
+        if not np.shape(self.means_) == self.trace_.means.shape[1:] == (k, X.shape[1]):
+            raise InputError("warm_start needs the same columns and n_components as the last fit.")
+        return True
+
+    def _warm_rules(self, scale: float = 1.0) -> Rules:
+        """They recall the last fit's last step, or fits of one step each could never converge."""
+        trace = self.trace_
+        previous = scale * trace.objective[trace.n_iter - 1] if trace.n_iter else np.inf
+        return replace(self._rules(), previous=previous)
 
     def _n_parameters(self) -> int:
-        return self.trace_.family.n_parameters(len(self.weights_), self.n_features_in_)
+        family, params = self._model()
+        return family.n_parameters(*params["means"].shape)
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         self.weights_, self.means_ = trace.weights[-1].copy(), trace.means[-1].copy()
         # scikit-learn reports the objective per point before each update.
         self.lower_bounds_ = (trace.objective[: max(trace.n_iter, 1)] / len(X)).tolist()
         self.lower_bound_ = self.lower_bounds_[-1]
+        self._n_rows = len(X)
+
+
+def _bytes(value: Any) -> bytes:
+    """Comparing bytes is the quickest way to notice an edit, in place or not."""
+    return np.asarray(value).tobytes()

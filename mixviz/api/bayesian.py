@@ -4,26 +4,28 @@ from numbers import Real
 from typing import Any, cast
 
 import numpy as np
+from scipy.special import digamma
 
 from mixviz.analysis.priors import cluster_prior, data_prior, rough_pilot
 from mixviz.analysis.pruning import best_start, with_leaps
-from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
-from mixviz.api.gaussian import INIT_PARAMS, publish_gaussians
+from mixviz.api.base import Plan, non_negative, one_of, whole
+from mixviz.api.gaussian import INIT_PARAMS, GaussianEstimator
 from mixviz.api.shapes import compact
 from mixviz.arrays import Floats
 from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import COVARIANCE_TYPES
-from mixviz.engine.families.variational import Variational
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.variational import FADED, Variational
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.params import Params, take
+from mixviz.engine.params import Params, batch_of, take
 from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet
+from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet, DirichletProcess
 from mixviz.errors import InputError
 
 
-class BayesianGaussianMixture(MixtureEstimator):
+class BayesianGaussianMixture(GaussianEstimator):
     """A Gaussian mixture fitted by variational Bayes, which empties the components it can spare.
 
     `init_params="auto"` searches for the best fit, and scales the priors that are left as None to
@@ -89,8 +91,10 @@ class BayesianGaussianMixture(MixtureEstimator):
         family = Variational(
             scales, kind, added=added, prior=self._given(prior), weight_prior=weight_prior, n=len(X)
         )
-        if self.warm_start and self.__sklearn_is_fitted__():
-            return Plan(family, k, self._last_fit(family, k), rules)
+        if self._warm(X, k):
+            weights = self.trace_.weights[-1] * (self._n_rows / len(X))
+            start = self._warm_start(family) | {"weights": weights}
+            return Plan(family, k, start, self._warm_rules())
         if self.resp_init is not None:
             return Plan(family, k, self._from_responsibilities(family, X, k), rules)
         if pilot:
@@ -115,28 +119,50 @@ class BayesianGaussianMixture(MixtureEstimator):
             prior.used,
         )
 
-    def _last_fit(self, family: Variational, k: int) -> Params:
-        params, shape = self.trace_.final, (k, len(family.prior.mean))
-        if params["means"].shape != shape:
-            raise InputError("warm_start needs the same columns and n_components as the last fit.")
-        counts = cast(Variational, self.trace_.family).counts(params)
-        return params | {"weights": counts / family.n}
-
     def _from_responsibilities(self, family: Variational, X: Floats, k: int) -> Params:
         resp = checked("resp_init", self.resp_init, (len(X), k))
         if resp.min() < 0 or np.abs(resp @ np.ones(k) - 1).max() > 1e-6:
             raise InputError("Each row of resp_init must be at least 0 and sum to 1.")
         return take(family.start_from_responsibilities(X, resp), 0)
 
+    def _editable(self) -> tuple[str, ...]:
+        posterior = ("weight_concentration_", "mean_precision_", "degrees_of_freedom_")
+        return (*super()._editable(), *posterior)
+
+    def _model_with(self, edited: list[str]) -> tuple[Gaussian, Params]:
+        """Plain Gaussians that score as q does, since edits untie what a fit's counts tie."""
+        fitted = cast(Variational, self.trace_.family)
+        family = Gaussian(fitted.scales, fitted.covariance)
+        params = self._gaussians(family, edited)
+        k, prior = len(params["weights"]), fitted.prior
+        if "weights_" in edited and "weight_concentration_" not in edited:
+            log_weights = np.log(params["weights"])
+        else:
+            log_weights = self._expected_log_weights(k)
+        precision = _all_above("mean_precision_", self.mean_precision_, (k,), 0)
+        shape = () if family.covariance == "tied" else (k,)
+        freedom = _all_above("degrees_of_freedom_", self.degrees_of_freedom_, shape, prior.d - 1)
+        doubt = prior.doubt((precision - prior.mean_precision)[None], np.full((1, k), freedom))
+        model = family.components(batch_of(params | {"weights": np.ones(k)}))
+        return family, params | {"ready": model._replace(peaks=model.peaks + log_weights + doubt)}
+
+    def _expected_log_weights(self, k: int) -> Floats:
+        """E log π from `weight_concentration_`: a Dirichlet, or a Beta for each stick."""
+        sticks = isinstance(cast(Variational, self.trace_.family).weight_prior, DirichletProcess)
+        name = "weight_concentration_"
+        parts = _all_above(name, self.weight_concentration_, (2, k) if sticks else (k,), 0)
+        logs = digamma(parts) - digamma(parts.sum(axis=0))
+        return logs[0] + np.r_[0, logs[1, :-1].cumsum()] if sticks else logs
+
     def _n_parameters(self) -> int:
-        family = cast(Variational, self.trace_.family)
-        return family.n_parameters(int(family.alive(self.trace_.final).sum()), self.n_features_in_)
+        alive = np.asarray(self.mean_precision_) - self.mean_precision_prior_ >= FADED
+        return self.trace_.family.n_parameters(int(alive.sum()), self.n_features_in_)
 
     def _publish(self, X: Floats, trace: Trace) -> None:
-        family, params = cast(Variational, trace.family), trace.final
-        prior, counts = family.prior, family.counts(params)
-        publish_gaussians(self, family, params)
-        self.weights_, self.means_ = family.weight_prior.expected(counts), params["means"].copy()
+        super()._publish(X, trace)
+        family = cast(Variational, trace.family)
+        prior, counts = family.prior, family.counts(trace.final)
+        self.weights_ = family.weight_prior.expected(counts)
         concentration = family.weight_prior.posterior(counts)
         self.weight_concentration_ = (
             tuple(concentration.T) if concentration.ndim == 2 else concentration
@@ -153,11 +179,6 @@ class BayesianGaussianMixture(MixtureEstimator):
 
         self.lower_bounds_ = trace.objective[1:].tolist()
         self.lower_bound_ = float(trace.objective[-1])
-        if self.verbose:
-            interval = whole("verbose_interval", self.verbose_interval, 1)
-            for iteration in range(interval, len(trace), interval):
-                print(f"Iteration {iteration}: ELBO {trace.objective[iteration]:.5f}")
-            print(trace.stop.message)
 
 
 def _above(name: str, value: Any, bound: float, default: float) -> float:
@@ -166,6 +187,13 @@ def _above(name: str, value: Any, bound: float, default: float) -> float:
     if not isinstance(value, Real) or not bound < float(value) < np.inf:
         raise InputError(f"{name} must be a number greater than {bound}, not {value!r}.")
     return float(value)
+
+
+def _all_above(name: str, given: Any, shape: tuple[int, ...], bound: float) -> Floats:
+    values = checked(name, given, shape)
+    if values.min() <= bound:
+        raise InputError(f"{name} must be greater than {bound}.")
+    return values
 
 
 def _scatter(kind: str, given: Any, d: int) -> Floats:

@@ -1,17 +1,26 @@
 """Gaussian mixtures with scikit-learn's interface."""
 
-from typing import Any
+from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from mixviz.analysis.soundness import Judge
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
-from mixviz.api.shapes import compact, from_precisions, precision_factors
+from mixviz.api.shapes import (
+    SPREADS,
+    compact,
+    covariances_from,
+    expanded,
+    inverted,
+    precision_factors,
+)
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.covariances import COVARIANCE_TYPES
+from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import REMEDIES, Gaussian
-from mixviz.engine.params import Params, take
+from mixviz.engine.params import Params, batch_of, take
 from mixviz.engine.points import checked
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
@@ -27,7 +36,42 @@ INIT_PARAMS = {
 }
 
 
-class GaussianMixture(MixtureEstimator):
+class GaussianEstimator(MixtureEstimator):
+    """A mixture whose components are published as scikit-learn publishes Gaussians."""
+
+    covariance_type: str
+    notes_: list[str]
+
+    def _editable(self) -> tuple[str, ...]:
+        return ("weights_", "means_", *SPREADS)
+
+    def _gaussians(self, family: Gaussian, edited: list[str]) -> Params:
+        """The parameters that the attributes describe."""
+        params = self._weights_and_means(len(family.scales.used))
+        name = next((name for name in SPREADS if name in edited), "covariances_")
+        covariances = covariances_from(name, family, getattr(self, name), len(params["weights"]))
+        return params | {"covariances": covariances}
+
+    def _warm_start(self, family: Gaussian) -> Params:
+        """The last fit, given a variance in any column that it left out and `family` uses."""
+        params = self._model()[1]
+        added = family.scales.used & ~cast(Gaussian, self.trace_.family).scales.used
+        covariances = params["covariances"] + np.diag(added * family.scales.variances)
+        return {"weights": params["weights"], "means": params["means"], "covariances": covariances}
+
+    def _publish(self, X: Floats, trace: Trace) -> None:
+        super()._publish(X, trace)
+        family = cast(Gaussian, trace.family)
+        kind, used = family.covariance, family.scales.used
+        factors = precision_factors(family, trace.final)
+        self.covariances_ = compact(kind, trace.covariances[-1], used)
+        self.precisions_cholesky_ = compact(kind, factors, used)
+        self.precisions_ = compact(kind, factors @ factors.mT, used)
+        names = getattr(self, "feature_names_in_", [f"Column {a}" for a in range(len(used))])
+        self.notes_ = family.scales.notes(names)
+
+
+class GaussianMixture(GaussianEstimator):
     """A Gaussian mixture fitted by EM, with a trace of its run.
 
     `init_params="auto"` searches for the best fit; any other value, or given parameters, is one
@@ -35,8 +79,6 @@ class GaussianMixture(MixtureEstimator):
     number is added to every variance instead, and 0 allows collapse. `remedy` answers collapse
     with "floor", "prior", "restart" or "none"; "auto" leaves that to `reg_covar`.
     """
-
-    notes_: list[str]
 
     def __init__(
         self,
@@ -53,6 +95,9 @@ class GaussianMixture(MixtureEstimator):
         means_init: Any = None,
         precisions_init: Any = None,
         random_state: Any = None,
+        warm_start: bool = False,
+        verbose: int = 0,
+        verbose_interval: int = 10,
     ) -> None:
         self.n_components = n_components
         self.covariance_type = covariance_type
@@ -66,6 +111,9 @@ class GaussianMixture(MixtureEstimator):
         self.means_init = means_init
         self.precisions_init = precisions_init
         self.random_state = random_state
+        self.warm_start = warm_start
+        self.verbose = verbose
+        self.verbose_interval = verbose_interval
 
     def plan(self, X: Floats) -> Plan:
         k = whole("n_components", self.n_components, 1)
@@ -78,42 +126,65 @@ class GaussianMixture(MixtureEstimator):
         textbook = not automatic and remedy == "none"
         family = Gaussian(scales_of(X, textbook), covariance, remedy, added)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
-        return Plan(family, k, self._given(family, X, k, method) or method, self._rules())
+        if self._warm(X, k):
+            rules = self._warm_rules(len(X) / self._n_rows)
+            return Plan(family, k, self._warm_start(family), rules)
+        start: Any = method
+        if self.means_init is not None:
+            means = checked("means_init", self.means_init, (k, X.shape[1]))
+            start = take(family.start_at(X, means[None]), 0) | self._given(k, X.shape[1])
+        elif self.weights_init is not None or self.precisions_init is not None:
+            start = partial(self._completed, family, "kmeans" if method == "best" else method)
+        return Plan(family, k, start, self._rules())
 
-    def _given(self, family: Gaussian, X: Floats, k: int, method: str) -> Params:
-        """The starting parameters, completed by `method`, if any were given."""
-        d, given = X.shape[1], {}
+    def _given(self, k: int, d: int) -> Params:
+        """The starting weights and covariances, if any were given."""
+        given = {}
         if self.weights_init is not None:
             weights = checked("weights_init", self.weights_init, (k,))
             if weights.min() < 0 or abs(weights.sum() - 1) > 1e-8:
                 raise InputError("weights_init must be at least 0 and sum to 1.")
             given["weights"] = np.maximum(weights, 1e-300)
         if self.precisions_init is not None:
-            given["covariances"] = from_precisions(family.covariance, self.precisions_init, k, d)
-        if self.means_init is not None:
-            base = family.start_at(X, checked("means_init", self.means_init, (k, d))[None])
-        elif given:
-            base = starts.start(
-                family, X, k, "kmeans" if method == "best" else method, [self._rng()]
-            )
+            name = "precisions_init"
+            precisions = expanded(name, self.covariance_type, self.precisions_init, k, d)
+            given["covariances"] = inverted(name, precisions)
+        return given
+
+    def _completed(
+        self, family: Gaussian, method: str, X: Floats, k: int, rng: np.random.Generator
+    ) -> Params:
+        return starts.start(family, X, k, method, [rng]) | batch_of(self._given(k, X.shape[1]))
+
+    def __sklearn_is_fitted__(self) -> bool:
+        """As in scikit-learn, a model may also be written down by setting its attributes."""
+        present = vars(self).keys()
+        return present >= {"weights_", "means_"} and not present.isdisjoint(SPREADS)
+
+    def _edited(self) -> list[str]:
+        if hasattr(self, "trace_"):
+            return super()._edited()
+        return [name for name in self._editable() if hasattr(self, name)]
+
+    def _model_with(self, edited: list[str]) -> tuple[Gaussian, Params]:
+        if hasattr(self, "trace_"):
+            family = cast(Gaussian, self.trace_.family)
         else:
-            return {}
-        return take(base, 0) | given
+            kind = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
+            origin = np.zeros((1, np.atleast_1d(self.means_).shape[-1]))
+            family = Gaussian(scales_of(origin, textbook=True), kind, "none")
+        return family, self._gaussians(family, edited)
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         super()._publish(X, trace)
-        publish_gaussians(self, trace.family, trace.final)
-        if trace.degenerate and (clause := (judge := Judge(trace.family, X)).describe(trace.final)):
-            unsound = judge.rank(trace)[0]
-            self.notes_.append(f"This fit is unsound: {clause}." if unsound else f"A{clause[1:]}.")
-
-
-def publish_gaussians(estimator: Any, family: Any, params: Params) -> None:
-    """Set the covariance attributes in scikit-learn's shapes, and `notes_` on the columns."""
-    kind, used = family.covariance, family.scales.used
-    factors = precision_factors(family, params)
-    estimator.covariances_ = compact(kind, params["covariances"], used)
-    estimator.precisions_cholesky_ = compact(kind, factors, used)
-    estimator.precisions_ = compact(kind, factors @ factors.mT, used)
-    names = getattr(estimator, "feature_names_in_", [f"Column {a}" for a in range(len(used))])
-    estimator.notes_ = family.scales.notes(names)
+        if not trace.degenerate:
+            return
+        judge = Judge(trace.family, X)
+        if not (clause := judge.describe(trace.final)):
+            return
+        verdict = judge.verdict(trace.final)
+        if trace.stop is not Stop.COLLAPSED and verdict.collapsed[verdict.flawed][:1].any():
+            note = f"The floor has bounded the likelihood, where {clause}. That is not a cluster."
+        else:
+            note = f"This fit is unsound: {clause}." if judge.rank(trace)[0] else f"A{clause[1:]}."
+        self.notes_.append(note)

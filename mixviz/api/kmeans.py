@@ -1,27 +1,34 @@
 """K-means with scikit-learn's interface."""
 
+from functools import partial
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
+from sklearn.utils import check_random_state
 
-from mixviz.api.base import Estimator, Plan, one_of, whole
+from mixviz.api.base import Estimator, Plan, flag, one_of, whole
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels.nearest import nearest
 from mixviz.engine.kernels.outputs import DISTANCES
-from mixviz.engine.points import LARGEST, as_points, laid_out
+from mixviz.engine.params import Params
+from mixviz.engine.points import LARGEST, as_points, checked, laid_out
 from mixviz.engine.trace import Trace
 
 _STARTS = {"auto": "best", "random": "random", "k-means++": "k-means++", "farthest": "farthest"}
+# scikit-learn's, from starts that may be poor.
+_AUTO_RESTARTS = 10
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Estimator):
     """K-means clustering that keeps a trace of its run.
 
-    `init="auto"` searches for the best fit. "random", "k-means++", "farthest" or an array of
-    centres is one textbook run, or the best of `n_init`. By default a run ends when no point
-    changes cluster.
+    `init="auto"` searches for the best fit. "random", "k-means++", "farthest", an array of centres
+    or a function of (X, n_clusters, random_state) is one textbook run, or the best of `n_init`.
+    By default a run ends when no point changes cluster. `algorithm` and `copy_x` change nothing:
+    Elkan's method takes Lloyd's steps, and X is never modified.
     """
 
     def __init__(
@@ -32,19 +39,34 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         n_init: int | str = 1,
         max_iter: int = 1000,
         tol: float = 0.0,
+        verbose: int = 0,
         random_state: Any = None,
+        copy_x: bool = True,
+        algorithm: str = "lloyd",
     ) -> None:
         self.n_clusters = n_clusters
         self.init = init
         self.n_init = n_init
         self.max_iter = max_iter
         self.tol = tol
+        self.verbose = verbose
         self.random_state = random_state
+        self.copy_x = copy_x
+        self.algorithm = algorithm
 
     def plan(self, X: Floats) -> Plan:
-        named = isinstance(self.init, str)
-        start = _STARTS[one_of("init", self.init, _STARTS)] if named else self.init
+        flag("copy_x", self.copy_x)
+        one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
+        start = self.init
+        if isinstance(start, str):
+            start = _STARTS[one_of("init", start, _STARTS)]
+        elif callable(start):
+            start = partial(_called, start, self._random_state())
         return Plan(Lloyd(), whole("n_clusters", self.n_clusters, 1), start, self._rules())
+
+    def restarts(self) -> int:
+        random = callable(self.init) or (isinstance(self.init, str) and self.init == "random")
+        return _AUTO_RESTARTS if random and self.n_init == "auto" else super().restarts()
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row."""
@@ -53,7 +75,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
     def transform(self, X: Any) -> Floats:
         """The distance from each row to each centre, (n, k)."""
         X = self.read(X, fitting=False)
-        return self.trace_.family.scores(X, self._final, DISTANCES)
+        return self.trace_.family.scores(X, {"means": self._centres()}, DISTANCES)
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus J."""
@@ -61,11 +83,27 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
 
     def _nearest(self, X: Any) -> tuple[Ints, Floats]:
         points = laid_out(self._read_columns(X, fitting=False))
-        labels, distances = nearest(points, self._final["means"])
+        labels, distances = nearest(points, self._centres())
         # A bad value shows in its row's distance, which saves reading all the points twice.
         if not distances.max() < LARGEST:
             as_points(points)
         return labels, distances
+
+    def _centres(self) -> Floats:
+        """`cluster_centers_` as they are now, edits included."""
+        shape = max(self._n_features_out, 1), self.n_features_in_
+        return checked("cluster_centers_", self.cluster_centers_, shape)
+
+    @property
+    def _n_features_out(self) -> int:
+        return len(self.cluster_centers_)
+
+    def _random_state(self) -> np.random.RandomState:
+        """What scikit-learn would give a callable `init`."""
+        rng = self._rng()
+        if isinstance(self.random_state, Integral) and int(self.random_state) < 2**32:
+            return check_random_state(self.random_state)
+        return np.random.RandomState(rng.bit_generator)
 
     def _publish(self, X: Floats, trace: Trace) -> None:
         self.cluster_centers_ = trace.means[-1].copy()
@@ -74,4 +112,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
             trace.family.labels(X, trace.final) if known is None else known.astype(np.int32)
         )
         self.inertia_ = float(trace.objective[-1])
-        self._n_features_out = len(self.cluster_centers_)
+
+
+def _called(
+    init: Any, random_state: np.random.RandomState, X: Floats, k: int, _: np.random.Generator
+) -> Params:
+    centres = checked("The result of init", init(X, k, random_state=random_state), (k, X.shape[1]))
+    return Lloyd().start_at(X, centres[None])

@@ -12,6 +12,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.categories import Categories
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.families.scored import Scored
+from mixviz.engine.params import Params, batch_of
 from mixviz.engine.points import checked
 from mixviz.engine.support import MOST_COUNT, Names
 from mixviz.engine.trace import Trace
@@ -111,9 +112,34 @@ class Mixture(MixtureEstimator):
             self.categories_ = [level.to_numpy() for level in Categories.of(frame).levels]
         return self._categories.indicators(frame)
 
+    def _editable(self) -> tuple[str, ...]:
+        return ("weights_", "means_", *(f"{name}_" for name in self._attributes))
+
+    def _model_with(self, edited: list[str]) -> tuple[Scored, Params]:
+        family, final = self._fitted, self.trace_.final
+        k, d = final["means"].shape
+        params = final | self._weights_and_means(d)
+        if len(params["weights"]) != k and params.keys() != {"weights", "means"}:
+            raise InputError(f"weights_ must have shape {(k,)}. Fit again to change n_components.")
+        given = {
+            name: checked(f"{name}_", getattr(self, f"{name}_"), values.shape)
+            for name, values in self._attributes.items()
+            if f"{name}_" in edited
+        }
+        with np.errstate(all="ignore"):
+            params = family.with_attributes(params, given) if given else params
+        finite = all(np.isfinite(values).all() for values in params.values())
+        if not (finite and family.admissible(batch_of(params))[0]):
+            raise InputError(f"{' or '.join(edited)} is out of range for this family.")
+        return family, params
+
+    @property
+    def _attributes(self) -> dict[str, Any]:
+        return self._fitted.attributes(self.trace_.final)
+
     def _publish(self, X: Floats, trace: Trace) -> None:
         super()._publish(X, trace)
-        for name, values in self._fitted.attributes(trace.final).items():
+        for name, values in self._attributes.items():
             setattr(self, f"{name}_", values.copy())
 
 

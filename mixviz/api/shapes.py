@@ -10,6 +10,9 @@ from mixviz.engine.params import Params, batch_of
 from mixviz.engine.points import checked
 from mixviz.errors import InputError
 
+# Three forms of one thing. Of those edited the first counts, as it is the one scikit-learn uses.
+SPREADS = ("precisions_cholesky_", "covariances_", "precisions_")
+
 
 def compact(kind: str, matrices: Floats, used: Bools) -> Floats:
     diagonals = matrices.diagonal(axis1=1, axis2=2)
@@ -22,21 +25,37 @@ def compact(kind: str, matrices: Floats, used: Bools) -> Floats:
     return shaped[kind].copy()
 
 
-def from_precisions(kind: str, precisions: Any, k: int, d: int) -> Floats:
-    """Covariances (k, d, d) from `precisions_init`."""
+def expanded(name: str, kind: str, values: Any, k: int, d: int) -> Floats:
+    """Matrices (k, d, d) from the argument or attribute `name`, in scikit-learn's shape."""
     shape = {"full": (k, d, d), "tied": (d, d), "diag": (k, d), "spherical": (k,)}[kind]
-    matrices = checked("precisions_init", precisions, shape)
+    matrices = checked(name, values, shape)
     if kind in ("diag", "spherical"):
         matrices = matrices.reshape(k, -1, 1) * np.eye(d)
-    matrices = np.broadcast_to(matrices, (k, d, d))
+    return np.broadcast_to(matrices, (k, d, d)).copy()
+
+
+def inverted(name: str, matrices: Floats) -> Floats:
+    """The inverses of matrices (k, d, d) that must be symmetric and positive definite."""
     try:
         roots = np.linalg.inv(np.linalg.cholesky(matrices))
     except np.linalg.LinAlgError:
-        raise InputError("precisions_init must be positive definite.") from None
+        raise InputError(f"{name} must be positive definite.") from None
     spread = np.sqrt(matrices.diagonal(axis1=1, axis2=2))
     if (np.abs(matrices - matrices.mT) > 1e-6 * spread[:, None] * spread[..., None]).any():
-        raise InputError("precisions_init must be symmetric.")
+        raise InputError(f"{name} must be symmetric.")
     return roots.mT @ roots
+
+
+def covariances_from(name: str, family: Gaussian, values: Any, k: int) -> Floats:
+    """Covariances (k, d, d) from one of `SPREADS`. Precisions say nothing of left-out columns."""
+    used = family.scales.used
+    matrices = expanded(name, family.covariance, values, k, len(used))
+    if name == "precisions_cholesky_":
+        matrices = matrices @ matrices.mT
+    block = (slice(None), *np.ix_(used, used))
+    inverses = np.zeros_like(matrices)
+    inverses[block] = inverted(name, matrices[block])
+    return matrices if name == "covariances_" else inverses
 
 
 def precision_factors(family: Gaussian, params: Params) -> Floats:

@@ -11,6 +11,7 @@ from mixviz.engine.kernels.values import log_factorials
 from mixviz.engine.params import Params
 from mixviz.engine.support import Names, require, require_counts
 from mixviz.engine.tally import column_means
+from mixviz.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +80,11 @@ class Binomial(Natural):
     def attributes(self, params: Params) -> dict[str, Any]:
         trials = self.trials.astype(int)
         return {"probabilities": params["means"] / trials, "n_trials": trials}
+
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        if "n_trials" in given:
+            raise InputError("n_trials_ cannot be edited. Set n_trials and fit again.")
+        return params | {"means": self.trials * given["probabilities"]}
 
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         chances = params["means"][component] / self.trials

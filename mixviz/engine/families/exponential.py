@@ -70,6 +70,9 @@ class Exponential(Natural):
         with np.errstate(divide="ignore"):
             return {"rates": 1 / params["means"]}
 
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        return params | {"means": 1 / given["rates"]}
+
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         return rng.exponential(params["means"][component], (n, len(self.average)))
 

@@ -104,6 +104,11 @@ class LogNormal(Scored):
         logs = _of_logs(params)
         return {"log_means": logs["means"], "log_covariances": logs["covariances"]}
 
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        now = self.attributes(params) | given
+        logs = {"means": now["log_means"], "covariances": now["log_covariances"]}
+        return _of_values(params | logs)
+
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         return np.exp(self.gaussian.draw(_of_logs(params), component, n, rng))
 

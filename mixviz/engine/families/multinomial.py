@@ -76,6 +76,9 @@ class Multinomial(Natural):
     def attributes(self, params: Params) -> dict[str, Any]:
         return {"probabilities": self.shares(params["means"])}
 
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        return params | {"means": self.length * given["probabilities"]}
+
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         """The model leaves totals open, so they are the whole numbers next to the average."""
         totals = np.floor(round(self.length, 9) + rng.random(n)).astype(int)

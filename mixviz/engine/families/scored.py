@@ -34,6 +34,10 @@ class Scored(Family):
         """What an estimator publishes besides weights and means."""
         return {}
 
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        """`params` with some of their `attributes` changed."""
+        return params | given
+
     def log_base(self, X: Floats) -> Floats:
         """The part of each row's log density that all components share, left out of `scores`."""
         return np.zeros(len(X))

@@ -92,6 +92,10 @@ class StudentT(Scored):
     def attributes(self, params: Params) -> dict[str, Any]:
         return {"shapes": params["shapes"], "degrees_of_freedom": params["freedom"]}
 
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        now = self.attributes(params) | given
+        return params | {"shapes": now["shapes"], "freedom": now["degrees_of_freedom"]}
+
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         centred = _without_tails(params) | {"means": np.zeros_like(params["means"])}
         freedom = params["freedom"][component]
