@@ -9,18 +9,24 @@ class Kind(StrEnum):
     STARVED = "starved"
     FLOOR = "floor"
     RESTART = "restart"
+    SPLIT = "split"
     COLLAPSE = "collapse"
     LEAP = "leap"
 
 
+RESTARTS = (Kind.RESTART, Kind.SPLIT)
 # Repairs that move a component outright, after which convergence is judged afresh.
-JUMPS = (Kind.EMPTY, Kind.RESTART)
+JUMPS = (Kind.EMPTY, *RESTARTS)
 
 _MESSAGES = {
     Kind.EMPTY: "Cluster {} had no points, so it was re-seeded at the worst-fitted point.",
     Kind.STARVED: "Component {} has lost all its points.",
-    Kind.FLOOR: "Component {} has shrunk to the floor on its spread, which holds it open.",
+    Kind.FLOOR: "The floor stops component {} from shrinking further, which bounds the likelihood.",
     Kind.RESTART: "Component {} collapsed, so it was restarted at a random point.",
+    Kind.SPLIT: (
+        "Component {} collapsed despite a restart, so its nearest neighbour took its points, "
+        "and it restarts as half of another component."
+    ),
     Kind.COLLAPSE: "Component {} collapsed: its covariance is singular, its density unbounded.",
     Kind.LEAP: "EM was crawling, so it leapt ahead along its path.",
 }

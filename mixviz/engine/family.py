@@ -71,6 +71,12 @@ class Family(ABC):
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         """The M step. It makes new arrays, since the trace keeps the old."""
 
+    def restart(
+        self, X: Floats, params: Params, failed: Bools, rng: np.random.Generator, first: bool
+    ) -> Kind:
+        """Replace, in place, the components (k,) of one run that `update` marked for a restart."""
+        raise NotImplementedError(f"{type(self).__name__} never asks for a restart.")
+
     def penalty(self, params: Params) -> Floats | None:
         """What the objective adds to the fit, (r,): nothing, a log prior, or minus a divergence."""
         return None

@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.events import Event, Kind, Stop
+from mixviz.engine.events import RESTARTS, Event, Stop
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.state import State
@@ -30,8 +30,8 @@ class Logbook:
     def note(self, run: int, event: Event) -> None:
         self._events[run].append(event)
 
-    def count(self, run: int, kind: Kind) -> int:
-        return sum(event.kind is kind for event in self._events[run])
+    def restarts(self, run: int) -> int:
+        return sum(event.kind in RESTARTS for event in self._events[run])
 
     def stop(self, runs: Iterable[int], why: Stop, n_iter: int) -> None:
         for run in runs:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
-from mixviz.engine.events import JUMPS, Event, Kind, Stop
+from mixviz.engine.events import JUMPS, RESTARTS, Event, Kind, Stop
 from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.leaps import FIRST_REACH, leap
 from mixviz.engine.logbook import Logbook
@@ -28,6 +28,8 @@ class Rules:
     half_steps: bool = False
     # The iteration after which every second step of EM may leap ahead; None keeps it textbook.
     leap_from: int | None = None
+    # For a run that goes on from another: the objective one update before its start.
+    previous: float = np.inf
 
 
 @dataclass
@@ -70,7 +72,7 @@ def run(
         rngs=[np.random.default_rng(0)] * r if rngs is None else rngs,
         state=state_of(family, starts, e_step(starts, None)),
         earlier=starts,
-        recent=[np.full(r, np.inf)] * (_LEAPING_WINDOW if leaps else 1),
+        recent=[np.full(r, rules.previous)] * (_LEAPING_WINDOW if leaps else 1),
         reach=np.full(r, FIRST_REACH),
     )
     book = Logbook(family, r, rules.max_iter)
@@ -79,6 +81,8 @@ def run(
     for iteration in range(1, rules.max_iter + 1):
         state = going.state
         params, events = family.update(X, state.stats, state.params, going.rngs)
+        if events:
+            events = _restart(family, X, book, going, Step(params, events))
         settled = family.settled(state.params, params, state.objective - going.recent[0], threshold)
         going.recent = [*going.recent[1:], state.objective]
         if events or np.count_nonzero(settled):
@@ -112,6 +116,20 @@ def run(
     return book.traces(None if labels is None else labels[0, : len(X)])
 
 
+def _restart(
+    family: Family, X: Floats, book: Logbook, going: _Going, step: Step
+) -> list[tuple[int, Kind, int]]:
+    """Make the restarts that a step asks for, in place. Its events then say of what kind."""
+    failed = np.zeros(step.params["weights"].shape, bool)
+    for row, kind, component in step.events:
+        failed[row, component] |= kind is Kind.RESTART
+    made = {}
+    for row in np.flatnonzero(failed.any(axis=1)).tolist():
+        first = not book.restarts(going.runs[row])
+        made[row] = family.restart(X, take(step.params, row), failed[row], going.rngs[row], first)
+    return [(row, made[row] if kind is Kind.RESTART else kind, j) for row, kind, j in step.events]
+
+
 def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iteration: int) -> Bools:
     """Log events and stops, clear `settled` after a jump, and say which runs take the step."""
     moving = ~settled
@@ -121,9 +139,7 @@ def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iterati
     collapsed = {}
     for row, kind, component in step.events:
         run = going.runs[row]
-        if kind is Kind.COLLAPSE or (
-            kind is Kind.RESTART and book.count(run, kind) >= most_restarts
-        ):
+        if kind is Kind.COLLAPSE or (kind in RESTARTS and book.restarts(run) >= most_restarts):
             collapsed[row] = component
     for row, kind, component in step.events:
         if row not in collapsed:

@@ -7,6 +7,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.estimator_checks import check_estimator
 
 from mixviz import GaussianMixture, InputError
+from mixviz.data.generators import GENERATORS
 from tests.cases import TYPES, fresh, sample, scattered
 
 FAITHFUL = sample("faithful")
@@ -126,6 +127,31 @@ def test_a_restart_moves_the_collapsed_component():
     assert trace.events[0][1:] == ("restart", 1)
     assert trace.stop == "converged"
     assert not trace.degenerate
+
+
+@pytest.mark.parametrize(
+    ("X", "k", "kind"),
+    [
+        *((GENERATORS["repeated"].make().frame.iloc[:, :2], 3, kind) for kind in TYPES),
+        (GENERATORS["repeated"].make(copies=20).frame.iloc[:, :2], 4, "full"),
+        (REPEATED[::2], 3, "full"),
+        (np.r_[fresh()[1][::4, :1], [[3]] * 10], 3, "full"),
+        (sample("wine"), 6, "full"),
+    ],
+)
+def test_restarts_end_without_a_collapse(X, k, kind):
+    for seed in range(8):
+        settings = {"remedy": "restart", "tol": 1e-6, "max_iter": 5000, "random_state": seed}
+        trace = GaussianMixture(k, kind, "random_from_data", **settings).fit(X).trace_
+        assert (trace.stop, trace.degenerate) == ("converged", False)
+        assert_allclose(trace.weights.sum(axis=1), 1)
+        assert [event.kind for event in trace.events[:1]] in ([], ["restart"])
+
+
+def test_restarts_give_up_where_every_fit_collapses():
+    X = np.repeat([[0.3, 0.1], [1.7, 0.9], [4.1, 3.3], [2.2, 5.9]], 5, axis=0)
+    with pytest.warns(ConvergenceWarning, match="collapsed"):
+        GaussianMixture(4, init_params="farthest", remedy="restart", random_state=0).fit(X)
 
 
 @pytest.mark.parametrize("kind", TYPES)

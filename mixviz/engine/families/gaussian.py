@@ -90,7 +90,7 @@ class Gaussian(Family):
 
         starved = new["weights"] <= quadratic.NOBODY
         if self.remedy == "restart":
-            return self._restart(X, new, ~wide | starved, rngs)
+            return Step(new, events_at(~wide | starved, Kind.RESTART))
         events = events_at(starved & (params["weights"] > quadratic.NOBODY), Kind.STARVED)
         if self.covariance != "tied":
             covariances[starved] = params["covariances"][starved]
@@ -100,6 +100,19 @@ class Gaussian(Family):
         covariances[~wide] = raise_to(self.floor, covariances[~wide], used, self.diagonal)
         landed = ~wide & self._wider_than(RESTING, params["covariances"])
         return Step(new, events + events_at(landed, Kind.FLOOR))
+
+    def restart(
+        self, X: Floats, params: Params, failed: Bools, rng: np.random.Generator, first: bool
+    ) -> Kind:
+        """At a random row, as in the textbook; after that, by a merge and a split.
+
+        Repeated rows that no other component covers draw every new component back to them.
+        """
+        if first or failed.all():
+            self._reseed(X, params, failed, rng)
+            return Kind.RESTART
+        self._merge_and_split(params, failed, rng)
+        return Kind.SPLIT
 
     def penalty(self, params: Params) -> Floats | None:
         """Σⱼ −½ [(ν + d + 1) log |Σⱼ| + tr(Ψ Σⱼ⁻¹)], up to a constant."""
@@ -190,18 +203,37 @@ class Gaussian(Family):
         d = max(int(self.scales.used.sum()), 1)
         return 2.0 * d + 3, self.scales.variances / k ** (2 / d)
 
-    def _restart(self, X: Floats, new: Params, failed: Bools, rngs: Rngs) -> Step:
-        k = failed.shape[1]
-        if self.covariance == "tied":
-            new["covariances"][failed.any(axis=1)] = self.broad(k)
-        events = events_at(failed, Kind.RESTART)
-        for run, _, component in events:
-            new["means"][run, component] = X[rngs[run].integers(len(X))]
-            new["covariances"][run, component] = self.broad(k)
-            new["weights"][run, component] = 1 / k
-        touched = failed.any(axis=1)
-        new["weights"][touched] /= new["weights"][touched].sum(axis=1, keepdims=True)
-        return Step(new, events)
+    def _reseed(self, X: Floats, params: Params, failed: Bools, rng: np.random.Generator) -> None:
+        k = len(failed)
+        for j in np.flatnonzero(failed):
+            params["means"][j] = X[rng.integers(len(X))]
+        params["covariances"][failed | (self.covariance == "tied")] = self.broad(k)
+        params["weights"][failed] = 1 / k
+        params["weights"] /= params["weights"].sum()
+
+    def _merge_and_split(self, params: Params, failed: Bools, rng: np.random.Generator) -> None:
+        """Each failed component joins its likeliest neighbour, then takes half of another."""
+        weights, means, covariances = params["weights"], params["means"], params["covariances"]
+        lost, kept = np.flatnonzero(failed), np.flatnonzero(~failed)
+        hosts = kept[self.labels(means[lost], take(params, kept))]
+        for j, host in zip(lost, hosts, strict=True):
+            share, gap = weights[j] / (weights[j] + weights[host]), means[j] - means[host]
+            covariances[host] += share * (
+                covariances[j] - covariances[host] + (1 - share) * np.outer(gap, gap)
+            )
+            means[host] += share * gap
+            weights[host], weights[j] = weights[host] + weights[j], 0
+        # Half of a host would shrink onto the same rows.
+        others = np.setdiff1d(kept, hosts)
+        parents = others if len(others) else kept
+        for j in lost:
+            parent = rng.choice(parents, p=weights[parents] / weights[parents].sum())
+            step = (self.draw(params, parent, 1, rng)[0] - means[parent]) / 2
+            means[j], means[parent] = means[parent] + step, means[parent] - step
+            weights[j] = weights[parent] = weights[parent] / 2
+            covariances[j] = covariances[parent]
+        scatter = covariances * weights[:, None, None]
+        covariances[:] = constrain(self.covariance, scatter[None], weights[None], self.scales.used)
 
     def _wider_than(self, factor: float, covariances: Floats) -> Bools:
         covariances = np.ascontiguousarray(covariances)
