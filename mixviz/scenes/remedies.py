@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-from mixviz.analysis.diagnosis import RIVAL_SEED
 from mixviz.analysis.diagnosis.finding import Fault, Finding, part
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import MAX_BRANCHES, MAX_ITERATIONS, Branch, ModelSpec
@@ -15,6 +14,10 @@ class Remedy(NamedTuple):
     changes: dict[str, Any]  # By field of the model.
 
 
+# Its changes take work to find: see `best_known`.
+SEARCH = Remedy("Search for the best fit", {})
+
+
 def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy | None:
     """The most direct remedy that the model does not have already."""
     fault, name = finding.fault, part(trace.family)
@@ -25,19 +28,16 @@ def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy | Non
         jump = Branch(iteration=len(trace) - 1, component=component, position=position.tolist())
         label = f"Move {name} {component + 1} and go on"
         return Remedy(label, {"branches": (*model.branches, jump)})
-    # These go on with the same run, so they keep its branches.
     if fault is Fault.LIMIT and model.max_iter < MAX_ITERATIONS:
         most = min(max(5 * model.max_iter, _DEFAULT.max_iter), MAX_ITERATIONS)
-        return Remedy(f"Allow {most:,} iterations", {"max_iter": most, "branches": model.branches})
+        return Remedy(f"Allow {most:,} iterations", {"max_iter": most})
     if fault is Fault.PLATEAU and model.tol > _DEFAULT.tol:
-        return Remedy("Tighten the tolerance", {"tol": _DEFAULT.tol, "branches": model.branches})
-    if fault is Fault.COLLAPSED and model.remedy != "prior":
+        return Remedy("Tighten the tolerance", {"tol": _DEFAULT.tol})
+    if fault in (Fault.COLLAPSED, Fault.FLOOR) and model.remedy != "prior":
         return Remedy("Add a prior on the covariances", {"remedy": "prior"})
     if fault is Fault.NOT_ROUND:
-        changes = {"method": "gmm", "covariance": "full", "start": "best"}
+        changes = {"method": "gmm", "covariance": "full", "start": "best", "branches": ()}
         return Remedy("Fit a GMM with full covariances", changes)
-    if fault is Fault.OUTDONE:
-        return Remedy("Search for the best fit", {"start": "best", "seed": RIVAL_SEED})
-    if model.start == "best" and model.k > 1:
+    if fault is not Fault.OUTDONE and model.start == "best" and model.k > 1:
         return Remedy(f"Lower K to {model.k - 1}", {"k": model.k - 1})
-    return Remedy("Search for the best fit", {"start": "best", "branches": ()})
+    return SEARCH

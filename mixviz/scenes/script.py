@@ -31,9 +31,10 @@ values = frame[columns].to_numpy(dtype=float, na_value=np.nan)
 usable = (np.abs(values) < {largest!r}).all(axis=1)  # False for a row with a gap
 X = np.ascontiguousarray(values[usable])
 {steps}
-{remark}model = mixviz.{estimator}(
+{remark}estimator = mixviz.{estimator}(
 {arguments}
-).fit(X)
+)
+model = {fitted}
 
 numbers = np.array({numbers})  # What the dashboard calls each of the model's clusters
 clusters = numbers[model.predict(X)]  # One for each usable row
@@ -51,7 +52,11 @@ X = np.column_stack([radius, np.arctan2(y, x) * turn / (2 * np.pi)])
 
 def python_script(data: DataSpec, dataset: Dataset, model: ModelSpec, run: Run) -> str:
     arguments = _arguments(model, run)
+    fitted = "estimator.fit(X)"
+    if model.swept_ks and not model.branches:
+        fitted = f"mixviz.select_k(estimator, X, ks={model.swept_ks!r}).estimators[{model.k}]"
     return _SCRIPT.format(
+        fitted=fitted,
         table=_table(data, dataset),
         columns=_literal(list(dataset.columns)),
         largest=LARGEST,

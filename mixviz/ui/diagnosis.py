@@ -19,9 +19,10 @@ from mixviz.figures.film.marks import INK, Callout, Mark, Paths
 from mixviz.figures.film.parts import Film, Layer, Panel
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.figures.marks import MASS
+from mixviz.scenes.best_known import best_known
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.remedies import remedy_for
+from mixviz.scenes.remedies import SEARCH, remedy_for
 from mixviz.scenes.runs import family_of
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
@@ -45,18 +46,19 @@ def diagnosed_film(colours: tuple[int, ...] | None = None) -> PackedFilm:
     return _film(scene.data, scene.model, ("contours",) if contours else (), colours)
 
 
-def diagnosis_strip() -> None:
-    """The finding and its remedy on one line, if there is a finding."""
+def diagnosis_strip(*known: ModelSpec) -> None:
+    """The finding and its remedy on one line. A search does not end below a `known` fit."""
     if finding := scene_finding():
         with st.container(horizontal=True, vertical_alignment="center", key="diagnosis"):
-            st.markdown(f":red[**{finding.title}.**] {_explained(finding)}", width="stretch")
-            _remedy_button(finding)
+            title = f":{_colour(finding)}[**{finding.title}.**]"
+            st.markdown(f"{title} {_explained(finding)}", width="stretch")
+            _remedy_button(finding, known)
 
 
 def diagnosis_popover() -> None:
     """The same behind a button, which takes no room from the plot."""
     if finding := scene_finding():
-        with st.popover(f":red[{finding.title}]", icon=_ICON, key="diagnosis"):
+        with st.popover(f":{_colour(finding)}[{finding.title}]", icon=_ICON, key="diagnosis"):
             st.markdown(_explained(finding), width=360)
             with st.container(horizontal=True):
                 _remedy_button(finding)
@@ -68,11 +70,24 @@ def _explained(finding: Finding) -> str:
     return finding.explanation + " The last frame shows the better fit dashed." * bool(drawn)
 
 
-def _remedy_button(finding: Finding) -> None:
+def _colour(finding: Finding) -> str:
+    return "red" if finding.failure else "blue"
+
+
+def _remedy_button(finding: Finding, known: tuple[ModelSpec, ...] = ()) -> None:
     remedy = remedy_for(finding, state.run().trace, state.scene().model)
-    if remedy:
+    if remedy is SEARCH:
+        st.button(remedy.label, key="remedy", type="primary", on_click=_search, args=(known,))
+    elif remedy:
         changes = {f"model.{name}": value for name, value in remedy.changes.items()}
-        offer_button(Offer(remedy.label, changes | {"frame": LAST_FRAME}))
+        offer_button(Offer(remedy.label, changes | {"frame": LAST_FRAME}, finding.failure))
+
+
+def _search(known: tuple[ModelSpec, ...]) -> None:
+    model, reached = state.scene().model, float(state.run().trace.objective[-1])
+    space = state.view(model.distance_based).space
+    best = cached(best_known, "Searching for the best fit")(space, model, reached, known)
+    state.edit({"model": best, "frame": LAST_FRAME})
 
 
 def _show_last_frame() -> None:
@@ -85,7 +100,7 @@ def _finding(data: DataSpec, model: ModelSpec) -> Finding | None:
     # Every run of one model has the same rival, so a new seed costs no new search.
     common = ModelSpec(**model.model_dump(include={"method", "k", "covariance", "remedy"}))
     rival = partial(cached(_rival, "Looking for a better fit"), space, common)
-    searched = model.start == "best" and not model.branches
+    searched = model.start == "best" and not (model.branches or model.swept_ks)
     return diagnose(state.run(model).trace, space.X, None if searched else rival)
 
 
@@ -111,17 +126,23 @@ def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
         for mark in (panel.plot.marks if panel.plot else ())
         if isinstance(mark, Callout) and mark.at is not None and mark.at[-1] >= 0
     }
+    style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id}
+    style["tone"] = "alert" if finding.failure else "note"
     marks: list[Mark] = [
-        Callout(xy=xy[list(components)], text=text, at=panel.only_at(-1), layer=_LAYER.id)
+        Callout(xy=xy[list(components)], text=text, **style)
         for components, text in finding.pointers
         if text not in marked
     ]
     if finding.better and view.dims == 2:
         marks += _ghosts(view, state.run(model).trace.means[-1], finding.better, panel)
     *earlier, last = panel.captions
-    said = last.alert or last.sentence.startswith(finding.title)
-    captions = [*earlier, last if said else last._replace(alert=f"{finding.title}.")]
-    return replace(panel.adding(*marks, layers=[_LAYER] if marks else []), captions=captions)
+    if not finding.failure:
+        last = last._replace(sentence=f"{last.sentence} {finding.title}.")
+    elif not (last.alert or last.sentence.startswith(finding.title)):
+        last = last._replace(alert=f"{finding.title}.")
+    return replace(
+        panel.adding(*marks, layers=[_LAYER] if marks else []), captions=[*earlier, last]
+    )
 
 
 def _ghosts(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:

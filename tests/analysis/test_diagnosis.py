@@ -6,8 +6,9 @@ import pytest
 from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Fault
 from mixviz.analysis.diagnosis.outdone import contrast
-from mixviz.analysis.ends import End
+from mixviz.analysis.ends import End, ends_from_seeds
 from mixviz.analysis.fit import fit
+from mixviz.analysis.optima import survey
 from mixviz.analysis.soundness import Judge
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
@@ -16,8 +17,10 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import Rules
 from mixviz.scenes import edits
-from mixviz.scenes.remedies import remedy_for
-from mixviz.scenes.runs import run_model
+from mixviz.scenes.best_known import best_known
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.remedies import SEARCH, remedy_for
+from mixviz.scenes.runs import family_of, rules_of, run_model
 from mixviz.scenes.scene import example
 
 GMM = {"model.method": "gmm"}
@@ -49,12 +52,12 @@ SCENES = {
     "EM cut short": (Fault.LIMIT, GMM | {"model.max_iter": 5}),
     **{
         f"repeated points with remedy {remedy}": (
-            Fault.COLLAPSED,
+            fault,
             GMM
             | {"data.source": "repeated", "model.k": 3, "model.remedy": remedy}
             | {"model.start": "placed", "model.centres": [(0, 0), (6, 3), (4.5, -2.5)]},
         )
-        for remedy in ("floor", "none")
+        for remedy, fault in (("floor", Fault.FLOOR), ("none", Fault.COLLAPSED))
     },
     "a component far from every point": (
         Fault.STARVED,
@@ -93,12 +96,15 @@ def examine(scene):
 
 def remedied(scene):
     trace, finding = examine(scene)
-    changes = remedy_for(finding, trace, scene.model).changes
-    return edits.edit(scene, {f"model.{name}": value for name, value in changes.items()})
+    remedy = remedy_for(finding, trace, scene.model)
+    if remedy is SEARCH:
+        space = edits.load_dataset(scene.data).space(scene.model.distance_based)
+        return edits.edit(scene, {"model": best_known(space, scene.model, trace.objective[-1])})
+    return edits.edit(scene, {f"model.{name}": value for name, value in remedy.changes.items()})
 
 
 def test_every_verdict_with_a_remedy_has_a_scene():
-    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.REMOTE}
+    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.REMOTE, Fault.SPURIOUS}
 
 
 @pytest.mark.parametrize(("fault", "changes"), SCENES.values(), ids=SCENES)
@@ -134,6 +140,42 @@ def test_every_run_far_below_the_best_fit_gets_an_answer(name):
     best = searched_rival(traces[0].family, space.X, scene.model.k)
     worse = [trace for trace in traces if trace.objective[-1] < best.objective - 3]
     assert worse and all(diagnose(trace, space.X, lambda: best) for trace in worse)
+
+
+def test_a_sizeable_component_in_many_columns_is_never_starved():
+    X = prepare(SAMPLES["wine"].load()).space(False).X
+    family, faults = Gaussian.for_data(X), set()
+    for seed in range(47):
+        trace = fit(family, X, 3, "k-means++", seed, Rules())
+        if Judge(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
+            faults.add(diagnose(trace, X).fault)
+    assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("wine", {"k": 3}),
+        ("wine", {"k": 5, "covariance": "diag", "start": "k-means++"}),
+        ("wine", {"k": 7, "method": "kmeans"}),
+        ("iris", {"k": 5}),
+    ],
+)
+def test_the_search_for_the_best_fit_is_no_worse_than_the_best_of_the_seeds(name, settings):
+    model = ModelSpec(**{"method": "gmm"} | settings)
+    space = prepare(SAMPLES[name].load()).space(model.distance_based)
+    family = family_of(model, space.X)
+    ends = ends_from_seeds(family, space.X, model.k, model.start, range(100), rules_of(model))
+    card_a = survey(family, space.X, ends).optima[0].objective
+    found = run_model(space, best_known(space, model, ends[0].objective)).trace.objective[-1]
+    assert (card_a - found if family.minimise else found - card_a) > -1e-3
+
+
+def test_the_floor_is_not_told_as_a_failure():
+    trace, finding = examine(
+        edits.edit(example("steps"), GMM | {"data.source": "repeated", "model.k": 3})
+    )
+    assert (trace.stop, finding.fault, finding.failure) == ("converged", Fault.FLOOR, False)
 
 
 def test_a_contrast_names_the_clusters_that_are_divided_and_joined():
@@ -206,7 +248,7 @@ def test_extremes_give_a_verdict_or_none(n, d, k):
     X = np.random.default_rng(0).normal(size=(n, d))
     assert diagnose(fit(Lloyd(), X, k, "best", 0, Rules(0.0)), X) is None
     finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, Rules()), X)
-    assert finding is None or finding.fault is Fault.COLLAPSED
+    assert finding is None or finding.fault is Fault.FLOOR
 
 
 def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():

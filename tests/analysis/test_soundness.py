@@ -64,11 +64,13 @@ def test_rounding_is_seen_in_clusters_that_lie_far_apart():
     assert chosen(X).best_k == 2
 
 
-def test_an_estimators_own_bic_is_not_bought_by_spikes():
+def test_an_estimators_adjusted_bic_is_not_bought_by_spikes():
     X = fresh()[0].normal(5, 1.2, (9000, 1)).round()
     spikes = GaussianMixture(7, means_init=np.arange(2, 9)[:, None], precisions_init=[[[6]]] * 7)
     one = GaussianMixture(1).fit(X)
-    assert spikes.fit(X).bic(X) > one.bic(X) == pytest.approx(chosen(X).table.bic[0])
+    assert spikes.fit(X).bic(X) < one.bic(X)
+    assert spikes.adjusted_bic(X) > one.adjusted_bic(X)
+    assert one.adjusted_bic(X) == pytest.approx(chosen(X).table.adjusted_bic[0])
 
 
 def test_one_remote_row_does_not_make_columns_collinear():
@@ -83,7 +85,8 @@ def test_the_rows_that_spoil_a_fit_are_named():
     X = np.r_[fresh()[1], [[3, -3]] * 8]
     start = {"means_init": [[0, 0], [3, -3], [6, 6]], "precisions_init": [1, 1e4, 1]}
     assert GaussianMixture(3, "spherical", **start).fit(X).notes_ == [
-        "This fit is unsound: a component has collapsed onto 8 rows around (3, -3)."
+        "The floor has bounded the likelihood, where a component has collapsed onto 8 rows "
+        "around (3, -3). That is not a cluster."
     ]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from mixviz.analysis.catalogue import sample_of
-from mixviz.analysis.diagnosis.components import collapsed, duplicate, remote, starved
+from mixviz.analysis.diagnosis import components
 from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.diagnosis.outdone import outdone
 from mixviz.analysis.diagnosis.roundness import not_round
@@ -26,7 +26,7 @@ _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
 _MOST_WORK, _MOST_SEARCHED = 20_000_000, 1_000_000
 # The squared distance to the nearest centre over that to the next, and a share of the points.
 _NEAR_BORDER, _HARDLY_ANY = 0.5, 0.01
-RIVAL_SEED = 0
+_RIVAL_SEED = 0
 
 
 def diagnose(
@@ -41,19 +41,21 @@ def diagnose(
     verdict, sample = judge.verdict(trace.final), _sample(X, k)
     trials = _work(family, sample, k) <= _MOST_WORK
     finding = (
-        collapsed(trace, verdict, len(X))
+        components.collapsed(trace, len(X))
+        or components.floored(trace, verdict, len(X))
         or unfinished(trace, sample, len(X), trials)
         or (stuck(trace, sample) if trials else None)
-        or duplicate(trace, sample)
-        or starved(trace, verdict, len(X))
-        or remote(trace, verdict, len(X))
+        or components.duplicate(trace, sample)
+        or components.starved(trace, verdict, len(X))
+        or components.remote(trace, verdict, len(X))
     )
     if finding or k == 1 or _far_apart(trace, sample, len(X)):
         return finding
     if 10 * len(sample) * k * d * d <= _MOST_WORK and (finding := not_round(trace, sample)):
         return finding
     other = rival() if rival else None
-    return outdone(trace, sample, judge, len(X), other) if other else None
+    finding = outdone(trace, sample, judge, len(X), other) if other else None
+    return finding or components.spurious(trace, verdict, len(X))
 
 
 def searched_rival(
@@ -64,10 +66,10 @@ def searched_rival(
     if _work(family, sample, k) > _MOST_SEARCHED or count_distinct(sample, k) < k:
         return None
     rules = Rules(0.0 if family.hard else 1e-7, 200)
-    found = fit(family, sample, k, "best", RIVAL_SEED, rules, progress)
+    found = fit(family, sample, k, "best", _RIVAL_SEED, rules, progress)
     if len(sample) < len(X):
         found = resume(family, X, found.final, Rules(rules.tol, 3))
-    return End.of(RIVAL_SEED, found, Judge(family, X))
+    return End.of(_RIVAL_SEED, found, Judge(family, X))
 
 
 def _sample(X: Floats, k: int) -> Floats:

@@ -1,41 +1,52 @@
-"""Components that are not clusters: collapsed, starved, duplicate or on remote rows."""
+"""Components that are not clusters: collapsed, starved, spurious, duplicate or on remote rows."""
 
 import numpy as np
 
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, part
 from mixviz.analysis.soundness import Verdict
 from mixviz.arrays import Floats
-from mixviz.engine.events import Kind, Stop
+from mixviz.engine.events import RESTARTS, Kind, Stop
 from mixviz.engine.trace import Trace
 
 # The Bhattacharyya coefficient above which two components describe the same points alike.
 _SAME = 0.98
-# A component is starved below this many points, if that is also a small part of an even share.
+# A starved component is spurious or has fewer points than this, and has a small part of a share.
 _FEWEST, _PART_OF_SHARE = 1.5, 0.1
 
 
-def collapsed(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
-    if trace.stop is Stop.COLLAPSED:
-        event = next(event for event in reversed(trace.events) if event.kind is Kind.COLLAPSE)
-        j, outcome = event.component or 0, "Its density grows without bound, so the run stopped."
-    elif (flat := verdict.collapsed & verdict.flawed).any():
-        j = int(flat.argmax())
-        outcome = "Only the covariance floor holds it open."
-    else:
+def collapsed(trace: Trace, n: int) -> Finding | None:
+    if trace.stop is not Stop.COLLAPSED:
         return None
-    unseen = ", in a direction that the plot may hide" * (trace.means.shape[2] > 2)
+    j = next(e.component or 0 for e in reversed(trace.events) if e.kind is Kind.COLLAPSE)
+    restarts = sum(event.kind in RESTARTS for event in trace.events)
+    outcome = f"{restarts} restarts did not help" if restarts else "Its density grows without bound"
     return Finding(
         Fault.COLLAPSED,
         "A component has collapsed",
-        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}{unseen}. {outcome}",
+        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}{_unseen(trace)}. "
+        f"{outcome}, so the run stopped.",
         (Pointer((j,), "collapsed"),),
+    )
+
+
+def floored(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+    if not (flat := verdict.collapsed & verdict.flawed).any():
+        return None
+    j = int(flat.argmax())
+    return Finding(
+        Fault.FLOOR,
+        "The floor has bounded the likelihood",
+        f"Component {numbers(j)} was shrinking flat onto {_points(trace, j, n)}{_unseen(trace)}. "
+        "The covariance floor stopped it, so the likelihood stays finite. That component is "
+        "still not a cluster, and how much it adds to the likelihood depends on the floor.",
+        (Pointer((j,), "held by the floor"),),
     )
 
 
 def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     weights, name = trace.weights[-1], part(trace.family)
-    few = (weights * n < _FEWEST) & (weights * len(weights) < _PART_OF_SHARE)
-    if not (thin := (few | verdict.spurious) & ~verdict.remote).any():
+    few, small = weights * n < _FEWEST, weights * len(weights) < _PART_OF_SHARE
+    if not (thin := small & (few | verdict.spurious) & ~verdict.remote).any():
         return None
     j = int(np.where(thin, weights, np.inf).argmin())
     reason = "too few to call a cluster" if few[j] else "which could lie so close by chance"
@@ -44,6 +55,20 @@ def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
         f"A {name} is starved of points",
         f"{name.capitalize()} {numbers(j)} holds {_points(trace, j, n)}, {reason}.",
         (Pointer((j,), f"holds {_points(trace, j, n)}"),),
+    )
+
+
+def spurious(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+    if not (thin := verdict.spurious & verdict.flawed).any():
+        return None
+    j, d = int(np.where(thin, trace.weights[-1], np.inf).argmin()), trace.means.shape[2]
+    parameters = trace.family.n_parameters(2, d) - trace.family.n_parameters(1, d)
+    return Finding(
+        Fault.SPURIOUS,
+        "A component may be a chance pattern",
+        f"Component {numbers(j)} is very thin{_unseen(trace)}. With {parameters} parameters "
+        f"for {_points(trace, j, n)}, it could fit them this well by chance.",
+        (Pointer((j,), "thin, perhaps by chance"),),
     )
 
 
@@ -76,6 +101,10 @@ def duplicate(trace: Trace, X: Floats) -> Finding | None:
         "so together they say no more than one would.",
         (Pointer(pair, "duplicates"),),
     )
+
+
+def _unseen(trace: Trace) -> str:
+    return ", in a direction that the plot may hide" * (trace.means.shape[2] > 2)
 
 
 def _points(trace: Trace, component: int, n: int) -> str:

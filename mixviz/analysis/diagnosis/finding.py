@@ -10,6 +10,7 @@ from mixviz.engine.params import Params
 
 class Fault(StrEnum):
     COLLAPSED = "collapsed"
+    FLOOR = "floor"  # A collapse that the floor has stopped.
     LIMIT = "limit"
     PLATEAU = "plateau"
     SHARED = "shared"  # Two centres share a cluster while one spans two.
@@ -19,6 +20,7 @@ class Fault(StrEnum):
     REMOTE = "remote"  # The data's fault, and not the fit's.
     NOT_ROUND = "not-round"
     OUTDONE = "outdone"  # None of those, yet a clearly better fit exists.
+    SPURIOUS = "spurious"  # A sizeable component whose shape may be chance.
 
 
 class Pointer(NamedTuple):
@@ -42,6 +44,11 @@ class Finding(NamedTuple):
     pointers: tuple[Pointer, ...]
     move: Move | None = None
     better: Params | None = None  # A better fit, its components numbered as their partners here.
+
+    @property
+    def failure(self) -> bool:
+        """False where it tells of a safeguard that worked."""
+        return self.fault is not Fault.FLOOR
 
 
 def part(family: Family) -> str:

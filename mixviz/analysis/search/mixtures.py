@@ -5,6 +5,7 @@ import numpy as np
 from mixviz.analysis.search.contest import Contest
 from mixviz.analysis.search.moves import proposals, relaxations
 from mixviz.analysis.search.openings import openings
+from mixviz.analysis.search.transfers import transfers
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params, batch_of, join
@@ -15,7 +16,7 @@ _SCORES = 100_000
 _FEWEST_STARTS, _MOST_STARTS = 12, 96
 # Points × parameters past which a step is so slow that half as many starts must do.
 _HEAVY = 10_000_000
-# With fewer points than this for each entry of the covariances, relaxing them is worth a try.
+# With fewer points than this for each entry of the covariances, EM seldom moves a point.
 _CRAMPED = 3
 # A move must gain this much log-likelihood for the search to try more; less is no evidence.
 _WORTHWHILE = 3.0
@@ -66,7 +67,8 @@ def _moves(contest: Contest, field: list[Trace], count: int) -> Params:
     (n, d), k = contest.X.shape, field[0].means.shape[1]
     moves = [proposals(contest, field[0].final, count * 2 // 3)]
     if d > 2 and n < _CRAMPED * k * d * d and count >= _FEWEST_STARTS:
-        moves += [move for trace in field for move in relaxations(contest, trace.final)]
+        for trace in field:
+            moves += relaxations(contest, trace.final) + transfers(contest, trace.final)
     return join(moves)
 
 
