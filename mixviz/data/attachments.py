@@ -18,14 +18,19 @@ class Attachment:
     name: str
     content: bytes
     source: Source | None = None
+    encoding: str | None = None
 
 
-def read_attachment(kind: Kind, name: str, content: bytes) -> Attachment:
+def read_attachment(
+    kind: Kind, name: str, content: bytes, encoding: str | None = None
+) -> Attachment:
     """Only an image's shrunken pixels are kept, and so not where or when it was taken."""
     if kind == "image":
         return Attachment(kind, name, png_bytes(read_image(content)))
-    return table_attachment(name, content, read_table(content))
+    return table_attachment(name, content, read_table(content, encoding=encoding))
 
 
 def table_attachment(name: str, content: bytes, table: Table) -> Attachment:
-    return Attachment("table", name, content, Source(name, table.frame, digest_of(content), ()))
+    encoding = table.settings.encoding
+    source = Source(name, table.frame, digest_of(content, encoding), ())
+    return Attachment("table", name, content, source, encoding)

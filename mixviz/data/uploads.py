@@ -1,6 +1,6 @@
 """A visitor's own file, read and given first choices."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pyarrow as pa
@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from mixviz.data.columns import suggest_columns, suggest_label
 from mixviz.data.source import Source, digest_of
 from mixviz.data.spreadsheets import Column
-from mixviz.data.tables import Table, read_table
+from mixviz.data.tables import Settings, Table, read_table
 from mixviz.errors import InputError
 
 PASTED = "Pasted cells"
@@ -46,6 +46,11 @@ def _texts(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
+def pinned(overrides: dict[str, Any], table: Table) -> dict[str, Any]:
+    """`overrides` with the encoding written in, since detection differs between versions."""
+    return asdict(replace(Settings(**overrides), encoding=table.settings.encoding))
+
+
 def read_upload(name: str, content: bytes, **overrides: Any) -> Upload:
     """Read a file, with any of `read_table`'s keywords."""
     return upload_of(name, content, overrides, read_table(content, **overrides))
@@ -63,7 +68,7 @@ def upload_of(name: str, content: bytes, overrides: dict[str, Any], table: Table
     return Upload(
         name,
         table.frame,
-        digest_of(content, overrides),
+        digest_of(content, pinned(overrides, table)),
         columns,
         label,
         standardise=True,

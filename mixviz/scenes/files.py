@@ -10,10 +10,11 @@ import pandas as pd
 from pydantic import Field
 
 from mixviz.data.attachments import Attachment, read_attachment
+from mixviz.data.columns import numeric_columns
 from mixviz.data.generators import MAX_POINTS
 from mixviz.data.source import LABEL, Source, points_source
-from mixviz.data.tables import MAX_BYTES
-from mixviz.data.uploads import Upload, read_upload
+from mixviz.data.tables import MAX_BYTES, format_of, read_table
+from mixviz.data.uploads import Upload, pinned, read_upload
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.frozen import Frozen, plain_errors
@@ -40,6 +41,7 @@ class _Upload(Frozen):
 
 class _Attachment(Frozen):
     name: str = Field(max_length=300)
+    encoding: str | None = None
 
 
 class _Drawing(Frozen):
@@ -65,11 +67,13 @@ def save(scene: Scene, own: Source | Attachment | None = None) -> bytes:
     parts: dict[str, Any] = {}
     members = {}
     if isinstance(own, Attachment):
-        parts["attachment"], members["data"] = _Attachment(name=own.name[:300]), own.content
+        parts["attachment"] = _Attachment(name=own.name[:300], encoding=own.encoding)
+        members["data"] = own.content
     elif scene.data.source == OWN:
         own = scene.data.load(own)
         if isinstance(own, Upload):
-            parts["upload"] = _Upload(name=own.name[:300], reading=_Reading(**own.overrides))
+            reading = _Reading(**pinned(own.overrides, own.table))
+            parts["upload"] = _Upload(name=own.name[:300], reading=reading)
             members["data"] = own.content
         else:
             parts["drawing"] = _drawing_of(own)
@@ -92,17 +96,52 @@ def load(content: bytes) -> tuple[Scene, Source | Attachment | None]:
     if kind := scene.options.attachment:
         if not document.attachment:
             raise InputError(_MISSING)
-        name = document.attachment.name
-        return scene.to_share(), read_attachment(kind, name, _member(content, "data"))
+        name, data = document.attachment.name, _member(content, "data")
+        encoding = document.attachment.encoding
+        if kind == "table" and not encoding:
+            encoding = _unstated_encoding(scene, data, _Reading())
+        return scene.to_share(), read_attachment(kind, name, data, encoding)
     own: Source
     if upload := document.upload:
-        own = read_upload(upload.name, _member(content, "data"), **upload.reading.model_dump())
+        data, reading = _member(content, "data"), upload.reading.model_dump()
+        reading["encoding"] = reading["encoding"] or _unstated_encoding(scene, data, upload.reading)
+        own = read_upload(upload.name, data, **reading)
     elif document.drawing:
         own = _source_of(document.drawing)
     else:
         raise InputError(_MISSING)
-    data = scene.data.model_copy(update={"digest": own.digest})
-    return scene.model_copy(update={"data": data}), own
+    return _with_digest(scene, own.digest), own
+
+
+def _with_digest(scene: Scene, digest: str) -> Scene:
+    """`scene` for its table as read here, since a digest can differ between versions."""
+    options = scene.options
+    if getattr(options, "categories_of", None) == scene.data.digest:
+        options = options.model_copy(update={"categories_of": digest})
+    data = scene.data.model_copy(update={"digest": digest})
+    return scene.model_copy(update={"data": data, "options": options})
+
+
+def _unstated_encoding(scene: Scene, data: bytes, reading: _Reading) -> str | None:
+    """Early files state no encoding, and some that are now detected as cp949 were read as cp1252.
+
+    The columns that the scene uses tell which it was.
+    """
+    if format_of(data) != "text" or data.isascii():
+        return None
+    named = {scene.data.label, *(getattr(scene.options, "columns", None) or ())}
+
+    def columns_found(encoding: str | None) -> int:
+        try:
+            frame = read_table(
+                data, encoding=encoding, **reading.model_dump(exclude={"encoding"})
+            ).frame
+        except InputError:
+            return -1
+        fitted = set(numeric_columns(frame)).intersection(scene.data.columns or ())
+        return len(fitted) + len(named.intersection(frame))
+
+    return max((None, "cp1252"), key=columns_found)
 
 
 def _member(content: bytes, name: str) -> bytes:

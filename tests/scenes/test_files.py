@@ -2,6 +2,7 @@ import io
 import json
 import zipfile
 
+import charset_normalizer
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,10 +11,14 @@ from PIL import Image
 from mixviz.data.attachments import read_attachment
 from mixviz.data.images import png_bytes
 from mixviz.data.source import points_source
+from mixviz.data.tables import read_table
+from mixviz.data.uploads import read_upload
 from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import Scene, example
+from mixviz.scenes.script import python_script
 from tests.scenes.make_samples import DRAWN, SAMPLES, TABLE, linked_scene, uploaded_scene
 
 
@@ -48,7 +53,50 @@ def test_the_sample_drawing_and_image_still_open():
 def test_an_upload_returns_whole():
     scene, upload = uploaded_scene()
     opened, table = files.load(files.save(scene, upload))
-    assert (opened, table.content, table.overrides) == (scene, TABLE, {"decimal": ","})
+    assert (opened, table.content) == (scene, TABLE)
+    assert table.overrides == {"decimal": ",", "encoding": "utf_8"}
+
+
+def test_early_files_that_state_no_encoding_keep_their_western_names():
+    content = (SAMPLES / "cp1252-upload.mixviz").read_bytes()
+    assert document_of(content)["upload"]["reading"]["encoding"] is None
+    scene, upload = files.load(content)
+    assert "Größe" not in read_table(upload.content).frame
+    dataset = scene.data.prepare(scene.data.load(upload))
+    assert dataset.columns == ("Größe", "mass")
+    assert dataset.values[:, 0].tolist() == [1.5, 1.7, 5.5, 5.9]
+    assert (scene.options.categories, scene.options.categories_of) == ((2,), upload.digest)
+
+    scene, attachment = files.load((SAMPLES / "cp1252-attachment.mixviz").read_bytes())
+    assert scene.options.columns == tuple(attachment.source.frame) == ("Größe", "tea")
+
+
+def test_an_early_korean_file_stays_korean():
+    upload = read_upload("a.csv", "키,몸무게\n1.5,2\n2.5,1\n7.5,8\n".encode("cp949"))
+    document = document_of(
+        files.save(Scene(page="steps", data=DataSpec.of_own(upload), model={}), upload)
+    )
+    document["upload"]["reading"]["encoding"] = None
+    _, opened = files.load(zipped({"scene.json": json.dumps(document), "data": upload.content}))
+    assert list(opened.frame) == ["키", "몸무게"]
+
+
+def test_new_files_and_scripts_need_no_detection(monkeypatch):
+    upload = read_upload("a.csv", "Maße €,b\n1.5,2\n2.5,1\n7.5,8\n".encode("cp1252"))
+    scene = Scene(page="steps", data=DataSpec.of_own(upload), model={"k": 2})
+    words = edits.edit(
+        example("families"), {"options.topic": "words", "options.example": "uploaded"}
+    )
+    saved = (
+        files.save(scene, upload),
+        files.save(words, read_attachment("table", "a", upload.content)),
+    )
+    monkeypatch.delattr(charset_normalizer, "from_bytes")
+    assert files.load(saved[0])[0] == scene
+    assert list(files.load(saved[1])[1].source.frame) == ["Maße €", "b"]
+    dataset = scene.data.prepare(upload)
+    run = run_model(dataset.space(True), scene.model)
+    assert "encoding='cp1252'" in python_script(scene.data, dataset, scene.model, run)
 
 
 @pytest.mark.parametrize(("d", "labels"), [(2, [0, 2, -1, 2]), (2, None), (1, [0, 0, 1, 1])])

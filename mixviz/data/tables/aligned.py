@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from mixviz.data.tables.limits import check_text_shape
 from mixviz.data.tables.rows import FOOTER_ROWS
 from mixviz.data.tables.separators import UNIT_SEPARATOR, WORD, split
 from mixviz.data.tables.spelling import COMMENT, has_number
@@ -26,11 +27,12 @@ def separate(data: bytes, head: list[str]) -> bytes:
         return _cut_lines(top, width, []) + squeezed + _cut_lines(footer, width, [])
     # Some cells hold spaces or nothing, so only their position tells their column.
     cuts = _gutters([head[i] for i in numbered if i >= full[0] or len(rows[i]) > width / 2 > 1])
+    lines = [line.decode() for line in data.splitlines()]
+    check_text_shape(len(lines) - 1, len(cuts) + 1, len(data))
     edges = [0, *(gap.start for gap in cuts), None]
     cells = (head[i][a:b] for i in full for a, b in pairwise(edges))
     if any(sum(has_number([word]) for word in cell.split()) > 1 for cell in cells):
         cuts = []  # They run numbers together: the lines are not aligned after all.
-    lines = [line.decode() for line in data.splitlines()]
     return _cut_lines(lines, len(cuts) + 1 if cuts else width, cuts)
 
 
@@ -67,12 +69,10 @@ def _squeeze(body: bytes, width: int) -> bytes | None:
 
 def _gutters(lines: list[str]) -> list[range]:
     """The stretches between columns that are blank on every line."""
-    length = max(map(len, lines), default=0)
-    ink = "".join(
-        "x" if "".join(column).strip() else " "
-        for column in zip(*(line.ljust(length) for line in lines), strict=True)
-    )
-    return [range(*gap.span()) for gap in re.finditer("(?<=x) +(?=x)", ink)]
+    ink = bytearray(max(map(len, lines), default=0))
+    for word in (word for line in lines for word in re.finditer(r"\S+", line)):
+        ink[word.start() : word.end()] = b"x" * len(word[0])
+    return [range(*gap.span()) for gap in re.finditer(rb"(?<=x)\0+(?=x)", ink)]
 
 
 def _cut_lines(lines: list[str], width: int, gutters: list[range]) -> bytes:

@@ -1,7 +1,7 @@
 """From a grid of text to a table: which columns hold numbers, and what could not be read."""
 
 from dataclasses import replace
-from typing import Literal, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,16 @@ from mixviz.data.tables.grid import Grid, mask
 from mixviz.data.tables.header import unique_names
 from mixviz.data.tables.numbers import parse, present, sample, whole_if_possible
 from mixviz.data.tables.plain import plain_columns
-from mixviz.data.tables.spelling import MISSING_TEXT, PADDING, Kind, count, kind, quote
-from mixviz.data.tables.table import Settings, Table
+from mixviz.data.tables.spelling import (
+    MAX_COMPOSED,
+    MISSING_TEXT,
+    PADDING,
+    Kind,
+    count,
+    kind,
+    quote,
+)
+from mixviz.data.tables.table import Format, Settings, Table
 from mixviz.data.threads import each
 from mixviz.errors import InputError
 
@@ -30,7 +38,7 @@ def build_table(
     written_names: list[str],
     notes: list[str],
     settings: Settings,
-    format: Literal["text", "excel", "parquet"],
+    format: Format,
 ) -> Table:
     """Type the columns. `settings.decimal` is the user's choice, or None to work it out."""
     if not len(grid):
@@ -83,7 +91,8 @@ def build_table(
 def as_text(cells: pa.ChunkedArray) -> pd.Series:
     cells = pc.utf8_trim(cells, PADDING)
     if not pc.all(pc.string_is_ascii(cells)).as_py():
-        cells = pc.utf8_normalize(cells, "NFC")
+        short = pc.less_equal(pc.utf8_length(cells), MAX_COMPOSED)
+        cells = pc.coalesce(pc.utf8_normalize(pc.if_else(short, cells, None), "NFC"), cells)
     return pd.Series(pc.if_else(pc.is_in(cells, _MISSING), None, cells), dtype="str")
 
 

@@ -1,7 +1,6 @@
 """From the bytes of a text file to UTF-8."""
 
 import codecs
-import re
 
 import charset_normalizer
 
@@ -22,22 +21,16 @@ ENCODINGS = {
 # Given more to choose from, detection misreads short headers above numbers.
 _DETECTED = ["utf_8", "utf_16", "cp949", "cp1252"]
 NOT_TEXT = (
-    "The file is not a table in a known format (CSV or other text, Excel, Parquet). "
-    "If it is text, set its encoding; if it is compressed, unpack it."
-)
-# A lone sign or accent and the letter after it (°C, µg, öß) also spell one rare Korean character.
-_LONE_PAIR = re.compile(
-    rb"\A([\0-\x7f]*+)(?:([\x80-\xff])[A-Za-z]|([\xdf-\xfc])[\xdf-\xfc])(?![\x80-\xff])"
+    "The file is text whose encoding must be set, or it is not a table in a known format (CSV or "
+    "other text, Excel, Parquet). If it is compressed, unpack it."
 )
 
 
 def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    if encoding in (None, "utf_8") and data.isascii():
-        return data, "utf_8"
     if encoding is None:
         # Scoring one character leaves the choice to what decodes: tables do not read like prose.
         match = charset_normalizer.from_bytes(
-            _LONE_PAIR.sub(rb"\1\2\3 ", data),
+            data,
             steps=1,
             chunk_size=1,
             threshold=10,
@@ -47,8 +40,10 @@ def as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         if match is None:
             raise InputError(NOT_TEXT)
         encoding = match.encoding
+    if encoding == "utf_8" and data.isascii():  # Nothing to convert or check.
+        return data, encoding
     try:
         data = data.decode(encoding).encode()
-    except (LookupError, UnicodeError) as error:
+    except (LookupError, ValueError) as error:
         raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
     return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding

@@ -9,6 +9,7 @@ from itertools import pairwise
 from mixviz.data.tables.spelling import (
     COMMENT,
     CURRENCY,
+    MAX_COMPOSED,
     PADDING,
     UNIT,
     Kind,
@@ -67,15 +68,16 @@ def find_header(rows: list[list[str]], asked: int | None, line_word: str) -> Hea
 
 def unique_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
     """Tidy, distinct, non-empty names, and a note if any was repeated."""
-    tidy = [unicodedata.normalize("NFC", " ".join(n.strip(PADDING).split())) for n in written]
+    tidy = [" ".join(name.strip(PADDING).split()) for name in written]
+    tidy = [unicodedata.normalize("NFC", n) if len(n) <= MAX_COMPOSED else n for n in tidy]
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     taken, renamed = set(tidy), []
     for j, given in enumerate(tidy):
         name = stem = given or f"column {j + 1}"
-        copy = 1
         while name in names or (name != given and name in taken):
-            copy += 1
-            name = f"{stem} ({copy})"
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem} ({copies[stem]})"
         names[name] = None
         if given and name != given:
             renamed.append(name)
@@ -111,13 +113,18 @@ class _Head:
         if not (candidates := plain or lined_up):
             return 0
         candidates = [i for i in candidates if not self._count(i, Kind.NUMBER)] or candidates
-        return max(candidates, key=lambda i: self._merit(i, candidates[-1])) + 1
+        breaks = (
+            k for k in range(candidates[-1]) if not self.sizes[k] or self._count(k, Kind.NUMBER)
+        )
+        last_break = max(breaks, default=-1)
+        return max(candidates, key=lambda i: self._merit(i, i > last_break)) + 1
 
     def first_row(self) -> int:
         """Where the data start when there is no header."""
         data = (i for i in self.used if self.mostly_numbers(i) and self._wide(i))
         first = next(data, self.used[0] if self.used else 0)
-        while first - 1 in self.used and (self._wide(first - 1) or self.mostly_numbers(first - 1)):
+        used = set(self.used)
+        while first - 1 in used and (self._wide(first - 1) or self.mostly_numbers(first - 1)):
             first -= 1
         return first
 
@@ -178,14 +185,17 @@ class _Head:
                 break
         return data[0] if data else None
 
-    def _merit(self, i: int, last: int) -> tuple[bool, ...]:
-        """Ranks rows that could be the header. Of equals, the first wins."""
+    def _merit(self, i: int, unbroken: bool) -> tuple[bool, ...]:
+        """Ranks rows that could be the header. Of equals, the first wins.
+
+        `unbroken`: no empty row or number lies between this row and the last that could be.
+        """
         cells = filled(self.rows[i])
         if self.size == 1:
             # Of lone cells, a title has spaces or an empty row under it.
             return (self.sizes[i + 1] > 0, " " not in cells[0] or self._has_units(i + 1))
         return (
-            all(self.sizes[k] and not self._count(k, Kind.NUMBER) for k in range(i, last)),
+            unbroken,
             Kind.NUMBER not in self.kinds[i] and not cells[0].endswith(":"),
             not all(map(_RULE.fullmatch, cells)) and not self._has_units(i),
             self._count(i, Kind.TEXT) == len(self.numeric),

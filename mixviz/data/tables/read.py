@@ -7,7 +7,7 @@ from typing import BinaryIO
 
 from mixviz.data.tables.limits import MAX_BYTES, check_bytes
 from mixviz.data.tables.parquet import read_parquet
-from mixviz.data.tables.table import Settings, Table
+from mixviz.data.tables.table import Format, Settings, Table
 from mixviz.data.tables.text import read_text
 from mixviz.data.tables.workbook import XLS, XLSX, read_workbook
 from mixviz.errors import InputError
@@ -40,11 +40,14 @@ def read_table(
     data = _load(source)
     if not data:
         raise InputError("The file is empty.")
+    reader = {"excel": read_workbook, "parquet": read_parquet, "text": read_text}[format_of(data)]
+    return reader(data, asked)
+
+
+def format_of(data: bytes) -> Format:
     if data.startswith((XLSX, XLS)):
-        return read_workbook(data, asked)
-    if data.startswith(b"PAR1\x15"):
-        return read_parquet(data, asked)
-    return read_text(data, asked)
+        return "excel"
+    return "parquet" if data.startswith(b"PAR1\x15") else "text"
 
 
 def _load(source: Source) -> bytes:

@@ -25,6 +25,8 @@ UNIT = (
     "min|sec|h|hrs?|days?|years?|yrs?|in|ft|lbs?|oz|mph|ppm|bpm|kcal|kWh|mmHg|hPa|dB|deg|"
     "USD|EUR|GBP|CHF|KRW|JPY|원|명|개"
 )
+# Putting accents in order takes the square of their number, so longer texts stay as written.
+MAX_COMPOSED = 1_000
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A|NV)|//|% |```)")
 
 
@@ -49,7 +51,9 @@ def dressed(number: str, currency: str, unit: str) -> str:
     )
 
 
-_NUMBER = re.compile(dressed(f"(?:{digits('.')}|{digits(',')})", CURRENCY, f"(?:{UNIT})?"))
+_DIGITS = f"(?:{digits('.')}|{digits(',')})"
+# The gap is possessive, or `re` would try every way to share it with the gap before a currency.
+_NUMBER = re.compile(dressed(f"{_DIGITS}[{SPACES}]*+(?:{UNIT})?", CURRENCY, ""))
 _PLAIN = re.compile(r"-?\d++[.,]?\d*")
 
 

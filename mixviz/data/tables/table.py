@@ -12,6 +12,8 @@ import pyarrow.compute as pc
 from mixviz.data.tables.grid import joined
 from mixviz.data.threads import each
 
+Format = Literal["text", "excel", "parquet"]
+
 # Spellings that say more than their value: 007, +44, a 20-digit ID, 12%, $5.
 _MORE_THAN_A_NUMBER = r"(?m)^\s*(-?0\d|\+|-?\d{16,}\s*$)|[^-+−\d.,eE\s\x{a0}\x{202f}'’]"
 
@@ -39,7 +41,7 @@ class Table:
     cells: pa.Table
     notes: tuple[str, ...]
     settings: Settings
-    format: Literal["text", "excel", "parquet"]
+    format: Format
     sheets: tuple[str, ...] = ()
 
     @cached_property

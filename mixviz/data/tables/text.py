@@ -11,7 +11,7 @@ from mixviz.data.tables.aligned import separate
 from mixviz.data.tables.columns import build_table
 from mixviz.data.tables.encodings import ENCODINGS, NOT_TEXT, as_utf8
 from mixviz.data.tables.header import HEAD_ROWS, Header, find_header
-from mixviz.data.tables.limits import MB, check_shape
+from mixviz.data.tables.limits import MB, check_shape, check_text_shape
 from mixviz.data.tables.records import check_quotes, read_records, too_many_cells
 from mixviz.data.tables.rows import drop_non_data
 from mixviz.data.tables.separators import (
@@ -26,21 +26,21 @@ from mixviz.data.tables.table import Settings, Table
 from mixviz.errors import InputError
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*\s*', re.I)
+_SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*+\s*', re.I)
 
 
 def read_text(data: bytes, asked: Settings) -> Table:
     data, encoding = as_utf8(data, asked.encoding)
     n_lines = _count_lines(data)
     check_shape(n_lines - 1, 1)
-    head = _head(data, asked.header_row or 0)
-    _check_is_table("".join(head))
+    head = head_lines(data, asked.header_row or 0)
+    check_is_table("".join(head))
     separator = asked.separator
     if declared := _SEP_LINE.fullmatch(head[0]):
         separator = declared[1] if separator is None else separator
         # Emptied, not removed, so that the other lines keep their numbers.
         data = b"\n" + data[len(head[0].encode()) :]
-        head = _head(data, asked.header_row or 0)
+        head = head_lines(data, asked.header_row or 0)
     try:
         if separator is None:
             separator = find_separator(head[max((asked.header_row or 0) - 1, 0) :])
@@ -61,17 +61,17 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     elif any(f'{delimiter} "' in line for line in head) and _pads_quotes(head, delimiter):
         rewritten = re.sub(re.escape(delimiter.encode()) + b' +"', f'{delimiter}"'.encode(), data)
     if rewritten is not data:
-        data, head = rewritten, _head(rewritten, settings.header_row or 0)
+        data, head = rewritten, head_lines(rewritten, settings.header_row or 0)
     reader = csv.reader(head, delimiter=delimiter)
     rows, ends = [], [0]
     for row in reader:
         rows.append(row)
         ends.append(reader.line_num)
-    check_shape(len(rows), max(map(len, rows)))
+    check_text_shape(len(rows), max(map(len, rows)), len(data))
     header = find_header(rows, settings.header_row, "line")
     usual = usual_width(rows[header.start :])
     names = _names(header, rows, usual, separator, chosen=settings.header_row is not None)
-    check_shape(n_lines - 1, len(names))
+    check_text_shape(n_lines - 1, len(names), len(data))
     skipped = ends[header.start]
     if skipped > header.start:
         check_quotes(memoryview(data), delimiter, 1)
@@ -99,7 +99,7 @@ def _count_lines(data: bytes) -> int:
     return ends + 1
 
 
-def _head(data: bytes, skip: int) -> list[str]:
+def head_lines(data: bytes, skip: int) -> list[str]:
     """The first lines: enough to pass any comments, and fewer if they are long."""
     lines: list[str] = []
     rows = size = 0
@@ -114,10 +114,10 @@ def _head(data: bytes, skip: int) -> list[str]:
     return lines
 
 
-def _check_is_table(text: str) -> None:
+def check_is_table(text: str) -> None:
     if len(re.findall("[\0-\x08\x0e-\x19]", text)) > len(text) / 20 or text.startswith("%PDF"):
         raise InputError(NOT_TEXT)
-    if re.match(r'\s*(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\[\s*\[)', text, re.I):
+    if re.match(r'\s*+(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\[\s*\[)', text, re.I):
         raise InputError("The file holds HTML, XML or JSON. Save the table as CSV or xlsx.")
 
 

@@ -3,73 +3,48 @@
 import datetime
 import io
 import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import compress
-from xml.etree import ElementTree
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from python_calamine import (
-    CalamineError,
-    CalamineWorkbook,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
 
 from mixviz.arrays import Floats
-from mixviz.data.tables.archive import Archive
 from mixviz.data.tables.columns import build_table
 from mixviz.data.tables.grid import Grid
 from mixviz.data.tables.header import HEAD_ROWS, find_header
 from mixviz.data.tables.rows import drop_non_data
-from mixviz.data.tables.spelling import Kind, kind, quote
+from mixviz.data.tables.sheets import DAMAGED, Rows, Workbook, open_workbook
+from mixviz.data.tables.spelling import has_number, quote
 from mixviz.data.tables.table import Settings, Table
 from mixviz.errors import InputError
 
 XLSX = b"PK\x03\x04"
 XLS = b"\xd0\xcf\x11\xe0"
-_DAMAGE = (
-    CalamineError,
-    zipfile.BadZipFile,
-    zlib.error,
-    ElementTree.ParseError,
-    EOFError,
-    LookupError,
-    OSError,
-    RuntimeError,
-    ValueError,
-)
-
-Rows = Sequence[Sequence[object]]
 
 
 def read_workbook(data: bytes, asked: Settings) -> Table:
-    try:
-        sheets, sheet, rows = _open(data, asked.sheet)
-    except InputError:
-        raise
-    except BaseException as error:
-        # A panic in Calamine arrives as a class that cannot be imported.
-        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":
-            raise
-        raise InputError(
-            "The workbook cannot be opened: it is damaged, protected by a password or not from "
-            "Excel. Save it again as xlsx or CSV."
-        ) from error
+    if data.startswith(XLSX):
+        _check_is_workbook(data)
+    with open_workbook(data) as book:
+        sheets = list(book.sheets)
+        sheet, rows = _choose_sheet(book, asked.sheet)
     if not rows:
         raise InputError(f"The sheet {quote(sheet)} is empty.")
-    head = [list(map(_text, row)) for row in rows[: (asked.header_row or 0) + HEAD_ROWS]]
+    height = max(rows) + 1
+    empty = [""] * len(rows[height - 1])
+    head = [
+        list(map(_text, rows[i])) if i in rows else empty
+        for i in range(min((asked.header_row or 0) + HEAD_ROWS, height))
+    ]
     header = find_header(head, asked.header_row, "row")
-    names = header.names or [""] * len(head[0])
-    if header.start >= len(rows):
+    names = header.names or empty
+    if header.start >= height:
         raise InputError(f"The sheet {quote(sheet)} has no rows of data.")
-    # One stray cell can bring a million empty rows with it.
-    empty = [""] * len(rows[0])
-    kept = [header.start, *(i for i in range(header.start + 1, len(rows)) if rows[i] != empty)]
-    columns = [_column(cells) for cells in zip(*(rows[i] for i in kept), strict=True)]
+    kept = [header.start, *(i for i in rows if i > header.start)]
+    columns = [_column(cells) for cells in zip(*(rows.get(i, empty) for i in kept), strict=True)]
     grid = Grid(
         [text for text, _ in columns],
         np.array(kept) + 1,
@@ -83,32 +58,38 @@ def read_workbook(data: bytes, asked: Settings) -> Table:
     return replace(table, sheets=tuple(sheets))
 
 
-def _open(data: bytes, asked: str | None) -> tuple[list[str], str, Rows]:
-    """All sheet names, and the name and rows of the asked sheet or the first with a table."""
-    archive = Archive(data) if data.startswith(XLSX) else None
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    found = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
-    names = [sheet.name for sheet in found]
+def _check_is_workbook(data: bytes) -> None:
+    try:
+        parts = zipfile.ZipFile(io.BytesIO(data)).namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        raise InputError(DAMAGED) from error
+    if "xl/workbook.xml" not in parts:
+        raise InputError(
+            "The file is a zip archive but not an xlsx workbook. Unpack it, or save the table "
+            "as xlsx or CSV."
+        )
+
+
+def _choose_sheet(book: Workbook, asked: str | None) -> tuple[str, Rows]:
+    """The name and rows of the asked sheet, or of the first with a table."""
+    names = list(book.sheets)
     if asked is not None and asked not in names:
         raise InputError(f"There is no sheet {asked!r}. Choose {' or '.join(map(quote, names))}.")
-    visible = [sheet.name for sheet in found if sheet.visible == SheetVisibleEnum.Visible]
+    visible = [name for name in names if book.sheets[name]]
     best = None
     for name in [asked] if asked else visible or names:
-        if archive:
-            archive.check_sheet(name)
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        top = sheet.to_python(nrows=HEAD_ROWS) if sheet.height else []
-        numbered = sum(any(kind(_text(cell)) is Kind.NUMBER for cell in row) for row in top)
+        rows = book.rows(name)
+        first = min(rows, default=0)
+        top = range(first, min(first + HEAD_ROWS, max(rows, default=-1) + 1))
+        numbered = sum(has_number([_text(c) for c in rows.get(i, ()) if c != ""]) for i in top)
         if best is None or (numbered, len(top)) > best[0]:
-            best = (numbered, len(top)), sheet
+            best = (numbered, len(top)), name, rows
         # A cover sheet may hold a number or two.
         if numbered >= 3:
             break
     if best is None:
         raise InputError("The workbook has no sheet of cells.")
-    sheet = best[1]
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True) if sheet.height else []
-    return names, sheet.name, rows
+    return best[1:]
 
 
 def _column(cells: Sequence[object]) -> tuple[pa.ChunkedArray, Floats]:
@@ -133,5 +114,4 @@ def _text(cell: object) -> str:
         return repr(cell).removesuffix(".0")
     if isinstance(cell, datetime.datetime):
         return cell.isoformat(" ")
-    # A spreadsheet error carries its text as `value`.
-    return str(getattr(cell, "value", cell))
+    return str(cell)

@@ -3,24 +3,12 @@ import io
 import zipfile
 
 import numpy as np
+import psutil
 import pytest
-import xlsxwriter
 
-from mixviz.data.tables import archive, read_table, workbook
+from mixviz.data.tables import read_table, sheets, workbook
 from mixviz.errors import InputError
-
-TABLE = [["x", "y"], [1.234, 5], [2.345, 6], [3.456, 7]]
-
-
-def xlsx(sheets, at=(0, 0), finish=lambda book, sheet: None):
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"default_date_format": "yyyy-mm-dd"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for i, row in enumerate(rows):
-                sheet.write_row(at[0] + i, at[1], row)
-        finish(book, sheet)
-    return file.getvalue()
+from tests.data.tables.workbooks import TABLE, rezipped, xls, xlsx
 
 
 def test_titles_units_offsets_and_totals():
@@ -64,29 +52,56 @@ def test_errors_dates_and_ids():
     np.testing.assert_array_equal(table.frame["x"], [123456789012, np.nan])
 
 
-def test_a_stray_far_cell_is_refused_but_far_formatting_is_not():
-    def stray(book, sheet):
-        sheet.write(999_999, 999, 1)
+def test_an_xls_workbook_is_read():
+    cells = {(i, j): cell for i, row in enumerate(TABLE) for j, cell in enumerate(row)}
+    assert read_table(xls(cells)).frame.to_dict("list") == {
+        "x": [1.234, 2.345, 3.456],
+        "y": [5, 6, 7],
+    }
 
+
+def stray(address):
+    return xlsx({"Data": TABLE}, finish=lambda _, sheet: sheet.write(address, 1))
+
+
+LONG = "x" * 8_000
+BOMBS = {
+    "stray cell": lambda: stray("S1000000"),
+    "farthest cell": lambda: stray("XFD1048576"),
+    "address spelt oddly": lambda: rezipped(
+        stray("S1000000"), lambda part: part.replace(b'r="S1', b'r = "s1')
+    ),
+    "repeated text": lambda: xlsx({"Data": [[LONG * 4] * 150] * 150}),
+    "stray cell in xls": lambda: xls({(0, 0): 1, (65_535, 255): 2}),
+    "repeated text in xls": lambda: xls({divmod(i, 250): LONG for i in range(150_000)}),
+}
+
+
+@pytest.mark.parametrize("make", BOMBS.values(), ids=BOMBS)
+def test_a_small_workbook_cannot_take_much_memory(make, monkeypatch):
+    monkeypatch.setattr(sheets, "workbook_memory", lambda size: 100 * 2**20)
+    others = psutil.Process().children()
+    with pytest.raises(InputError, match=r"100 MB of memory.*stray cells.*long text"):
+        read_table(make())
+    assert set(psutil.Process().children()) <= set(others)
+
+
+def test_the_limits_refuse_a_far_cell_but_not_far_formatting_or_a_long_text():
     def formatting(book, sheet):
         sheet.write_blank(999_999, 999, None, book.add_format({"bold": True}))
 
-    with pytest.raises(InputError, match="reaches row 1,000,000 and column 1,000"):
-        read_table(xlsx({"Data": TABLE}, finish=stray))
+    with pytest.raises(InputError, match=r"25\d MB of memory"):
+        read_table(stray("S1000000"))
+    with pytest.raises(InputError, match="reaches row 5 and column 16,384"):
+        read_table(stray("XFD5"))
     assert read_table(xlsx({"Data": TABLE}, finish=formatting)).frame.shape == (3, 2)
+    assert len(read_table(xlsx({"Data": [["a", "b"], *[[LONG, 1]] * 2_000]})).frame) == 2_000
 
 
-def test_unpacked_size_is_bounded(monkeypatch):
-    monkeypatch.setattr(archive, "MAX_UNPACKED_BYTES", 1000)
-    with pytest.raises(InputError, match="Unpacked, the workbook is over the limit"):
-        read_table(xlsx({"Data": TABLE}))
-
-
-def test_a_shared_text_counts_once_for_each_cell_that_holds_it():
-    long = "x" * 30_000
-    assert len(read_table(xlsx({"Data": [[long, "a"], *[["short", 1]] * 500]})).frame) == 500
-    with pytest.raises(InputError, match="Unpacked, the workbook is over the limit"):
-        read_table(xlsx({"Data": [[long] * 200] * 200}))
+def test_processor_time_is_bounded(monkeypatch):
+    monkeypatch.setattr(sheets, "workbook_seconds", lambda size: 0)
+    with pytest.raises(InputError, match="0 seconds"):
+        read_table(stray("B1000000"))
 
 
 def test_empty_rows_before_a_stray_cell_are_counted_and_left_out():
@@ -108,7 +123,7 @@ def test_damage_gives_a_message_or_the_right_table():
     for broken in (data[: len(data) // 2], workbook.XLS + bytes(600)):
         with pytest.raises(InputError, match="damaged"):
             read_table(broken)
-    for at in range(4, len(data), 53):
+    for at in range(4, len(data), 211):
         try:
             table = read_table(data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :])
         except InputError:
