@@ -1,0 +1,30 @@
+"""An uploader that hands each file over and is empty again, so it never lists a stale one."""
+
+import secrets
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+
+def file_input(label: str, key: str, take: Callable[[str, bytes], None], **options: Any) -> None:
+    """`take` gets a file's name and content. `key` is that of a container around the uploader."""
+    # Only a new key empties an uploader.
+    widget = st.session_state.setdefault(f"{key}-widget", f"{key}-{secrets.token_hex(4)}")
+
+    def arrived() -> None:
+        if file := st.session_state[widget]:
+            st.session_state.pop(f"{key}-widget", None)
+            _release(file.file_id)
+            take(file.name, file.getvalue())
+
+    st.container(key=key).file_uploader(label, key=widget, on_change=arrived, **options)
+
+
+def _release(file_id: str) -> None:
+    """Streamlit would keep the file of a replaced uploader until the session ends."""
+    context = get_script_run_ctx()
+    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+        context.uploaded_file_mgr.remove_file(context.session_id, file_id)
