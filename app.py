@@ -8,9 +8,10 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
+from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
-from mixviz.ui import assets, shell, uncompressed
+from mixviz.ui import assets, shell, tab, uncompressed
 from mixviz.ui.player.export.routes import routes as export_routes
 from mixviz.ui.warm_up import warm_up
 
@@ -23,11 +24,14 @@ async def collect_garbage() -> None:
     """Free what departed visitors left. Python counts objects, not bytes, so it may wait long."""
     while True:
         await asyncio.sleep(60)
+        tab.tidy()
         gc.collect()
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
+    # Without a size, an upload never moves from memory to a temporary file.
+    MultiPartParser.spool_max_size = 0
     # Our matrices are small, and BLAS threads that wait for a busy core make them far slower.
     threadpool_limits(1, "blas")
     # Importing and compiling make many lasting objects, and looking them over took a second.

@@ -10,7 +10,7 @@ from mixviz.figures.marks import fit_figure
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.scene import example
-from mixviz.ui import brush, columns, controls, results, shell, state, upload, widgets
+from mixviz.ui import arrivals, brush, columns, controls, results, shell, state, upload, widgets
 from mixviz.ui.chart import chart
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.strays import stray_notice
@@ -36,7 +36,7 @@ def ask_for_k() -> None:
 
 def choose() -> None:
     with st.sidebar.container(key="controls"):
-        controls.data_picker()
+        controls.data_picker(coordinates=False)
         controls.plane_picker()
         controls.knob_controls()
         controls.size_controls()
@@ -89,6 +89,7 @@ def clusters() -> None:
     fit_notes([trace.family], [] if trace.stop is Stop.CONVERGED else [trace.stop.message])
 
 
+arrivals.keep_in_address("tab")
 upload.take_in()
 with shell.tools():
     tab = widgets.segments(

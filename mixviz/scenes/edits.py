@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Mapping
 from functools import reduce
+from itertools import filterfalse
 from operator import getitem
 from typing import Any
 
 from pydantic import BaseModel
 
 from mixviz.data.dataset import Dataset
+from mixviz.scenes.centres import converted
 from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.frozen import plain_errors
 from mixviz.scenes.model_spec import MAX_K, ModelSpec, starts_of
@@ -20,9 +22,12 @@ def load_dataset(data: DataSpec) -> Dataset:
     return data.prepare(data.load())
 
 
-def edit(scene: Scene, changes: Mapping[str, Any], load: Loader = load_dataset) -> Scene:
+def edit(
+    scene: Scene, changes: Mapping[str, Any], load: Loader = load_dataset, revision: bool = False
+) -> Scene:
     """`scene` with new values at dotted paths. What `changes` names is never overruled.
 
+    With `revision`, another table of the visitor's own counts as the old one with other rows.
     Raises InputError if the result is out of range or its data cannot be used.
     """
 
@@ -34,8 +39,8 @@ def edit(scene: Scene, changes: Mapping[str, Any], load: Loader = load_dataset) 
         parent = reduce(getitem, parents, values)
         parent[last] = value.model_dump() if isinstance(value, BaseModel) else value
 
-    values = scene.model_dump()
-    if changes.get("data.source", scene.data.source) != scene.data.source:
+    values, old, fresh = scene.model_dump(), scene.data, example(scene.page)
+    if changes.get("data.source", old.source) != old.source:
         put("data", DataSpec(source=changes["data.source"]))
     if "data.columns" in changes:
         put("data.axes", None)
@@ -45,51 +50,82 @@ def edit(scene: Scene, changes: Mapping[str, Any], load: Loader = load_dataset) 
     with plain_errors():
         data = DataSpec.model_validate(values["data"])
         dataset = load(data)
-        if data.source == OWN and data.digest != scene.data.digest:
+        same_source = data.source == old.source and (revision or data.digest == old.digest)
+        if data.source == OWN and not same_source:
             arriving = {p: v for p, v in scene.options.for_own_data.items() if not named(p)}
-            if arriving:
+            if arriving and all(scene.get(p) == fresh.get(p) for p in arriving.keys() - {"frame"}):
                 return edit(scene, {**changes, **arriving}, load)
-        natural_k = _natural_k(scene, data, dataset, load)
+        new_points = not data.same_points(old)
+        same_columns = same_source and _columns(old, dataset) == _columns(data, dataset)
+        natural_k = _natural_k(scene, data, dataset, load, same_source)
         for path, before in scene.models.items():
             model = reduce(getitem, path.split("."), values)
             fixed = {name: value for name, value in model.items() if named(f"{path}.{name}")}
-            if not data.same_points(scene.data):
+            if new_points:
                 model["k"] = min(natural_k or model["k"], len(dataset.rows), MAX_K)
-            put(path, _repaired({**model, **fixed}, before, scene.data, data) | fixed)
+            model |= fixed
+            places = _places(before, model["method"], old, data, load) if same_columns else None
+            put(path, _repaired(model, before, places, scene, data) | fixed)
         edited = Scene.model_validate(values)
 
-        if edited.models != scene.models or not data.same_points(scene.data):
-            fresh = example(scene.page)
-            for path in ("frame", *(f"options.{name}" for name in scene.options.selections)):
-                if not named(path):
-                    put(path, fresh.get(path))
-            edited = Scene.model_validate(values)
+        stale = ["frame"] if edited.models != scene.models or new_points else []
+        units = {"transform", "standardise"}
+        if not same_columns or data.model_dump(include=units) != old.model_dump(include=units):
+            stale += [f"options.{name}" for name in scene.options.selections]
+        for path in filterfalse(named, stale):
+            put(path, fresh.get(path))
+        edited = Scene.model_validate(values)
     edited.check_against(dataset)
     return edited
 
 
-def _natural_k(scene: Scene, data: DataSpec, dataset: Dataset, load: Loader) -> int | None:
+def _columns(data: DataSpec, dataset: Dataset) -> tuple[str, ...]:
+    return data.columns or dataset.source.columns
+
+
+def _natural_k(
+    scene: Scene, data: DataSpec, dataset: Dataset, load: Loader, same_source: bool
+) -> int | None:
     """The K that new data bring. A new seed or spread leaves the user's K alone."""
     if not scene.options.natural_k or data.same_points(scene.data):
         return None
     k = dataset.source.k or len(dataset.truth_names)
-    same_source = (data.source, data.digest) == (scene.data.source, scene.data.digest)
     if same_source and (data.knobs == scene.data.knobs or k == load(scene.data).source.k):
         return None
     # One cluster is the truth about noise, but shows nothing.
     return k if k > 1 else None
 
 
+def _places(
+    model: ModelSpec, method: str, old: DataSpec, data: DataSpec, load: Loader
+) -> dict[str, Any] | None:
+    """The model's positions, for `method` on the same columns as `data` prepares them."""
+    if not model.positions:
+        return {"centres": (), "branches": ()}
+    as_before = data.model_copy(update=old.model_dump(include={"transform", "standardise"}))
+    source, target = load(as_before).space(model.distance_based), load(data)
+    if len(model.positions[0]) != len(target.columns):
+        return None
+    return converted(model, source, target.space(method == "kmeans"))
+
+
 def _repaired(
-    model: dict[str, Any], before: ModelSpec, old_data: DataSpec, data: DataSpec
+    model: dict[str, Any],
+    before: ModelSpec,
+    places: dict[str, Any] | None,
+    scene: Scene,
+    data: DataSpec,
 ) -> dict[str, Any]:
-    new_points = not data.same_points(old_data)
-    # Only K-means sees standardised columns, so there a position means something else to GMM.
-    new_space = new_points or (data.standardise and model["method"] != before.method)
-    start = model["start"]
-    if start not in starts_of(model["method"]) or (new_space and start == "placed"):
-        start = "random"
-    centres = model["centres"][: model["k"]] if start == "placed" else ()
-    run = {**model, "start": start, "centres": centres, "branches": ()}
-    same_run = not new_points and run == {**before.model_dump(), "branches": ()}
-    return {**run, "branches": model["branches"] if same_run else ()}
+    start, starts = model["start"], starts_of(model["method"])
+    if start not in starts or (start == "placed" and places is None):
+        start = scene.options.usual_start if scene.options.usual_start in starts else "random"
+    centres = places["centres"][: model["k"]] if places and start == "placed" else ()
+    run, was = {**model, "start": start}, before.model_dump()
+    # A moved centre belongs to the run from one start on one table, whatever model follows.
+    same_start = all(run[name] == was[name] for name in ("start", "seed", "k", "centres"))
+    branches = (
+        places["branches"] if places and same_start and data.table == scene.data.table else ()
+    )
+    same_run = data.same_points(scene.data) and {**run, "branches": was["branches"]} == was
+    sweep = model["sweep"] if same_run else None
+    return {**run, "centres": centres, "branches": branches, "sweep": sweep}

@@ -1,4 +1,4 @@
-"""Scenes that come from outside, in a link or a file. Nothing in them is trusted."""
+"""Scenes that come from outside, in the address or a file. Nothing in them is trusted."""
 
 import streamlit as st
 
@@ -6,7 +6,7 @@ from mixviz.data.attachments import Attachment
 from mixviz.data.source import Source
 from mixviz.errors import InputError
 from mixviz.scenes import files, links
-from mixviz.scenes.scene import Scene
+from mixviz.scenes.scene import Scene, example
 from mixviz.ui import state
 from mixviz.ui.session import session
 
@@ -14,19 +14,34 @@ from mixviz.ui.session import session
 def follow_link() -> None:
     """Open the link in the address bar, and take it down once the page no longer shows it."""
     visitor = session()
-    token = st.query_params.get(links.PARAMETER)
-    if token is None:
-        visitor.link = None
-    elif visitor.link is None or visitor.link[0] != token:
+    if (token := st.query_params.get(links.PARAMETER)) is None:
+        return
+    # Back and reload come to a link that was opened before, and must not undo the work since.
+    if visitor.link is None or visitor.link[0] != token:
         try:
             scene = links.decode(token)
             visitor.link = token, scene
             _admit(scene, None)
         except InputError as error:
             state.tell(f"This link cannot be opened. {error}")
-            _take_down_link()
+            visitor.link = None
+            del st.query_params[links.PARAMETER]
     elif visitor.link[1] != visitor.scene:
-        _take_down_link()
+        del st.query_params[links.PARAMETER]
+
+
+def keep_in_address(name: str) -> None:
+    """Show one of the page's options in the address, so that Back returns to its last value."""
+    if links.PARAMETER in st.query_params:
+        return
+    path = f"options.{name}"
+    usual = example(state.scene().page).get(path)
+    if session().addressed:
+        state.edit({path: st.query_params.get(name, usual)})
+    if (value := state.scene().get(path)) == usual:
+        st.query_params.pop(name, None)
+    elif value != st.query_params.get(name):
+        st.query_params[name] = value
 
 
 def open_file(content: bytes) -> None:
@@ -60,8 +75,3 @@ def _admit(scene: Scene, own: Source | Attachment | None) -> None:
         session().held = scene, own
     else:
         state.open_scene(scene, own)
-
-
-def _take_down_link() -> None:
-    session().link = None
-    del st.query_params[links.PARAMETER]

@@ -5,7 +5,7 @@ import gzip
 import hashlib
 import posixpath
 import re
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -40,8 +40,15 @@ def text(name: str) -> str:
 
 
 def url(name: str) -> str:
-    """The address of a file under mixviz/ui/, or of plotly.min.js."""
-    return _path(f"assets/{_VERSION}/{name}")
+    """The address of a file under mixviz/ui/, or of plotly.min.js, relative to any page.
+
+    Only the browser knows the whole of it, since a proxy may strip a part.
+    """
+    return f"assets/{_VERSION}/{name}"
+
+
+def route_path(address: str) -> str:
+    return posixpath.join("/", st.get_option("server.baseUrlPath").strip("/"), address)
 
 
 def data_address(content: str, media_type: str) -> str:
@@ -49,17 +56,19 @@ def data_address(content: str, media_type: str) -> str:
 
 
 def routes() -> list[Route]:
-    drawing = (page for name, page in PAGES.items() if name != "lessons")
     return [
-        Route(url("{name:path}"), _serve),
-        *(Route(_path(page.address), _opening_page) for page in drawing),
+        Route(route_path(url("{name:path}")), _serve),
+        *(
+            Route(route_path(page.address), partial(_opening_page, draws=name != "lessons"))
+            for name, page in PAGES.items()
+        ),
     ]
 
 
 def component(name: str, module: str, css: str | None = None) -> ComponentRenderer:
     """A component run by the default export of `module`. Declare it once, at import."""
     loader = f"""
-        const loading = import(new URL("{url(module)}", location.origin));
+        const loading = import(new URL("{url(module)}", document.baseURI));
         export default async (component) => {{
           const parent = component.parentElement;
           Object.assign(parent, {{ ariaBusy: "true", latest: component }});
@@ -72,17 +81,14 @@ def component(name: str, module: str, css: str | None = None) -> ComponentRender
     return st.components.v2.component(name, js=loader, css=css and text(css), isolate_styles=False)
 
 
-def _path(address: str) -> str:
-    return posixpath.join("/", st.get_option("server.baseUrlPath").strip("/"), address)
-
-
-def _opening_page(_: Request) -> Response:
-    """Streamlit's own page, which here fetches Plotly and the player while the server computes."""
+def _opening_page(_: Request, draws: bool) -> Response:
+    """Streamlit's page, with tab.js first. It fetches Plotly while the server computes."""
     page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
-    early = f'<script type="module" src="{url("player/player.js")}"></script>'
-    return HTMLResponse(
-        page.replace("</head>", f"{early}</head>"), 200, {"Cache-Control": "no-cache"}
-    )
+    script = '<script type="module" src="{}"></script>'.format
+    page = page.replace("</title>", f"</title>{script(url('static/tab.js'))}")
+    if draws:
+        page = page.replace("</head>", f"{script(url('player/player.js'))}</head>")
+    return HTMLResponse(page, 200, {"Cache-Control": "no-cache"})
 
 
 def _serve(request: Request) -> Response:

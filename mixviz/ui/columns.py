@@ -12,13 +12,9 @@ from mixviz.data.source import Source
 from mixviz.data.uploads import Upload
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
-_TRANSFORMS = {"none": "As they are", "log": "Log", "polar": "Polar"}
-_TRANSFORM_HELP = (
-    "Log suits skewed, positive values. Polar turns two columns into radius and angle about "
-    "their mean, which separates rings. Results stay in the original units."
-)
 _PREVIEW_ROWS = 200
 _NAMED = 6
 
@@ -26,10 +22,11 @@ _NAMED = 6
 def column_controls() -> None:
     data, source = state.scene().data, state.dataset().source
     # An emptied list waits for the next choice, and the data stay as they were until then.
-    emptied = [st.session_state.get(k) for k in ("data-columns", "columns-emptied")] == [[], data]
+    transient = session().transient
+    emptied = st.session_state.get("data-columns") == [] and transient.get("emptied") == data
 
     def changes(columns: list[str]) -> dict[str, Any]:
-        st.session_state["columns-emptied"] = None if columns else state.scene().data
+        transient["emptied"] = None if columns else state.scene().data
         unpolar = data.transform == "polar" and len(columns) != 2
         plain = {"data.transform": "none", "data.transformed": False} if unpolar else {}
         return {"data.columns": tuple(columns), **plain} if columns else {}
@@ -52,17 +49,7 @@ def column_controls() -> None:
         shown=state.dataset().label,
         help="Only for checking a fit against. They are never used in fitting.",
     )
-    planar = len(state.dataset().columns) == 2
-    transforms = {name: title for name, title in _TRANSFORMS.items() if planar or name != "polar"}
-    widgets.segments(
-        "Coordinates",
-        "data.transform",
-        transforms,
-        help=_TRANSFORM_HELP,
-        changes=lambda transform: {"data.transform": transform, "data.transformed": False},
-    )
-    if data.transform != "none":
-        widgets.toggle("Draw in these coordinates", "data.transformed")
+    controls.coordinate_controls()
     controls.standardise_switch()
 
 

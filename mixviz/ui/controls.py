@@ -16,6 +16,11 @@ from mixviz.ui.session import session
 _SIZES = (10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 20_000, 50_000, 200_000)
 _TOLERANCES = (0.0, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
 _PRINCIPAL = -1
+_TRANSFORMS = {"none": "As they are", "log": "Log", "polar": "Polar"}
+_TRANSFORM_HELP = (
+    "Log suits skewed, positive values. Polar turns two columns into radius and angle about "
+    "their mean, which separates rings. Results stay in the original units."
+)
 
 
 def main() -> DeltaGenerator:
@@ -40,16 +45,28 @@ def data_controls(knobs_in_view: bool = False) -> None:
         standardise_switch()
 
 
-def data_picker() -> None:
+def data_picker(coordinates: bool = True) -> None:
     sources = {name: generator.title for name, generator in GENERATORS.items()}
     sources |= {name: sample.title for name, sample in SAMPLES.items()}
     if own := state.own():
         sources = {OWN: own.name, **sources}
+    widgets.select("Data", "data.source", sources, changes=lambda new: {"data": _recipe(new)})
+    # Chosen on /data, they change every page, and so must show on every page.
+    if state.scene().data.transform != "none" and coordinates:
+        coordinate_controls()
 
-    def changes(source: str) -> dict[str, Any]:
-        return {"data": DataSpec.of_own(own)} if own and source == OWN else {"data.source": source}
 
-    widgets.select("Data", "data.source", sources, changes=changes)
+def coordinate_controls() -> None:
+    planar = len(state.dataset().columns) == 2
+    widgets.segments(
+        "Coordinates",
+        "data.transform",
+        {name: title for name, title in _TRANSFORMS.items() if planar or name != "polar"},
+        help=_TRANSFORM_HELP,
+        changes=lambda transform: {"data.transform": transform, "data.transformed": False},
+    )
+    if state.scene().data.transform != "none":
+        widgets.toggle("Draw in these coordinates", "data.transformed")
 
 
 def knob_controls() -> None:
@@ -128,12 +145,21 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
                 widget(label, f"{path}.{name}", **keywords)
 
 
+def reset_button(key: str = "reset") -> None:
+    icon = ":material/restart_alt:"
+    st.button("Reset this page", key, on_click=state.reset, type="tertiary", icon=icon)
+
+
+def _recipe(source: str) -> DataSpec:
+    own = state.own()
+    return state.recipe(own if own and source == OWN else source)
+
+
 def _place(name: str) -> DeltaGenerator:
     places = session().places
     if name not in places:
         places["main"] = st.sidebar.container(key="controls")
         places["advanced"] = st.sidebar.expander("Advanced", key="advanced")
-        st.sidebar.button(
-            "Reset this page", on_click=state.reset, type="tertiary", icon=":material/restart_alt:"
-        )
+        with st.sidebar:
+            reset_button()
     return places[name]

@@ -1,39 +1,80 @@
-"""All that the shell remembers about one visitor. It goes when they do."""
+"""All that the shell remembers about one browser tab."""
 
+import secrets
+from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.data.attachments import Attachment, Kind
 from mixviz.data.source import Source
+from mixviz.data.uploads import Upload
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.scene import Scene
+from mixviz.scenes.scene import Scene, example
 from mixviz.ui.store import Store
 
 _PRIVATE_BYTES = 100_000_000
 
 
 @dataclass
-class Session:
-    page: str = "steps"
+class Work:
+    """What the visitor has done. It outlives a reload and a lost connection: see `kept.py`."""
+
     scenes: dict[str, Scene] = field(default_factory=dict)
     # A lesson's scene lies over that of its page, which is still there when the lesson is left.
-    lesson: Scene | None = None
+    lessons: dict[str, Scene] = field(default_factory=dict)
     own: Source | None = None
+    # The upload whose place a drawing took.
+    displaced: Upload | None = None
+    # Digests of the tables of which `own` is only a revision, as after one more drawn point.
+    revised: set[str] = field(default_factory=set)
     # The visitor's files that only one page can use, such as an image.
     shelf: dict[Kind, Attachment] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
-    visit: int = 0
-    # Whether this visit's run is to play at once.
-    playing: bool = False
-    destination: str | None = None
-    # The link in the address bar and the scene that it gave.
+    # How each generator, sample and kind of own table was last prepared.
+    recipes: dict[str, DataSpec] = field(default_factory=dict)
+    # How often a whole scene was opened on each page.
+    visits: Counter[str] = field(default_factory=Counter)
+    # The last link in the address bar, and the scene that it gave.
     link: tuple[str, Scene] | None = None
     # A heavy scene from outside and its table, until the visitor agrees to it.
     held: tuple[Scene, Source | Attachment | None] | None = None
+    # What a page keeps outside its scene, such as a drawing or what Undo would bring back.
+    memory: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def begun(self) -> bool:
+        """Whether there is anything to lose."""
+        edited = (scene != example(page) for page, scene in self.scenes.items())
+        return bool(self.own or self.shelf or self.visits or any(edited))
+
+    def keep(self, scene: Scene) -> None:
+        """A scene that is no lesson's ends the lesson on its page."""
+        self.lessons.pop(scene.page, None)
+        (self.lessons if scene.lesson else self.scenes)[scene.page] = scene
+
+
+@dataclass
+class Session(Work):
+    """The work, and what belongs to one connection."""
+
+    # Whoever presents this secret gets the work.
+    token: str = field(default_factory=lambda: secrets.token_hex(16))
+    page: str = ""
+    # Whether the browser's address, and not a control, ordered this run.
+    addressed: bool = False
+    # Whether the tab had work that the server no longer has.
+    lost: bool = False
+    # Whether this visit's run is to play at once.
+    playing: bool = False
+    destination: str | None = None
     messages: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    # What is open or half done on a page, such as a refused file. A reset clears it.
+    transient: dict[str, Any] = field(default_factory=dict)
     results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
     # When the latest work began and ended, by the monotonic clock.
     worked: tuple[float, float] = (0.0, 0.0)
@@ -45,24 +86,31 @@ class Session:
 
     @property
     def scene(self) -> Scene:
-        if self.lesson and self.lesson.page == self.page:
-            return self.lesson
-        return self.scenes[self.page]
+        return self.lessons.get(self.page) or self.scenes[self.page]
 
-    def adopt(self, table: Source) -> None:
-        """Results for the last table go with it, or each would keep all its rows in memory."""
-        if self.own and self.own.digest != table.digest:
-            self.results.clear()
+    def adopt(self, table: Source | None, revision: bool = False) -> None:
+        """Make `table` the visitor's own. A `revision` is the last one, a little changed."""
+        old = self.own
+        if old and old.digest != getattr(table, "digest", None):
+            # Results go with their table, or each would keep all its rows in memory.
+            self.forget_results()
+            self.lessons = {
+                page: scene
+                for page, scene in self.lessons.items()
+                if page == self.page or scene.data.digest != old.digest
+            }
+            shown = {scene.data.digest for scene in self.scenes.values()}
+            self.revised = shown & {*self.revised, old.digest} if revision else set()
+        if isinstance(table, Upload):
+            self.displaced = None
+        elif isinstance(old, Upload):
+            self.displaced = old
         self.own = table
 
-    def keep(self, scene: Scene) -> None:
-        """A scene that is no lesson's ends the lesson."""
-        self.lesson = scene if scene.lesson else None
-        if not scene.lesson:
-            self.scenes[scene.page] = scene
+    def forget_results(self) -> None:
+        # Not emptied, since the same tab's next session may be using them.
+        self.results = Store(_PRIVATE_BYTES)
 
 
 def session() -> Session:
-    if (visitor := st.session_state.get("session")) is None:
-        visitor = st.session_state["session"] = Session()
-    return visitor
+    return st.session_state["session"]

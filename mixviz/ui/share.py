@@ -10,6 +10,7 @@ import streamlit as st
 
 from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
+from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import Scene
 from mixviz.ui import arrivals, assets, state
 from mixviz.ui.session import session
@@ -55,10 +56,11 @@ def share_control() -> None:
 def base_address(visited: str | None) -> str:
     """Where others reach this server: as the visitor did, unless that was through loopback."""
     url = urlsplit(visited or f"http://localhost:{st.get_option('server.port')}")
+    path = url.path.removesuffix(PAGES[state.scene().page].address)
     host, shared = url.netloc, st.get_option("browser.serverAddress")
     if url.hostname in _LOOPBACK and shared not in _LOOPBACK:
         host = f"{shared}:{url.port}" if url.port else shared
-    return f"{url.scheme}://{host}/{st.get_option('server.baseUrlPath').strip('/')}"
+    return f"{url.scheme}://{host}{path}"
 
 
 def _as_shown(scene: Scene, shown: Mapping[str, Any]) -> Scene:

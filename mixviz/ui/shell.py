@@ -7,7 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.errors import InputError
 from mixviz.scenes.pages import PAGES
-from mixviz.ui import arrivals, assets, progress, state
+from mixviz.ui import arrivals, assets, controls, progress, state, tab
 from mixviz.ui.lessons.strip import lesson_strip, lesson_styles
 from mixviz.ui.session import session
 from mixviz.ui.share import share_control
@@ -35,22 +35,24 @@ def show(scripts: Path) -> None:
     st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", _SIDEBAR_WIDTH, {"About": _ABOUT})
     st.logo(_LOGO, size="medium")
 
+    returning = tab.recognise()
     visitor = session()
     visitor.places, visitor.drawn = {}, {}
     progress.reserve()
     with progress.progress_bar():
+        state.enter(name, returning)
         _framed(name, pages)
     # What an interrupted run drew may never have been sent.
     visitor.delivered = visitor.drawn
 
 
 def _framed(name: str, pages: dict[str, st.Page]) -> None:
-    state.enter(name)
     arrivals.follow_link()
     _travel(pages)
     scene = state.scene()
     section = _CURRENT_SECTION if PAGES[name].menu else ""
     st.html(f"<style>{_STYLES}{section}{lesson_styles(scene.lesson)}</style>")
+    tab.identify()
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
         if scene.lesson:
@@ -64,6 +66,7 @@ def _framed(name: str, pages: dict[str, st.Page]) -> None:
             share_control()
     # Whatever comes and goes above a page goes in here, so that the page's figures stay mounted.
     with (notices := st.container(key="notices")):
+        tab.report_loss()
         arrivals.ask_about_heavy_scene()
         _show_messages()
 
@@ -71,12 +74,18 @@ def _framed(name: str, pages: dict[str, st.Page]) -> None:
         pages[name].run()
     except InputError as error:
         st.error(escape(error))
+        controls.reset_button("reset-after-error")
+    except Exception:
+        controls.reset_button("reset-after-error")
+        raise
 
     _travel(pages)
     if state.scene() != scene:
         st.rerun()
     with notices:
         _show_messages()
+    while notes := session().notes:
+        st.toast(escape(notes.pop(0)), duration="long")
 
 
 def tools() -> DeltaGenerator:
@@ -101,6 +110,7 @@ def _travel(pages: dict[str, st.Page]) -> None:
     visitor = session()
     destination, visitor.destination = visitor.destination, None
     if destination not in (None, visitor.page):
+        visitor.page = destination
         st.switch_page(pages[destination])
 
 

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
+from mixviz.arrays import Ints
 from mixviz.data.attachments import Attachment
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits
+from mixviz.scenes.centres import lost_centres, same_centres_moved
 from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.pages import PAGES
-from mixviz.scenes.runs import Run, run_model
+from mixviz.scenes.runs import Run, run_model, sweep_model
 from mixviz.scenes.scene import Scene, example
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
@@ -23,6 +25,7 @@ from mixviz.ui.session import session
 _load = cached(DataSpec.load)
 _prepare = cached(DataSpec.prepare)
 _run = cached(run_model, "Fitting")
+_sweep = cached(sweep_model, "Fitting each K")
 
 
 def scene() -> Scene:
@@ -34,9 +37,10 @@ def own() -> Source | None:
     return session().own
 
 
-def visit() -> int:
-    """A number that rises whenever a whole scene is opened, so that a player knows to jump."""
-    return session().visit
+def visit() -> str:
+    """Changes whenever a whole scene is opened, so that a player knows to jump."""
+    visitor = session()
+    return f"{visitor.page} {visitor.visits[visitor.page]}"
 
 
 def dataset(data: DataSpec | None = None) -> Dataset:
@@ -54,8 +58,14 @@ def view(distance_based: bool | None = None) -> View:
 
 def run(model: ModelSpec | None = None) -> Run:
     """The run of the scene's model, or of another, on the scene's data."""
-    model = model or scene().model
-    return _run(dataset().space(model.distance_based), model)
+    return _run_on(dataset(), model or scene().model)
+
+
+def recipe(source: str | Source) -> DataSpec:
+    """A generator, a sample or an own table, as the visitor last prepared it."""
+    fresh = DataSpec(source=source) if isinstance(source, str) else DataSpec.of_own(source)
+    last = session().recipes.get(_kind(source), fresh)
+    return last if last.digest == fresh.digest else fresh
 
 
 def edit(changes: Mapping[str, Any]) -> bool:
@@ -67,17 +77,32 @@ def edit(changes: Mapping[str, Any]) -> bool:
     return applied
 
 
-def use_own(source: Source, **choices: Any) -> bool:
-    """Make an uploaded or drawn table the data of every page. `choices` are DataSpec fields."""
-    visitor = session()
-    previous = visitor.own
-    visitor.adopt(source)
-    changes = {f"data.{name}": value for name, value in choices.items()} | {"lesson": None}
-    if used := edit({"data": DataSpec.of_own(source), **changes}):
+def use_own(source: Source, revision: bool = False, **choices: Any) -> bool:
+    """Make an uploaded or drawn table the data of every page. `choices` are DataSpec fields.
+
+    A `revision` of the present table leaves K, placed centres and the like as they are.
+    """
+    visitor, data = session(), recipe(source).model_copy(update=choices)
+    previous = visitor.own, visitor.displaced, visitor.revised
+    visitor.adopt(source, revision)
+    if used := _apply({"data": data, "lesson": None}):
         _follow(scene())
     else:
-        visitor.own = previous
+        visitor.own, visitor.displaced, visitor.revised = previous
     return used
+
+
+def drop_own() -> None:
+    """Pages that show the own table go back to the upload before it, or to their examples."""
+    visitor = session()
+    visitor.adopt(upload := visitor.displaced)
+    for page in PAGES:
+        shown = visitor.scenes.get(page) or example(page)
+        if visitor.following.get(page, shown.data).source == OWN:
+            visitor.following[page] = recipe(upload) if upload else example(page).data
+    if data := visitor.following.pop(visitor.page, None):
+        _apply({"data": data})
+        note(f"The data are {dataset().name} again.")
 
 
 def open_scene(
@@ -93,8 +118,9 @@ def open_scene(
     if not opened.lesson:
         visitor.following.pop(opened.page, None)
     visitor.destination = opened.page
-    visitor.visit += 1
+    visitor.visits[opened.page] += 1
     visitor.playing = False
+    visitor.transient.clear()
     if follow and opened.data != example(opened.page).data:
         _follow(opened)
 
@@ -106,7 +132,7 @@ def open_lesson(bookmark: Bookmark) -> None:
 
 def leave_lesson() -> None:
     visitor = session()
-    visitor.lesson, visitor.playing, visitor.destination = None, False, "lessons"
+    visitor.playing, visitor.destination = False, "lessons"
 
 
 def open_in_player(model: ModelSpec, frame: int = 0) -> None:
@@ -119,40 +145,73 @@ def open_in_player(model: ModelSpec, frame: int = 0) -> None:
 
 def reset() -> None:
     """Return this page to the example that it opens on, or to the lesson's step."""
-    bookmark = scene().lesson
-    open_scene(scene_at(bookmark) if bookmark else example(session().page), follow=False)
+    visitor, bookmark = session(), scene().lesson
+    if not bookmark:
+        visitor.recipes.pop(example(visitor.page).data.source, None)
+    open_scene(scene_at(bookmark) if bookmark else example(visitor.page), follow=False)
 
 
 def tell(message: object) -> None:
-    """Show a message above the page, as plain text."""
+    """Show an error above the page, as plain text."""
     session().messages.append(str(message))
 
 
-def enter(page: str) -> None:
-    """Make `page` the present one, with any data that were chosen since its last visit."""
+def note(message: str) -> None:
+    """Say briefly, as plain text, what a change has also changed."""
+    session().notes.append(message)
+
+
+def enter(page: str, returning: bool = False) -> None:
+    """Make `page` the present one, with any data that were chosen since its last visit.
+
+    Only a visitor who is `returning`, by Back or a reload, finds a lesson still open there.
+    """
     visitor = session()
-    visitor.page = page
-    if visitor.lesson and visitor.lesson.page not in (page, visitor.destination):
-        visitor.lesson, visitor.playing = None, False
+    if page != visitor.page:
+        visitor.page, visitor.playing = page, False
+        if not returning and visitor.lessons.pop(page, None):
+            visitor.visits[page] += 1
     if page not in visitor.scenes:
         visitor.scenes[page] = example(page)
-    if not visitor.lesson and (data := visitor.following.pop(page, None)):
-        _apply({"data": data})
+    if page not in visitor.lessons and page in visitor.following:
+        _apply({"data": visitor.following[page]})
+        del visitor.following[page]
 
 
 def _apply(changes: Mapping[str, Any]) -> bool:
+    visitor, before = session(), scene()
     try:
         with progress_bar():
-            session().keep(edits.edit(scene(), changes, dataset))
+            after = edits.edit(before, changes, dataset, before.data.digest in visitor.revised)
+            after = same_centres_moved(before, after, changes, _order)
     except InputError as error:
         tell(error)
         return False
+    visitor.keep(after)
+    if loss := lost_centres(before, after, changes):
+        note(loss)
     return True
 
 
+def _order(data: DataSpec, model: ModelSpec) -> Ints:
+    return _run_on(dataset(data), model).order
+
+
+def _run_on(data: Dataset, model: ModelSpec) -> Run:
+    space = data.space(model.distance_based)
+    return _run(space, model, swept=_sweep(space, model.for_sweep) if model.swept_ks else None)
+
+
 def _follow(leader: Scene) -> None:
+    visitor, data = session(), leader.data
     if not leader.lesson:
-        session().following = {page: leader.data for page in PAGES if page != leader.page}
+        visitor.following = {page: data for page in PAGES if page != leader.page}
+        visitor.recipes[_kind(data.load(own()) if data.source == OWN else data.source)] = data
+
+
+def _kind(source: str | Source) -> str:
+    """One upload and one drawing are kept at a time."""
+    return source if isinstance(source, str) else type(source).__name__
 
 
 @cached

@@ -3,8 +3,8 @@
 import sys
 import threading
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -14,11 +14,13 @@ _ALWAYS_KEPT = 2
 _LARGE = 100_000
 
 Key = tuple[Hashable, Hashable]  # the function, and its arguments
+Parts = dict[int, int]  # The bytes that a value keeps alive, by the id of what holds them.
+Name = TypeVar("Name")
 
 
 class _Entry(NamedTuple):
     value: Any
-    parts: dict[int, int]  # The bytes that it keeps alive, by the id of what holds them.
+    parts: Parts
 
 
 class Store:
@@ -41,39 +43,44 @@ class Store:
             return self._entries[key].value
 
     def __setitem__(self, key: Key, value: Any) -> None:
-        parts: dict[int, int] = {}
-        seen: set[int] = set()
-        parts[id(parts)] = _measure(key, parts, seen) + _measure(value, parts, seen)
+        parts = parts_of((key, value))
         with self._lock:
             self._entries[key] = _Entry(value, parts)
             self._entries.move_to_end(key)
             self._trim()
 
-    def clear(self) -> None:
-        with self._lock:
-            self._entries.clear()
-
     def _trim(self) -> None:
         counts: Counter[Hashable] = Counter()
-        held: set[int] = set()
-        older = []
+        latest: list[tuple[Key, Parts]] = []
+        older: list[tuple[Key, Parts]] = []
         for key, entry in reversed(self._entries.items()):
             counts[key[0]] += 1
-            if counts[key[0]] > _ALWAYS_KEPT:
-                older.append((key, entry.parts))
-            else:
-                held.update(entry.parts)
-        room = self.budget
-        for key, parts in older:
-            added = sum(size for part, size in parts.items() if part not in held)
-            if added > room:
-                del self._entries[key]
-            else:
-                room -= added
-                held.update(parts)
+            (older if counts[key[0]] > _ALWAYS_KEPT else latest).append((key, entry.parts))
+        for key in beyond_budget(latest, older, self.budget):
+            del self._entries[key]
 
 
-def _measure(value: Any, large: dict[int, int], seen: set[int]) -> int:
+def parts_of(value: Any) -> Parts:
+    parts: Parts = {}
+    parts[id(parts)] = _measure(value, parts, set())
+    return parts
+
+
+def beyond_budget(
+    free: Iterable[tuple[Name, Parts]], wanted: Iterable[tuple[Name, Parts]], budget: int
+) -> Iterator[Name]:
+    """Those of `wanted`, taken in order, that do not fit. What `free` holds costs nothing."""
+    held = {part for _, parts in free for part in parts}
+    for name, parts in wanted:
+        added = sum(size for part, size in parts.items() if part not in held)
+        if added > budget:
+            yield name
+        else:
+            budget -= added
+            held.update(parts)
+
+
+def _measure(value: Any, large: Parts, seen: set[int]) -> int:
     """About how many bytes `value` keeps alive, apart from those that are entered in `large`."""
     if id(value) in seen or callable(value):
         return 0

@@ -18,6 +18,7 @@ from mixviz.figures.film.wording import signed
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
+from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
 # Strays lie this many times as far from the median as nine values in ten do,
@@ -37,16 +38,16 @@ class Stray(NamedTuple):
 
 def stray_notice() -> None:
     """A warning with a way out or, once that is taken, the way back."""
-    dataset = state.dataset()
-    copy, original = st.session_state.get("cleaned", ("", None))
+    dataset, memory = state.dataset(), session().memory
+    copy, original = memory.get("cleaned", ("", None))
     if original and getattr(state.own(), "digest", "") != copy:
-        del st.session_state["cleaned"]
+        del memory["cleaned"]
     # The place is always there, so that the charts below it are not drawn anew.
     place, upload = st.empty(), dataset.source
     if not isinstance(upload, Upload):
         return
     strays = cached(find_strays)(dataset)
-    kept = st.session_state.setdefault("strays-kept", set())
+    kept = memory.setdefault("strays-kept", set())
     keys = {(upload.digest, stray.column) for stray in strays}
     if keys - kept:
         words, buttons = place.columns([5, 1], vertical_alignment="center")
@@ -135,9 +136,9 @@ def _clean(upload: Upload, strays: list[Stray]) -> None:
         state.tell(error)
         return
     _switch_to(copy)
-    st.session_state["cleaned"] = copy.digest, upload
+    session().memory["cleaned"] = copy.digest, upload
 
 
 def _switch_to(upload: Upload) -> None:
     choices = state.scene().data.model_dump(exclude={"source", "digest", "n", "seed", "knobs"})
-    state.use_own(upload, **choices)
+    state.use_own(upload, revision=True, **choices)

@@ -20,12 +20,19 @@ window.finishedRuns = 0;
   new MutationObserver(count)
     .observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
   window.WebSocket = class extends WebSocket {
-    constructor(...given) {
-      super(...given);
+    constructor(address, protocols) {
+      // Under another id the server has no session for it, as after two minutes away.
+      super(address, protocols.map((part, i) => (i === 2 && window.expired ? "expired" : part)));
+      window.socket = this;
       this.addEventListener("message", () => {
+        window.lastTraffic = performance.now();
         clearTimeout(silence);
         silence = setTimeout(count, 500);
       });
+    }
+    send(message) {
+      window.lastTraffic = performance.now();
+      super.send(message);
     }
   };
 })();
@@ -58,6 +65,24 @@ class Driver:
         self.page.goto(url)
         self.idle()
         return self
+
+    def reload(self):
+        self.page.reload()
+        self.idle()
+        return self
+
+    def back(self):
+        with self.rerun():
+            self.page.go_back()
+
+    def forward(self):
+        with self.rerun():
+            self.page.go_forward()
+
+    def reconnect(self):
+        """Lose the connection for longer than Streamlit keeps a session."""
+        with self.rerun():
+            self.page.evaluate("window.expired = true; socket.close()")
 
     def navigate(self, page):
         """Go to another page through the menu, keeping the session."""
@@ -148,6 +173,18 @@ class Driver:
         self.page.locator('[class*="st-key-share-"] [data-testid="stPopoverButton"]').click()
         self.page.get_by_role("button", name="Save scene").wait_for()
         return self.widget("share-panel")
+
+    def link(self):
+        """The link in the Share panel, which is opened if need be."""
+        panel = self.widget("share-panel")
+        panel = panel if panel.is_visible() else self.share()
+        return panel.locator(".st-key-share-link code").inner_text()
+
+    def download(self, name):
+        """The content of the file that a button gives."""
+        with self.page.expect_download() as arrival:
+            self.page.get_by_role("button", name=name).first.click()
+        return arrival.value.path().read_bytes()
 
     def _is_outside(self, url):
         return url.startswith(("http:", "https:")) and not url.startswith(f"{self._origin}/")

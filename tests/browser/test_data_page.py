@@ -1,6 +1,5 @@
 import io
 import re
-from pathlib import Path
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -29,12 +28,6 @@ def press(app, name):
     app.page.get_by_role("button", name=name).first.click()
 
 
-def download(app, name):
-    with app.page.expect_download() as arrival:
-        press(app, name)
-    return Path(arrival.value.path()).read_bytes()
-
-
 def test_penguins_saved_the_european_way_go_from_file_to_labelled_rows(app):
     cells = PENGUINS.to_csv(sep=";", decimal=",", index=False, na_rep="NA")
     upload(app.open("data"), "penguins.csv", f"Palmer penguins\n{cells}".encode())
@@ -44,11 +37,11 @@ def test_penguins_saved_the_european_way_go_from_file_to_labelled_rows(app):
     press(app, "Find clusters")
     sentence = picture(app, "GMM with K = 3").get_attribute("aria-label")
     shown = float(re.search(r"ARI is ([\d.]+)", sentence)[1])
-    rows = pd.read_csv(io.BytesIO(download(app, "Rows (CSV)")))
+    rows = pd.read_csv(io.BytesIO(app.download("Rows (CSV)")))
     pd.testing.assert_frame_equal(rows[PENGUINS.columns], PENGUINS)
     used = rows.dropna(subset="cluster")
     assert round(adjusted_rand_score(used["species"], used["cluster"]), 3) == shown > 0.9
-    workbook = io.BytesIO(download(app, "Rows (Excel)"))
+    workbook = io.BytesIO(app.download("Rows (Excel)"))
     book = pd.read_excel(workbook, sheet_name=None, engine="openpyxl")
     pd.testing.assert_frame_equal(book["Rows"], rows)
     assert book["Profiles"]["rows"].sum() == 342

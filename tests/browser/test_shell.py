@@ -13,10 +13,6 @@ from tests.server import serve
 from tests.visitors import Visitor
 
 
-def shared_link(app):
-    return app.share().locator(".st-key-share-link code").inner_text()
-
-
 def test_a_link_restores_the_view_as_a_new_servers_first_visit(app, visitor):
     app.goto(links.link(linked_scene(), app.url))
     expect(app.player()).to_have_attribute("data-frame", "4")
@@ -24,7 +20,7 @@ def test_a_link_restores_the_view_as_a_new_servers_first_visit(app, visitor):
     app.page.get_by_role("button", name="Trails").click()
     expect(app.player()).to_have_attribute("data-frame", "5")
     shown = app.player().inner_text()
-    address = shared_link(app)
+    address = app.link()
     expect(app.page.get_by_alt_text("QR code of the link")).to_be_visible()
     app.page.get_by_role("button", name="Enlarge for the room").click()
     app.page.locator("img:fullscreen").click()
@@ -34,9 +30,10 @@ def test_a_link_restores_the_view_as_a_new_servers_first_visit(app, visitor):
 
     # Opened a second time, the panel has the frame of that moment.
     app.page.keyboard.press("Escape")
+    expect(app.widget("share-panel")).to_be_hidden()
     app.player().get_by_role("button", name="First").click()
     expect(app.player()).to_have_attribute("data-frame", "0")
-    assert links.decode(shared_link(app).split("?scene=")[1]).frame == 0
+    assert links.decode(app.link().split("?scene=")[1]).frame == 0
 
     # The new server is entered at a deep address, under a base path.
     with serve("--server.baseUrlPath=course") as fresh:
@@ -44,7 +41,7 @@ def test_a_link_restores_the_view_as_a_new_servers_first_visit(app, visitor):
         student.goto(f"{student.url}/data?scene={token}")
         expect(student.player()).to_have_attribute("data-frame", "5")
         expect(student.player()).to_have_text(shown, use_inner_text=True)
-        assert shared_link(student) == address.replace(app.url, student.url)
+        assert student.link() == address.replace(app.url, student.url)
         student.page.close()
 
 
@@ -82,7 +79,7 @@ def test_controls_that_two_pages_share_show_their_values_after_a_switch(app):
     expect(app.widget("model-max_iter").locator("input")).to_have_value("1000")
     app.type("model-seed", 4)
     expected = edits.edit(example("steps"), {"model.seed": 4})
-    assert links.decode(shared_link(app).split("?scene=")[1]) == expected
+    assert links.decode(app.link().split("?scene=")[1]) == expected
 
 
 def test_on_a_dark_phone_the_controls_are_one_tap_away(visitor):

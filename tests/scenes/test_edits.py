@@ -1,10 +1,14 @@
 import random
 
+import numpy as np
 import pytest
 
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
+from mixviz.data.uploads import read_upload
 from mixviz.errors import InputError
+from mixviz.scenes.centres import lost_centres, same_centres_moved
+from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.model_spec import Branch, ModelSpec, starts_of
 from mixviz.scenes.options import PageOptions, steps
@@ -31,22 +35,29 @@ def test_new_data_bring_their_k_and_small_changes_leave_the_users(changes, k):
 
 
 @pytest.mark.parametrize(
-    ("changes", "start", "centres", "kept"),
+    ("changes", "start", "centres", "branches", "frame", "said"),
     [
-        ({"model.k": 2}, "placed", 2, False),
-        ({"model.k": 5}, "placed", 3, False),
-        ({"model.method": "gmm"}, "placed", 3, False),
-        ({"model.start": "farthest"}, "farthest", 0, False),
-        ({"data.source": "iris"}, "random", 0, False),
-        ({"data.standardise": True}, "random", 0, False),
-        ({"data.label": ""}, "placed", 3, True),
-        ({"model.k": 3}, "placed", 3, True),
+        ({"model.k": 2}, "placed", 2, 0, 0, "moved"),
+        ({"model.k": 5}, "placed", 3, 0, 0, "moved"),
+        ({"data.seed": 1}, "placed", 3, 0, 0, "moved"),
+        ({"model.method": "gmm"}, "placed", 3, 1, 0, ""),
+        ({"model.method": "gmm", "model.remedy": "prior"}, "placed", 3, 1, 0, ""),
+        ({"model.max_iter": 50}, "placed", 3, 1, 0, ""),
+        ({"data.standardise": True}, "placed", 3, 1, 0, ""),
+        ({"model.start": "farthest"}, "farthest", 0, 0, 0, ""),
+        ({"data.source": "iris"}, "random", 0, 0, 0, "placed"),
+        ({"data.source": "moons"}, "random", 0, 0, 0, "placed"),
+        ({"data.columns": ("y", "x")}, "random", 0, 0, 0, "placed"),
+        ({"data.label": ""}, "placed", 3, 1, 4, ""),
+        ({"model.k": 3}, "placed", 3, 1, 4, ""),
     ],
 )
-def test_what_a_change_makes_stale_goes(changes, start, centres, kept):
+def test_only_what_a_change_makes_stale_goes(changes, start, centres, branches, frame, said):
     scene = edit(linked_scene(), changes)
     assert (scene.model.start, len(scene.model.centres)) == (start, centres)
-    assert (len(scene.model.branches), scene.frame) == ((1, 4) if kept else (0, 0))
+    assert (len(scene.model.branches), scene.frame) == (branches, frame)
+    word = lost_centres(linked_scene(), scene, changes)
+    assert said in word and bool(said) == bool(word)
 
 
 def test_a_start_that_the_method_lacks_is_replaced():
@@ -54,9 +65,47 @@ def test_a_start_that_the_method_lacks_is_replaced():
     assert edit(scene, {"model.method": "kmeans"}).model.start == "random"
 
 
-def test_centres_placed_on_standardised_columns_do_not_pass_to_gmm():
-    placed = {"data.source": "faithful", "model.start": "placed", "model.centres": [(0, 0)]}
-    assert edit(edit(example("steps"), placed), {"model.method": "gmm"}).model.centres == ()
+def test_centres_keep_their_places_in_the_users_units():
+    placed = {"data.source": "faithful", "model.start": "placed", "model.centres": [(0, 1)]}
+    scene = edit(example("steps"), placed)
+    X = load_dataset(scene.data).values
+    place = X.mean(axis=0) + [0, 1] * X.std(axis=0)
+    mixture = edit(scene, {"model.method": "gmm"})
+    assert np.allclose(mixture.model.centres, [place])
+    assert np.allclose(edit(mixture, {"model.method": "kmeans"}).model.centres, [(0, 1)])
+    assert np.allclose(edit(mixture, {"data.transform": "log"}).model.centres, [np.log(place)])
+    negative = edit(mixture, {"model.centres": [(-1, 50)]})
+    assert edit(negative, {"data.transform": "log"}).model.start == "random"
+
+
+def test_the_same_centre_is_moved_when_another_model_numbers_the_clusters_anew():
+    def run(data, model):
+        return run_model(load_dataset(data).space(model.distance_based), model)
+
+    renumbered, changes = 0, {"model.method": "gmm"}
+    for seed in range(8):
+        branch = Branch(iteration=0, component=seed % 4, position=(0, 0))
+        start = {"data.source": "elongated", "model.k": 4, "model.seed": seed}
+        before = edit(example("steps"), {**start, "model.branches": [branch]})
+        after = same_centres_moved(
+            before, edit(before, changes), changes, lambda *spec: run(*spec).order
+        )
+        starts = [run(one.data, one.model).trace.means[0] for one in (before, after)]
+        assert np.allclose(*(means[np.argsort(means[:, 0])] for means in starts))
+        renumbered += after.model.branches != before.model.branches
+    assert renumbered
+
+
+def test_own_data_bring_a_pages_settings_only_while_the_user_has_set_none():
+    upload = read_upload("a.csv", b"a,b\n1.5,2\n2.5,1\n7.5,8\n8.5,9.5\n")
+
+    def linkage_after(choices):
+        scene = edit(example("hierarchy"), choices)
+        arrived = edit(scene, {"data": DataSpec.of_own(upload)}, lambda data: data.prepare(upload))
+        return arrived.options.linkage
+
+    assert linkage_after({}) == "ward"
+    assert linkage_after({"options.linkage": "complete"}) == "complete"
 
 
 def test_a_pages_own_models_and_selections_are_kept_valid(monkeypatch):
@@ -67,7 +116,8 @@ def test_a_pages_own_models_and_selections_are_kept_valid(monkeypatch):
 
     monkeypatch.setattr(steps, "Options", Options)
     scene = edit(example("steps"), {"options.chosen": 7})
-    assert edit(scene, {"frame": 3}).options.chosen == 7
+    assert edit(scene, {"frame": 3, "model.k": 4, "data.seed": 1}).options.chosen == 7
+    assert edit(scene, {"data.standardise": True}).options.chosen == 0
     assert edit(scene, {"data.source": "faithful"}).options == Options(other=ModelSpec(k=2))
 
 

@@ -80,7 +80,7 @@ def test_a_heavy_link_waits_for_consent(open_page, monkeypatch):
 
 @pytest.mark.parametrize(("rows", "asks"), [(200, False), (50_000, True)])
 def test_a_scene_file_with_a_large_text_table_waits_for_consent(monkeypatch, rows, asks):
-    visitor = Session(scenes={"steps": example("steps")})
+    visitor = Session(page="steps", scenes={"steps": example("steps")})
     for module in (arrivals, cache, progress, state):
         monkeypatch.setattr(module, "session", lambda: visitor)
     names = ",".join(f"question {number}" for number in range(30))

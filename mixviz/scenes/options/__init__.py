@@ -13,12 +13,18 @@ class PageOptions(Frozen):
     A field that is itself a ModelSpec is kept valid by the same rules as the scene's own model.
     """
 
-    # Fields that point into a result, and so return to their defaults when data or model change.
+    # Fields that suit one table in one set of units, and return to their defaults with another.
     selections: ClassVar[tuple[str, ...]] = ()
     # Whether new data bring their natural K.
     natural_k: ClassVar[bool] = True
     # Changes that come with a table of the visitor's own, which wants an answer and not a lesson.
+    # They are not made once the visitor has set any of these fields.
     for_own_data: ClassVar[dict[str, Any]] = {}
+
+    @property
+    def usual_start(self) -> str:
+        """The start that takes the place of one that a change makes impossible."""
+        return "random"
 
     @property
     def shows_data(self) -> bool:

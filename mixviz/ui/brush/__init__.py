@@ -8,10 +8,11 @@ import streamlit as st
 from mixviz.arrays import Floats
 from mixviz.data.dataset import LARGEST, Dataset
 from mixviz.data.source import OUTLIER, Source, points_source
-from mixviz.data.uploads import Upload
 from mixviz.data.view import View
 from mixviz.figures import theme
+from mixviz.scenes.rereading import kept_choices
 from mixviz.ui import assets, state
+from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
 MAX_POINTS = 5_000
@@ -28,7 +29,6 @@ class _Sheet:
     points: Floats = field(default_factory=lambda: np.empty((0, 3)))
     bounds: list[list[float]] = field(default_factory=lambda: _BLANK)
     revision: int = 0
-    displaced: Upload | None = None
 
 
 def drawing_sheet() -> None:
@@ -50,12 +50,11 @@ def drawing_buttons() -> bool:
     drawing = _drawing(sheet)
     in_use = drawing is not None and drawing.digest == dataset.source.digest
     if drawing and not in_use:
-        st.button("Use this drawing", on_click=_use)
+        st.button("Use this drawing", on_click=state.use_own, args=(drawing,))
     if not in_use and _fits_sheet(dataset):
         st.button(f"Start from {escape(dataset.name)}", on_click=_copy, args=(dataset,))
-    if sheet.displaced and not isinstance(state.own(), Upload):
-        label = f"Back to {escape(sheet.displaced.name)}"
-        st.button(label, on_click=_restore, args=(sheet.displaced,))
+    if upload := session().displaced:
+        st.button(f"Back to {escape(upload.name)}", on_click=state.use_own, args=(upload,))
     return in_use
 
 
@@ -67,7 +66,7 @@ def _fits_sheet(dataset: Dataset) -> bool:
 
 
 def _sheet() -> _Sheet:
-    return st.session_state.setdefault("sheet", _Sheet())
+    return session().memory.setdefault("sheet", _Sheet())
 
 
 def _drawing(sheet: _Sheet) -> Source | None:
@@ -82,8 +81,17 @@ def _drawing(sheet: _Sheet) -> Source | None:
 def _stroked() -> None:
     sent = st.session_state["brush"].get("points") or []
     points = np.array(sent[:MAX_POINTS], float).reshape(-1, 3)
-    _sheet().points = points[(np.abs(points) < [LARGEST, LARGEST, _GROUPS]).all(axis=1)]
-    _use()
+    sheet = _sheet()
+    before = _drawing(sheet)
+    sheet.points = points[(np.abs(points) < [LARGEST, LARGEST, _GROUPS]).all(axis=1)]
+    after, in_use = _drawing(sheet), before and before.digest == getattr(state.own(), "digest", "")
+    if before and after:
+        choices = kept_choices(state.recipe(before), before, after)
+        state.use_own(after, revision=bool(in_use) and before.k == after.k, **choices)
+    elif after:
+        state.use_own(after)
+    elif in_use:
+        state.drop_own()
 
 
 def _copy(dataset: Dataset) -> None:
@@ -95,16 +103,5 @@ def _copy(dataset: Dataset) -> None:
     sheet.points = np.c_[dataset.values, groups]
     sheet.bounds = View(dataset.space(distance_based=False)).bounds.tolist()
     sheet.revision += 1
-    _use()
-
-
-def _use() -> None:
-    sheet = _sheet()
     if drawing := _drawing(sheet):
-        if isinstance(own := state.own(), Upload):
-            sheet.displaced = own
         state.use_own(drawing)
-
-
-def _restore(upload: Upload) -> None:
-    state.use_own(upload)

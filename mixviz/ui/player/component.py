@@ -12,6 +12,7 @@ from pydantic import Field
 from mixviz.errors import InputError
 from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack
+from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.ui import assets, state
 from mixviz.ui.session import session
@@ -60,7 +61,7 @@ def player(
     changes, and otherwise stays where the user left it. A layer is kept in the scene if the page's
     options have a bool of its name, as a costly one must. `explain` takes a panel and a point.
     """
-    memory: _Memory = st.session_state.setdefault(f"{key}-memory", _Memory())
+    memory: _Memory = session().transient.setdefault(key, _Memory())
     scene = state.scene()
     layers = {name: value for name, value in scene.options if name in film.layers}
     handlers: Mapping[str, Handler | None] = {"place": on_place, "move": on_move, "undo": on_undo}
@@ -89,6 +90,7 @@ def player(
         "digest": film.digest,
         "size": len(film.data),
         "run": film.run,
+        "page": scene.page,
         "visit": state.visit(),
         "play": session().playing,
         "frame": scene.frame if frame is None else frame,
@@ -99,7 +101,7 @@ def player(
             "undo": on_undo is not None,
             "explain": explain is not None,
         },
-        "own": scene.data.source == "own" or bool(session().shelf),
+        "own": scene.data.source == OWN or bool(session().shelf),
         "answers": memory.answered,
         "working": chosen,
     }

@@ -1,6 +1,7 @@
 // The player as a Streamlit component. Its data is a cue, then a film, then perhaps a working.
 
 import { loadPlotly, themed } from "../static/plotly.js";
+import { recallPosition, watchPosition } from "../static/position.js";
 import { gif, html, PNG, SVG } from "./export/formats.js";
 import { ExportMenu } from "./export/menu.js";
 import { Player } from "./js/core.js";
@@ -14,7 +15,8 @@ const served = (name) => new URL(`../${name}`, import.meta.url);
 async function update(mount, bytes) {
   const [header, body] = split(bytes);
   const cue = JSON.parse(new TextDecoder().decode(header));
-  const before = mount.cue ?? {};
+  const left = mount.cue?.page === cue.page ? undefined : recallPosition(cue);
+  const before = left?.cue ?? mount.cue ?? {};
   const [film, sums, Plotly] = await Promise.all([
     cue.digest === before.digest ? mount.player.film : unpack(body.subarray(0, cue.size)),
     cue.working && unpack(body.subarray(cue.size)),
@@ -24,7 +26,11 @@ async function update(mount, bytes) {
   mount.cue = cue;
   // The id makes each gesture a new value, and comes back in the cue that answers it.
   const send = (gesture) => mount.trigger("gesture", { ...gesture, id: Date.now() });
-  const player = (mount.player ??= new Player(mount.parent, { Plotly, themed, send }));
+  if (!mount.player) {
+    mount.player = new Player(mount.parent, { Plotly, themed, send });
+    watchPosition(mount.player.root, () => mount.cue);
+  }
+  const { player } = mount;
   mount.bytes = body.subarray(0, cue.size);
   mount.menu ??= new ExportMenu(player, [PNG, SVG, gif(served("player.gif")), html(served("player.html"), () => mount.bytes)]);
   mount.menu.ownData = cue.own;
@@ -35,8 +41,8 @@ async function update(mount, bytes) {
   const changed = ([id, on]) => visiting || on !== before.layers[id];
   if (cue.answers !== before.answers || film !== player.film) player.answered();
   const loading = player.load(film, {
-    frame: jumping ? cue.frame : undefined,
-    layers: Object.fromEntries(Object.entries(cue.layers).filter(changed)),
+    frame: jumping ? cue.frame : left?.frame,
+    layers: { ...(!visiting && left?.layers), ...Object.fromEntries(Object.entries(cue.layers).filter(changed)) },
     offers: cue.offers,
     working: sums && { ...cue.working, sums },
   });

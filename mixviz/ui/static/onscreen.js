@@ -5,12 +5,27 @@ addEventListener("click", ({ target }) => {
   if (!target.closest?.(".st-key-qr-code :is(img, .st-key-enlarge button)")) return;
   const code = document.querySelector(".st-key-qr-code img");
   if (document.fullscreenElement === code) document.exitFullscreen();
-  else code.requestFullscreen?.().catch(() => {});
+  else if (document.fullscreenEnabled) code.requestFullscreen().catch(() => {});
+  // An iPhone has no full screen, but the code can still cover the page.
+  else if (code.popover) code.popover = null;
+  else Object.assign(code, { popover: "manual" }).showPopover();
 });
 
-// Reports the player's frame and layers once. Stepping itself never tells the server.
-export default function onscreen({ setStateValue }) {
-  const shown = document.querySelector('[data-testid="mixviz-player"][data-frame]')?.dataset;
-  const layers = JSON.parse(shown?.layers ?? "{}");
-  setStateValue("shown", shown ? { frame: Number(shown.frame), layers } : {});
+let watcher;
+
+// Reports the player's frame and layers while the panel is open. Otherwise the server is not told.
+export default function onscreen({ parentElement, setStateValue }) {
+  const report = () => {
+    if (!parentElement.isConnected) return;
+    const player = document.querySelector('[data-testid="mixviz-player"][data-frame]')?.dataset;
+    const shown = player ? { frame: Number(player.frame), layers: JSON.parse(player.layers) } : {};
+    if (parentElement.reported === JSON.stringify(shown)) return;
+    parentElement.reported = JSON.stringify(shown);
+    setStateValue("shown", shown);
+  };
+  watcher?.disconnect();
+  watcher = new MutationObserver(report);
+  watcher.observe(document.body, { subtree: true, childList: true, attributeFilter: ["data-frame"] });
+  report();
+  return () => watcher.disconnect();
 }

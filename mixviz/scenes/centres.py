@@ -1,0 +1,70 @@
+"""Carrying centres that were placed or moved by hand through a change of the scene."""
+
+from collections.abc import Callable, Collection
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Ints
+from mixviz.data.space import Space
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.scene import Scene
+
+# With these starts a seed picks rows of the data, whatever the model.
+_FROM_ROWS = ("random", "k-means++", "farthest")
+
+
+def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None:
+    """The model's `centres` and `branches` at the same places in `new`, if it has those places."""
+    positions = np.reshape(model.positions, (-1, old.X.shape[1]))
+    if old.digest != new.digest:
+        places = old.to_original(positions)
+        positions = new.from_original(places)
+        # A negative value has no logarithm, and so does not come back.
+        errors = np.abs(new.to_original(positions) - places)
+        if not (errors <= 1e-6 * np.ptp(new.values, axis=0) + 1e-12 * np.abs(places)).all():
+            return None
+    rows, placed = [tuple(row) for row in positions.tolist()], len(model.centres)
+    branches = (
+        branch.model_dump() | {"position": row}
+        for branch, row in zip(model.branches, rows[placed:], strict=True)
+    )
+    return {"centres": tuple(rows[:placed]), "branches": tuple(branches)}
+
+
+def same_centres_moved(
+    before: Scene,
+    after: Scene,
+    changed: Collection[str],
+    order_of: Callable[[DataSpec, ModelSpec], Ints],
+) -> Scene:
+    """Clusters are numbered by where they end, so another model may renumber a moved centre."""
+    old, new = before.model, after.model
+    same_run = old == new and before.data.same_points(after.data)
+    if same_run or _by_hand("model", changed) or not new.branches or new.start not in _FROM_ROWS:
+        return after
+    drawn = order_of(before.data, old)
+    numbers = np.argsort(order_of(after.data, new.model_copy(update={"branches": ()})))
+    branches = tuple(
+        branch.model_copy(update={"component": int(numbers[drawn[branch.component]])})
+        for branch in new.branches
+    )
+    return after.model_copy(update={"model": new.model_copy(update={"branches": branches})})
+
+
+def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
+    """A sentence on what went without being asked to, if anything did."""
+    for path, old in before.models.items():
+        new = after.models[path]
+        if _by_hand(path, changed):
+            continue
+        if old.centres and not new.centres:
+            return "The centres that you placed have no place in these data, and were removed."
+        if old.branches and not new.branches:
+            return "This is a new run, so the centres that you moved were put back."
+    return ""
+
+
+def _by_hand(path: str, changed: Collection[str]) -> bool:
+    return any(f"{path}{part}" in changed for part in ("", ".start", ".centres", ".branches"))
