@@ -24,7 +24,7 @@ _MESSAGES = {
     Kind.FLOOR: "The floor stops component {} from shrinking further, which bounds the likelihood.",
     Kind.RESTART: "Component {} collapsed, so it was restarted at a random point.",
     Kind.SPLIT: (
-        "Component {} collapsed despite a restart, so its nearest neighbour took its points, "
+        "Component {} collapsed despite a restart, so a neighbour took its points, "
         "and it restarts as half of another component."
     ),
     Kind.COLLAPSE: "Component {} collapsed: its covariance is singular, its density unbounded.",

@@ -55,7 +55,7 @@ def test_a_yes_or_no_column_counts_as_a_coin_and_splits_no_cluster():
     # The coin's probability is spread over a step of 2, to stay a density.
     coin = stats.bernoulli(yes.mean()).logpmf(yes) - np.log(2)
     exact = (stats.norm(x.mean(), x.std()).logpdf(x) + coin).sum()
-    assert selection.table.log_likelihood[0] == pytest.approx(exact)
+    assert selection.table.adjusted_log_likelihood[0] == pytest.approx(exact)
 
 
 def test_rounding_is_seen_in_clusters_that_lie_far_apart():

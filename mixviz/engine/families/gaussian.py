@@ -212,10 +212,14 @@ class Gaussian(Family):
         params["weights"] /= params["weights"].sum()
 
     def _merge_and_split(self, params: Params, failed: Bools, rng: np.random.Generator) -> None:
-        """Each failed component joins its likeliest neighbour, then takes half of another."""
+        """Each failed component joins a neighbour, then takes half of another."""
         weights, means, covariances = params["weights"], params["means"], params["covariances"]
         lost, kept = np.flatnonzero(failed), np.flatnonzero(~failed)
-        hosts = kept[self.labels(means[lost], take(params, kept))]
+        # Drawn, since the nearest may be too small to hold these rows without collapsing in turn.
+        others = take(params, kept)
+        peaks = self.components(batch_of(others)).peaks
+        nearness = 1 / (1 + peaks - self.log_joint(means[lost], others))
+        hosts = [rng.choice(kept, p=row / row.sum()) for row in nearness]
         for j, host in zip(lost, hosts, strict=True):
             share, gap = weights[j] / (weights[j] + weights[host]), means[j] - means[host]
             covariances[host] += share * (
@@ -224,8 +228,8 @@ class Gaussian(Family):
             means[host] += share * gap
             weights[host], weights[j] = weights[host] + weights[j], 0
         # Half of a host would shrink onto the same rows.
-        others = np.setdiff1d(kept, hosts)
-        parents = others if len(others) else kept
+        free = np.setdiff1d(kept, hosts)
+        parents = free if len(free) else kept
         for j in lost:
             parent = rng.choice(parents, p=weights[parents] / weights[parents].sum())
             step = (self.draw(params, parent, 1, rng)[0] - means[parent]) / 2
