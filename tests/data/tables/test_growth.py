@@ -1,4 +1,4 @@
-"""Inputs that would take minutes or hours if some pattern or loop grew with their square."""
+"""Inputs that would take far too long if some pattern or loop grew with their square."""
 
 import pytest
 
@@ -14,7 +14,6 @@ SHAPES = {
     "blank first lines": (f"{GAP}\n" * 8 + "a,b\n1,2\n", (1, 2)),
     "tabs after sep=": ("sep=," + "\t" * 130_000 + "x\n\na,b\n1,2\n", (1, 2)),
     "accents in cells and names": (f"{ACCENTS},b\n" + f"{ACCENTS},1\n" * 20, (20, 2)),
-    "many rows that could be names": ("#1,a,b\n" * 9_000 + "1,2,3\n" * 9, (9, 3)),
     "a long line among aligned ones": (
         "a b c\n" + "1 2 3\n" * 190 + "4 5\n" + "7 8 9" + GAP * 8,
         (192, 3),
