@@ -52,7 +52,7 @@ def covariances_from(name: str, family: Gaussian, values: Any, k: int) -> Floats
     matrices = expanded(name, family.covariance, values, k, len(used))
     if name == "precisions_cholesky_":
         matrices = matrices @ matrices.mT
-    block = (slice(None), *np.ix_(used, used))
+    block: Any = (slice(None), *np.ix_(used, used))
     inverses = np.zeros_like(matrices)
     inverses[block] = inverted(name, matrices[block])
     return matrices if name == "covariances_" else inverses
