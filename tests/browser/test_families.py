@@ -41,6 +41,9 @@ def test_each_topic_opens_on_an_example_that_makes_its_point(app):
     expect(app.player()).to_have_attribute("data-frame", "0")
     assert undecided(app.player()) > 1.3 * sharp
 
+    app.click("options-topic", "Counts")
+    expect(verdict).to_contain_text("BIC prefers the negative binomial with K = 2")
+
     app.click("options-topic", "Words")
     for word in ("goal", "song", "sauce"):
         expect(app.player().locator(".mv-table").first).to_contain_text(word)

@@ -61,6 +61,8 @@ def test_a_clicker_goes_through_every_slide_and_each_shows_what_it_quotes(app):
             "naturalWidth", 0
         )
     app.widget(f"lesson-{bookmarks()[0].id}").click()
+    slide(app, bookmarks()[0].id)
+    page.keyboard.press("f")  # Presenting has larger type, and hides the controls’ numbers.
     for mark in bookmarks():
         strip = slide(app, mark.id, mark.step, mark.revealed)
         app.idle()

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from mixviz.analysis.rivals import COUNTING
 from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.tables import MAX_COLUMNS
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.frozen import Frozen
@@ -44,7 +45,9 @@ class Choices(Frozen):
 
     example: str = Field("", max_length=40)
     family: str = Field("", max_length=40)
-    columns: tuple[Annotated[int, Field(ge=0)], ...] | None = Field(None, max_length=500)
+    columns: tuple[Annotated[int, Field(ge=0, lt=MAX_COLUMNS)], ...] | None = Field(
+        None, max_length=500
+    )
     k: int | None = Field(None, ge=1, le=MAX_K)
     start: Start = ""
     trials: int | None = Field(None, ge=1, le=10**9)
@@ -90,8 +93,9 @@ class Options(WeightedRunLayers):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        for topic, choices in (*self.waiting.items(), (self.topic, self)):
-            if choices.family and choices.family not in CHOICES.get(topic, ()):
+        waiting = [(topic, choices.family) for topic, choices in self.waiting.items()]
+        for topic, family in [(self.topic, self.family), *waiting]:
+            if family and family not in CHOICES.get(topic, ()):
                 raise InputError("This topic has no such family.")
         return self
 

@@ -17,6 +17,7 @@ from mixviz.ui import assets, controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.families.runs import k_control
 from mixviz.ui.families.sources import example_picker, with_example
+from mixviz.ui.file_input import file_input
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
 from mixviz.ui.verdict import show_verdict
@@ -41,13 +42,7 @@ def show() -> None:
     picture = PICTURES.get(name)
     with controls.main():
         k = k_control(picture.k if picture else _OWN_K, _MOST_K)
-        st.file_uploader(
-            "Or upload an image",
-            _TYPES,
-            key="image",
-            on_change=_take,
-            max_upload_size=MAX_MEGABYTES,
-        )
+        file_input("Or upload an image", "image", _take, type=_TYPES, max_upload_size=MAX_MEGABYTES)
     with controls.advanced():
         widgets.number("Seed", "model.seed")
 
@@ -64,14 +59,13 @@ def show() -> None:
     st.caption(escape(" ".join([*notes, picture.credit if picture else ""])))
 
 
-def _take() -> None:
-    if file := st.session_state["image"]:
-        try:
-            session().shelf["image"] = read_attachment("image", file.name, file.getvalue())
-        except InputError as error:
-            state.tell(f"{file.name}: {error}")
-        else:
-            state.edit(with_example(UPLOADED))
+def _take(name: str, content: bytes) -> None:
+    try:
+        session().shelf["image"] = read_attachment("image", name, content)
+    except InputError as error:
+        state.tell(f"{name}: {error}")
+    else:
+        state.edit(with_example(UPLOADED))
 
 
 def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:

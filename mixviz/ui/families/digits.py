@@ -1,6 +1,7 @@
 """A Bernoulli mixture of handwritten digits, each component drawn as an image."""
 
 import numpy as np
+import streamlit as st
 
 from mixviz.analysis.agreement import confusion
 from mixviz.data.dataset import Dataset
@@ -23,6 +24,9 @@ def show() -> None:
     with controls.main():
         tip = "Shows which digits each component took. The fit still never sees them."
         purity = widgets.toggle("Compare with the labels", "options.purity", help=tip)
+    if purity:
+        # A phone gives a chart the height of a curve, too little for a line of text in each bar.
+        st.html(f"<style>.mv-narrow .mv-chart {{ min-height: {5 + 1.4 * request.k:g}em }}</style>")
     run = runs.filmed(request, _labelled_panel if purity else _panel, DIGITS_TOL)
     first, last = (_decided(run.trace, t) for t in (0, -1))
     show_verdict(

@@ -1,10 +1,18 @@
 """Changing topic: each one's choices wait in the scene until the visitor returns to it."""
 
-from typing import Any
+from typing import Any, cast
 
 from mixviz.data.source import Source
 from mixviz.scenes.data_spec import OWN
-from mixviz.scenes.options.families import CHOICES, CHOSEN, OF_TABLES, UPLOADED, Choices, Options
+from mixviz.scenes.options.families import (
+    CHOICES,
+    CHOSEN,
+    OF_TABLES,
+    UPLOADED,
+    Choices,
+    Options,
+    Topic,
+)
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
 from mixviz.ui.families.sources import suitable, visitors_tables
@@ -16,7 +24,7 @@ def entering(topic: str) -> dict[str, Any]:
     """The changes that open a topic as it was left, or else on the visitor's table if it suits."""
     options: Options = state.scene().options
     waiting = options.waiting | {options.topic: _present(options)}
-    choices = waiting.pop(topic, Choices())
+    choices = waiting.pop(cast(Topic, topic), Choices())
     table = _table(topic, choices.example)
     if choices.table != (table.digest if table else ""):
         choices = Choices()

@@ -17,6 +17,7 @@ from mixviz.errors import InputError
 from mixviz.scenes.options.families import CHOICES, CHOSEN, OF_TABLES, UPLOADED
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.file_input import file_input
 from mixviz.ui.session import session
 
 suitable = cached(suitable_columns)
@@ -94,7 +95,7 @@ def example_picker(label: str, titles: dict[str, str]) -> str:
 
 def table_uploader() -> None:
     with controls.main():
-        st.file_uploader("Or upload a table", key="table", on_change=_take_table)
+        file_input("Or upload a table", "table", _take_table)
 
 
 @cached
@@ -124,21 +125,19 @@ def _first_suitable(source: Source, topic: str) -> str:
     return next((family for family in usual if suitable(source, family)), usual[0])
 
 
-def _take_table() -> None:
+def _take_table(name: str, content: bytes) -> None:
     """A table with numbers becomes the data of every page. One of text alone stays on this."""
-    if not (file := st.session_state["table"]):
-        return
-    content = file.getvalue()
     try:
         table = read_table(content)
     except InputError as error:
-        state.tell(f"{file.name}: {error} The Data page can change how a file is read.")
+        state.tell(f"{name}: {error} The Data page can change how a file is read.")
         return
     try:
-        upload = upload_of(file.name, content, {}, table)
+        upload = upload_of(name, content, {}, table)
     except InputError:
-        session().shelf["table"] = table_attachment(file.name, content, table)
+        session().shelf["table"] = table_attachment(name, content, table)
         state.edit(_with_upload(UPLOADED))
     else:
-        if state.use_own(upload):
+        state.use_own(upload)
+        if state.own() is upload:
             state.edit(_with_upload(CHOSEN))

@@ -57,7 +57,7 @@ def _uncertain() -> tuple[str, str]:
 
 
 def _certainty() -> tuple[str, str]:
-    return "Largest responsibility", f"{comparison().fits[1].certainty():.0%} on average"
+    return "Mean largest share", f"{comparison().fits[1].certainty():.0%}"
 
 
 def _probed(place: tuple[float, ...]) -> tuple[str, str]:
