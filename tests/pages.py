@@ -42,3 +42,8 @@ def open_page(page, changes=None, *, token=None):
     if token is not None:
         test.query_params[links.PARAMETER] = token
     return test.go_to(page)
+
+
+def widget(elements, key):
+    """The one whose key begins so. Those of an upload change with every file."""
+    return next(element for element in elements if element.key.startswith(key))

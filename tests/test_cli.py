@@ -86,6 +86,6 @@ def test_share_without_a_network_says_so(started, monkeypatch, capsys):
     ],
 )
 def test_links_use_the_shared_address(monkeypatch, shared, visited, base):
-    options = {"browser.serverAddress": shared, "server.baseUrlPath": "/ml/"}
+    options = {"browser.serverAddress": shared}
     monkeypatch.setattr(streamlit, "get_option", options.get)
-    assert base_address(visited) == base
+    assert base_address(visited, "minima").rstrip("/") == base

@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 import plotly.graph_objects as go
 import plotly.io as pio
-import streamlit as st
 
 from mixviz.figures import theme
 from mixviz.ui import assets
+from mixviz.ui.events import listener
 
 # Not st.plotly_chart: this shares the player's copy of plotly.js, follows the theme without a
 # rerun, updates in place, and reports clicks on empty space.
@@ -43,10 +43,7 @@ def chart(
     A `still` one has no hover or zoom, and a `snug` one is no taller than its axes need.
     """
 
-    def clicked() -> None:
-        if on_click and (click := st.session_state[key].get("click")):
-            on_click(Click(**click))
-
+    clicked = listener(key, "click", lambda click: on_click(Click(**click)) if on_click else None)
     data = {
         "figure": pio.to_json(figure, validate=False),
         "config": {**theme.CONFIG, "modeBarButtons": _BUTTONS, "staticPlot": still},

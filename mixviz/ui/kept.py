@@ -45,7 +45,7 @@ class KeptWork:
                 return None
             if not self.connected(tab.connection):
                 tab.seconds = _HANDOVER_SECONDS
-        work = {
+        work: dict[str, Any] = {
             name: copy(value) if isinstance(value, dict | set) else value
             for name, value in _work_of(tab.session).items()
         }

@@ -13,6 +13,7 @@ from mixviz.scenes import edits, files, links
 from mixviz.scenes.pages import PAGES
 from mixviz.scenes.scene import Scene
 from mixviz.ui import arrivals, assets, state
+from mixviz.ui.file_input import file_input
 from mixviz.ui.session import session
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -24,9 +25,7 @@ _onscreen = assets.component("onscreen", "static/onscreen.js")
 @st.fragment
 def share_control() -> None:
     """Nothing inside is built until it is opened, and opening it leaves the page alone."""
-    # A new key closes the panel and empties its uploader, which would otherwise keep the file.
-    turn = st.session_state.setdefault("share-turn", 0)
-    panel = st.popover("Share", icon=":material/ios_share:", key=f"share-{turn}", on_change="rerun")
+    panel = st.popover("Share", icon=":material/ios_share:", key="share-menu", on_change="rerun")
     if not panel.open:
         return
     with panel.container(width=656, horizontal=True, key="share-panel"):
@@ -36,7 +35,7 @@ def share_control() -> None:
         return
     scene = _as_shown(state.scene(), shown).to_share()
     try:
-        address = links.link(scene, base_address(st.context.url))
+        address = links.link(scene, base_address(st.context.url, scene.page))
     except InputError as reason:
         words.info(str(reason))
     else:
@@ -46,17 +45,19 @@ def share_control() -> None:
             _link(address)
     with words:
         _save_button(scene)
-        upload = st.file_uploader("Open a scene", type=files.SUFFIX, key=f"scene-file-{turn}")
-    if upload:
-        arrivals.open_file(upload.getvalue())
-        st.session_state["share-turn"] += 1
-        st.rerun()
+        file_input("Open a scene", "scene-file", _open_file, type=files.SUFFIX)
 
 
-def base_address(visited: str | None) -> str:
+def _open_file(_: str, content: bytes) -> None:
+    arrivals.open_file(content)
+    st.session_state["share-menu"] = False
+    st.rerun()
+
+
+def base_address(visited: str | None, page: str) -> str:
     """Where others reach this server: as the visitor did, unless that was through loopback."""
     url = urlsplit(visited or f"http://localhost:{st.get_option('server.port')}")
-    path = url.path.removesuffix(PAGES[state.scene().page].address)
+    path = url.path.removesuffix(PAGES[page].address)
     host, shared = url.netloc, st.get_option("browser.serverAddress")
     if url.hostname in _LOOPBACK and shared not in _LOOPBACK:
         host = f"{shared}:{url.port}" if url.port else shared

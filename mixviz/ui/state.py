@@ -77,7 +77,7 @@ def edit(changes: Mapping[str, Any]) -> bool:
     return applied
 
 
-def use_own(source: Source, revision: bool = False, **choices: Any) -> bool:
+def use_own(source: Source, revision: bool = False, **choices: Any) -> None:
     """Make an uploaded or drawn table the data of every page. `choices` are DataSpec fields.
 
     A `revision` of the present table leaves K, placed centres and the like as they are.
@@ -85,11 +85,10 @@ def use_own(source: Source, revision: bool = False, **choices: Any) -> bool:
     visitor, data = session(), recipe(source).model_copy(update=choices)
     previous = visitor.own, visitor.displaced, visitor.revised
     visitor.adopt(source, revision)
-    if used := _apply({"data": data, "lesson": None}):
+    if _apply({"data": data, "lesson": None}):
         _follow(scene())
     else:
         visitor.own, visitor.displaced, visitor.revised = previous
-    return used
 
 
 def drop_own() -> None:
@@ -169,7 +168,8 @@ def enter(page: str, returning: bool = False) -> None:
     visitor = session()
     if page != visitor.page:
         visitor.page, visitor.playing = page, False
-        if not returning and visitor.lessons.pop(page, None):
+        if not returning and page in visitor.lessons:
+            del visitor.lessons[page]
             visitor.visits[page] += 1
     if page not in visitor.scenes:
         visitor.scenes[page] = example(page)

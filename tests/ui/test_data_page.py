@@ -7,10 +7,11 @@ import pytest
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.ui import cache
+from tests.pages import widget
 
 
 def upload(page, content, name="table.csv"):
-    return page.file_uploader("upload").set_value((name, content, "text/csv")).run()
+    return widget(page.file_uploader, "upload-").set_value((name, content, "text/csv")).run()
 
 
 def own(page):
@@ -56,11 +57,11 @@ def test_a_failed_upload_keeps_the_data_and_can_be_mended_by_an_override(open_pa
     assert page.scene.data == before
     next(button for button in page.button if button.label == "1234 (thousands)").click().run()
     assert own(page).frame["len"].tolist() == [1234, 3456, 5678]
-    page.selectbox("reading-decimal").set_value(",").run()
+    widget(page.selectbox, "reading-decimal").set_value(",").run()
     assert not page.error
     assert own(page).frame["len"].tolist() == [1.234, 3.456, 5.678]
 
-    page.selectbox("reading-separator").set_value("\t").run()
+    widget(page.selectbox, "reading-separator").set_value("\t").run()
     assert page.error
     assert own(page).frame["len"].tolist() == [1.234, 3.456, 5.678]
 
@@ -73,7 +74,7 @@ def test_another_sheet_can_be_chosen_even_when_the_first_has_no_numbers(open_pag
         )
         SAMPLES["faithful"].load().frame.to_excel(book, sheet_name="Geyser", index=False)
     page = upload(open_page("data"), content.getvalue(), "book.xlsx")
-    page.selectbox("reading-sheet").set_value("Geyser").run()
+    widget(page.selectbox, "reading-sheet").set_value("Geyser").run()
     assert page.scene.data.columns == ("eruptions", "waiting")
     assert page.scene.data.standardise
 
@@ -147,3 +148,15 @@ def test_the_results_lead_on_to_choosing_k_for_the_same_data(open_page):
 def test_an_upload_opens_the_hierarchy_on_ward_linkage(open_page):
     page = upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n9.5,7\n").go_to("hierarchy")
     assert (page.scene.data.source, page.scene.options.linkage) == ("own", "ward")
+
+
+def test_columns_labels_and_coordinates_outlast_a_look_at_other_data(open_page):
+    page = upload(open_page("data"), SAMPLES["iris"].load().frame.to_csv(index=False).encode())
+    page.multiselect("data-columns").set_value(["sepal_width_cm", "petal_width_cm"]).run()
+    page.selectbox("data-label").set_value("").run()
+    chosen = page.segmented_control("data-transform").set_value("polar").run().scene.data
+    page.selectbox("data-source").set_value("rings").run()
+    rings = page.segmented_control("data-transform").set_value("polar").run().scene.data
+    assert page.go_to("steps").selectbox("data-source").set_value("own").run().scene.data == chosen
+    assert page.segmented_control("data-transform").value == "polar"
+    assert page.selectbox("data-source").set_value("rings").run().scene.data == rings

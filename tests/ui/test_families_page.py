@@ -1,7 +1,6 @@
 import pytest
 
 from mixviz.data.examples import EXAMPLES
-from mixviz.scenes import links
 from mixviz.scenes.edits import edit
 from mixviz.scenes.options.families import CHOICES
 from mixviz.scenes.scene import example
@@ -51,26 +50,27 @@ def test_one_click_shows_the_fit_that_bic_prefers(open_page):
     assert "remedy" not in [button.key for button in page.button]
 
 
-def test_each_topic_is_found_as_it_was_left_even_through_a_link(open_page):
+def test_each_topic_is_found_as_it_was_left(open_page):
     changes = {"data.source": "iris", "options.topic": "counts", "options.example": "chosen"}
     page = open_page("families", changes | {"options.k": 2, "options.start": "random"})
     page.multiselect(key="options-columns").set_value(["petal_width_cm"]).run()
-    counts = page.scene.options.model_dump(exclude={"waiting"})
+    counts = page.scene.options.model_dump()
     page.button_group(key="options-topic").set_value("words").run()
     assert page.number_input(key="options-k").value == 3
     assert "petal" not in page.scene.options.model_dump_json()
     page.number_input(key="options-k").set_value(4).run()
 
-    page = open_page("families", token=links.encode(page.scene))
     page.button_group(key="options-topic").set_value("counts").run()
-    assert page.scene.options.model_dump(exclude={"waiting"}) == counts
+    assert page.scene.options.model_dump() == counts
     page.button_group(key="options-topic").set_value("words").run()
     assert page.number_input(key="options-k").value == 4
 
 
 def test_choices_about_a_table_that_has_gone_give_way_to_the_example(open_page):
-    waiting = {"counts": {"example": "chosen", "columns": [7], "k": 9, "table": "gone"}}
-    page = open_page("families", {"options.topic": "words", "options.waiting": waiting})
+    changes = {"data.source": "iris", "options.topic": "counts", "options.example": "chosen"}
+    page = open_page("families", changes | {"options.columns": ["petal_width_cm"], "options.k": 4})
+    page.button_group(key="options-topic").set_value("tails").run()
+    page.selectbox(key="data-source").set_value("wine").run()
     page.button_group(key="options-topic").set_value("counts").run()
     assert "BIC prefers the Poisson with K = 2" in words_of(page)
 

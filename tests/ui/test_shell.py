@@ -3,7 +3,7 @@ import pytest
 from mixviz.data.attachments import read_attachment
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.scene import example
-from mixviz.ui import arrivals, cache, progress, state
+from mixviz.ui import arrivals, cache, events, progress, state
 from mixviz.ui.session import Session
 from tests.scenes.make_samples import linked_scene
 
@@ -89,3 +89,24 @@ def test_a_scene_file_with_a_large_text_table_waits_for_consent(monkeypatch, row
     scene = edits.edit(example("families"), changes)
     arrivals.open_file(files.save(scene, read_attachment("table", "answers.csv", table)))
     assert (bool(visitor.held), bool(visitor.shelf), visitor.messages) == (asks, not asks, [])
+
+
+def test_centres_that_cannot_stay_are_said_to_go(open_page):
+    page = open_page("steps", token=links.encode(linked_scene()))
+    assert not page.segmented_control(key="model-method").set_value("gmm").run().toast
+    page.selectbox(key="data-source").set_value("iris").run()
+    assert "placed" in page.toast[0].value
+
+
+def test_an_error_offers_a_reset_that_ends_it(open_page):
+    page = open_page("steps", {"data.n": 3, "model.k": 9})
+    assert not page.button(key="reset-after-error").click().run().error
+
+
+def test_a_click_on_a_component_that_has_gone_is_ignored(monkeypatch):
+    heard = []
+    callback = events.listener("chart", "click", heard.append)
+    for held in ({"chart": {"click": 0}}, {"chart": {"click": None}}, {}):
+        monkeypatch.setattr(events.st, "session_state", held)
+        callback()
+    assert heard == [0]

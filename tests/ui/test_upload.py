@@ -2,13 +2,10 @@ import pytest
 
 from mixviz.data.tables import encoding_previews
 from mixviz.ui.encoding_labels import encoding_labels
+from tests.pages import widget
 
 GOOD = b"a,b\n1.5,2\n2.5,1\n7.5,8\n"
 RAGGED = b"a,b\n1,2\n3,4,5\n6,7\n"
-
-
-def widget(elements, key):
-    return next(element for element in elements if element.key.startswith(key))
 
 
 def choose_file(page, name, content):

@@ -7,10 +7,8 @@ from pydantic import Field, model_validator
 from mixviz.analysis.rivals import COUNTING
 from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
-from mixviz.data.tables import MAX_COLUMNS
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options.layers import WeightedRunLayers
 
@@ -33,42 +31,20 @@ _RANKED_FITS = 15
 OF_TABLES = ("counts", "words")
 
 
-Topic = Literal["tails", "counts", "digits", "words", "colours"]
-Start = Literal["", "best", "noise", "random"]
-
-
-class Choices(Frozen):
-    """Those of a topic that is not on screen. They are the fields of `Options` of the same name.
-
-    Columns are places in the `table` that has this digest, since names could be an upload's.
-    """
-
-    example: str = Field("", max_length=40)
-    family: str = Field("", max_length=40)
-    columns: tuple[Annotated[int, Field(ge=0, lt=MAX_COLUMNS)], ...] | None = Field(
-        None, max_length=500
-    )
-    k: int | None = Field(None, ge=1, le=MAX_K)
-    start: Start = ""
-    trials: int | None = Field(None, ge=1, le=10**9)
-    table: str = Field("", max_length=64)
-
-
 class Options(WeightedRunLayers):
     """Heavy tails use the scene's data and model. An empty choice is left to the example."""
 
     selections = ("columns",)
 
-    topic: Topic = "tails"
+    topic: Literal["tails", "counts", "digits", "words", "colours"] = "tails"
     example: str = Field("", max_length=40)
     family: str = Field("", max_length=40)
     columns: tuple[Annotated[str, Field(max_length=1000)], ...] | None = Field(None, max_length=500)
     k: int | None = Field(None, ge=1, le=MAX_K)
-    start: Start = ""
+    start: Literal["", "best", "noise", "random"] = ""
     trials: int | None = Field(None, ge=1, le=10**9)
     concentration: float = Field(1.5, ge=1, le=1000)
     purity: bool = False  # Whether the digits' components are compared with the labels.
-    waiting: dict[Topic, Choices] = Field(default_factory=dict)
 
     words: bool = True
     bound: bool = False
@@ -93,10 +69,8 @@ class Options(WeightedRunLayers):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        waiting = [(topic, choices.family) for topic, choices in self.waiting.items()]
-        for topic, family in [(self.topic, self.family), *waiting]:
-            if family and family not in CHOICES.get(topic, ()):
-                raise InputError("This topic has no such family.")
+        if self.family and self.family not in CHOICES.get(self.topic, ()):
+            raise InputError("This topic has no such family.")
         return self
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:

@@ -12,6 +12,7 @@ from mixviz.data.view import View
 from mixviz.figures import theme
 from mixviz.scenes.rereading import kept_choices
 from mixviz.ui import assets, state
+from mixviz.ui.events import listener
 from mixviz.ui.session import session
 from mixviz.ui.text import escape
 
@@ -41,7 +42,7 @@ def drawing_sheet() -> None:
         "colours": theme.colours(_GROUPS),
         "limit": MAX_POINTS,
     }
-    _mount(key="brush", data=data, on_points_change=_stroked)
+    _mount(key="brush", data=data, on_points_change=listener("brush", "points", _stroked))
 
 
 def drawing_buttons() -> bool:
@@ -78,8 +79,7 @@ def _drawing(sheet: _Sheet) -> Source | None:
     return points_source("Drawing", X, groups, k) if k > 1 else points_source("Drawing", X, None)
 
 
-def _stroked() -> None:
-    sent = st.session_state["brush"].get("points") or []
+def _stroked(sent: list[list[float]]) -> None:
     points = np.array(sent[:MAX_POINTS], float).reshape(-1, 3)
     sheet = _sheet()
     before = _drawing(sheet)

@@ -14,7 +14,7 @@ from mixviz.data.tables import read_table
 from mixviz.data.uploads import upload_of
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
-from mixviz.scenes.options.families import CHOICES, CHOSEN, OF_TABLES, UPLOADED
+from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED
 from mixviz.ui import controls, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.file_input import file_input
@@ -109,13 +109,6 @@ def with_example(example: str) -> dict[str, Any]:
     return {f"options.{name}": value for name, value in fields.items()}
 
 
-def _with_upload(example: str) -> dict[str, Any]:
-    """The other topic that takes a table opens on this one too."""
-    waiting = state.scene().options.waiting
-    others = {topic: choices for topic, choices in waiting.items() if topic not in OF_TABLES}
-    return with_example(example) | {"options.waiting": others}
-
-
 def _first_suitable(source: Source, topic: str) -> str:
     """For words, the family that takes most columns, and the narrowest on a tie."""
     if topic == "words":
@@ -136,8 +129,8 @@ def _take_table(name: str, content: bytes) -> None:
         upload = upload_of(name, content, {}, table)
     except InputError:
         session().shelf["table"] = table_attachment(name, content, table)
-        state.edit(_with_upload(UPLOADED))
+        state.edit(with_example(UPLOADED))
     else:
         state.use_own(upload)
         if state.own() is upload:
-            state.edit(_with_upload(CHOSEN))
+            state.edit(with_example(CHOSEN))

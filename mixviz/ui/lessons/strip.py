@@ -1,10 +1,9 @@
 """The strip that takes the heading's place during a lesson."""
 
-import streamlit as st
-
 from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.ui import assets, state
+from mixviz.ui.events import listener
 from mixviz.ui.lessons.scores import slide_scores
 
 _mount = assets.component("lesson_strip", "lessons/strip.js")
@@ -41,12 +40,12 @@ def lesson_strip(bookmark: Bookmark) -> None:
         "layers": {name: on for name, on in written.options if isinstance(on, bool)},
         "visit": state.visit(),
     }
-    _mount(key="strip", data=slide, on_move_change=_move)
+    _mount(key="strip", data=slide, on_move_change=listener("strip", "move", _move))
 
 
-def _move() -> None:
+def _move(move: object) -> None:
     """A move names the slide that it leaves, so that a double click cannot skip a question."""
-    move, here = st.session_state["strip"].get("move"), state.scene().lesson
+    here = state.scene().lesson
     if not here or not isinstance(move, dict) or move.get("from") != here.model_dump():
         return
     by = {"back": -1, "again": 0, "next": 1}.get(str(move.get("way")))

@@ -10,6 +10,7 @@ from mixviz.scenes.options.minima import MAX_CARDS, USUAL_SEEDS
 from mixviz.scenes.surveys import Study
 from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
+from mixviz.ui.events import listener
 from mixviz.ui.minima.replay import REPLAYS, replay, replayed_seed
 
 _KEY = "gallery"
@@ -23,8 +24,7 @@ _gallery = cached(gallery, "Drawing the optima")
 def show_gallery(study: Study) -> None:
     found, options = study.survey, state.scene().options
 
-    def picked() -> None:
-        seed = st.session_state[_KEY].get("pick")
+    def picked(seed: object) -> None:
         if isinstance(seed, int) and 0 <= seed < len(found.ends):
             replay(study, seed)
 
@@ -43,7 +43,7 @@ def show_gallery(study: Study) -> None:
             "cue": options.section != "runs"
             and f"{options.section} {st.session_state.get(REPLAYS)}",
         }
-        _mount(key=_KEY, data=data, on_pick_change=picked)
+        _mount(key=_KEY, data=data, on_pick_change=listener(_KEY, "pick", picked))
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(_small_print(study), width="stretch")
             _more_and_fewer(study)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-import streamlit as st
 from pydantic import Field
 
 from mixviz.errors import InputError
@@ -15,6 +14,7 @@ from mixviz.figures.film.payload import PackedFilm, pack
 from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.ui import assets, state
+from mixviz.ui.events import listener
 from mixviz.ui.session import session
 
 _mount = assets.component("player", "player/player.js", css="player/player.css")
@@ -66,10 +66,10 @@ def player(
     layers = {name: value for name, value in scene.options if name in film.layers}
     handlers: Mapping[str, Handler | None] = {"place": on_place, "move": on_move, "undo": on_undo}
 
-    def receive() -> None:
+    def receive(sent: object) -> None:
         try:
             with plain_errors():
-                gesture = Gesture.model_validate(st.session_state[key].get("gesture"))
+                gesture = Gesture.model_validate(sent)
             memory.answered = gesture.id
             state.edit(
                 {f"options.{name}": on for name, on in gesture.layers.items() if name in layers}
@@ -107,4 +107,4 @@ def player(
     }
     header = json.dumps(cue).encode()
     data = b"".join([struct.pack("<I", len(header)), header, film.data, working])
-    _mount(key=key, data=data, on_gesture_change=receive)
+    _mount(key=key, data=data, on_gesture_change=listener(key, "gesture", receive))
