@@ -41,6 +41,10 @@ class Space:
             Z = step.inverse(Z)
         return Z
 
+    def from_space(self, other: "Space", Z: Floats) -> Floats:
+        """Places (..., d) in another space of the same columns, by way of the user's units."""
+        return Z if other.digest == self.digest else self.from_original(other.to_original(Z))
+
     def log_jacobian(self, V: Floats) -> Floats:
         """What to add to a log density in this space to have it at `V`, in the user's units."""
         total = np.zeros(V.shape[:-1])

@@ -17,14 +17,12 @@ _FROM_ROWS = ("random", "k-means++", "farthest")
 
 def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None:
     """The model's `centres` and `branches` at the same places in `new`, if it has those places."""
-    positions = np.reshape(model.positions, (-1, old.X.shape[1]))
-    if old.digest != new.digest:
-        places = old.to_original(positions)
-        positions = new.from_original(places)
-        # A negative value has no logarithm, and so does not come back.
-        errors = np.abs(new.to_original(positions) - places)
-        if not (errors <= 1e-6 * np.ptp(new.values, axis=0) + 1e-12 * np.abs(places)).all():
-            return None
+    given = np.array(model.positions)
+    places, positions = old.to_original(given), new.from_space(old, given)
+    # A negative value has no logarithm, and so does not come back.
+    errors = np.abs(new.to_original(positions) - places)
+    if not (errors <= 1e-6 * np.ptp(new.values, axis=0) + 1e-12 * np.abs(places)).all():
+        return None
     rows, placed = [tuple(row) for row in positions.tolist()], len(model.centres)
     branches = (
         branch.model_dump() | {"position": row}

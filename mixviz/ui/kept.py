@@ -64,6 +64,7 @@ class KeptWork:
                 if tab.parts is None:
                     tab.left, tab.parts = now, parts_of(_work_of(tab.session))
                     tab.session.forget_results()
+                    tab.session.transient.clear()
             expired = {token for token, tab in away.items() if now - tab.left > tab.seconds}
             latest = sorted(away.keys() - expired, key=lambda token: -away[token].left)
             sizes = [(token, away[token].parts or {}) for token in latest]

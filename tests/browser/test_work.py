@@ -153,3 +153,14 @@ def test_a_tab_whose_work_is_gone_is_told_so(app):
     expect(app.reload().page.get_by_role("alert")).to_contain_text("work in this tab is gone")
     app.click("lost")
     expect(app.reload().page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_browser_that_blocks_site_data_still_works(app):
+    app.page.add_init_script(
+        """Object.defineProperty(window, "sessionStorage", {
+          get() { throw new DOMException("Access is denied.", "SecurityError"); },
+        });"""
+    )
+    app.open().type("model-k", 5)
+    app.reconnect()
+    assert len(Screen(app).numbers()) == 5

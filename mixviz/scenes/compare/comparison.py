@@ -69,16 +69,9 @@ def fit_pair(
 
 def starting_with(side: Side, leader: Fit, space: Space) -> Side:
     """`side`, fitted in `space`, with its centres at the places where `leader` began."""
-    places = carried(leader.trace.means[0], leader.space, space)
+    places = space.from_space(leader.space, leader.trace.means[0])
     centres = tuple(map(tuple, places.tolist()))
     return side.changed(k=leader.k, start="placed", centres=centres, branches=())
-
-
-def carried(places: Floats, source: Space, target: Space) -> Floats:
-    """The same places in another space, by way of the original units."""
-    if source.digest == target.digest:
-        return places
-    return target.from_original(source.to_original(places))
 
 
 def labelled(dataset: Dataset) -> Bools:
@@ -101,7 +94,12 @@ def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
     truth, X = dataset.truth, fit.space.X
     if truth is None or len(dataset.truth_names) != fit.k or not labelled(dataset).all():
         return None
-    clusters = [X[truth == j] for j in np.unique(truth)]
+    return inertia_of(X, truth)
+
+
+def inertia_of(X: Floats, labels: Ints) -> float:
+    """J of a partition, about its clusters' own means."""
+    clusters = [X[labels == j] for j in np.unique(labels)]
     # Taken about one of its own points, a cluster of equal points adds exactly 0.
     return float(sum((points - points[0]).var(axis=0).sum() * len(points) for points in clusters))
 

@@ -9,7 +9,7 @@ from mixviz.figures.compare.verdict import verdict_of
 from mixviz.figures.film.parts import Working
 from mixviz.figures.film.payload import PackedFilm, pack_film
 from mixviz.figures.film.tables import working_of
-from mixviz.scenes.compare.comparison import Comparison, carried, compare
+from mixviz.scenes.compare.comparison import Comparison, compare
 from mixviz.scenes.compare.sides import Pair, fit_side
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.ui import state
@@ -56,7 +56,7 @@ def _share_places(gesture: Gesture) -> Changes:
     left, right = _views(Pair.of(state.scene()))
     view = right if gesture.panel else left
     places = np.array([lifted(view, place) for place in gesture.places])
-    centres = carried(places, view.space, left.space).tolist()
+    centres = left.space.from_space(view.space, places).tolist()
     return starting_at(centres) | {"options.right.k": len(centres), "options.shared_start": True}
 
 

@@ -8,6 +8,7 @@ from mixviz.analysis.agreement import adjusted_rand
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
 from mixviz.figures.film.wording import signed
+from mixviz.scenes.compare.comparison import inertia_of
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark, Score
 from mixviz.ui import state
@@ -47,8 +48,7 @@ def _parameters() -> tuple[str, str]:
 def _true_inertia() -> tuple[str, str]:
     truth, X = state.dataset().truth, state.view(distance_based=True).space.X
     assert truth is not None
-    clusters = (X[truth == j] for j in np.unique(truth))
-    return "J of the true clusters", f"{sum(len(c) * c.var(axis=0).sum() for c in clusters):,.0f}"
+    return "J of the true clusters", f"{inertia_of(X, truth):,.0f}"
 
 
 def _uncertain() -> tuple[str, str]:

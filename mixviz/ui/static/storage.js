@@ -8,12 +8,20 @@ export const returning = navigation?.type !== "navigate";
 // Two apps can share one host, under different paths.
 const app = new URL(".", document.baseURI).pathname;
 
+/** @type {Record<string, string>} */
+let storage = {};
+try {
+  storage = sessionStorage;
+} catch {
+  // The browser blocks site data, so nothing outlives this page.
+}
+
 /** @param {string} name */
 export function recall(name) {
-  return JSON.parse(sessionStorage.getItem(`mixviz ${app} ${name}`) ?? "null");
+  return JSON.parse(storage[`mixviz ${app} ${name}`] ?? "null");
 }
 
 /** @param {string} name @param {unknown} value */
 export function remember(name, value) {
-  sessionStorage.setItem(`mixviz ${app} ${name}`, JSON.stringify(value));
+  storage[`mixviz ${app} ${name}`] = JSON.stringify(value);
 }
