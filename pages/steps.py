@@ -6,14 +6,13 @@ import streamlit as st
 
 from mixviz.ui import controls, shell, state
 from mixviz.ui.diagnosis import diagnosed_film, diagnosis_popover
-from mixviz.ui.lessons.colours import slide_colours
 from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.scene_run import play_scene
 from mixviz.ui.results import results_panel
 
 controls.data_controls()
 controls.model_controls()
-play_scene(film=diagnosed_film(slide_colours()))
+play_scene(film=diagnosed_film())
 with shell.tools():
     diagnosis_popover()
     lessons = Path(__file__).with_name("lessons.py")

@@ -47,8 +47,9 @@ def _texts(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def pinned(overrides: dict[str, Any], table: Table) -> dict[str, Any]:
-    """`overrides` with the encoding written in, since detection differs between versions."""
-    return asdict(replace(Settings(**overrides), encoding=table.settings.encoding))
+    """`overrides` with the encoding and sheet written in, since detection may change."""
+    found = table.settings
+    return asdict(replace(Settings(**overrides), encoding=found.encoding, sheet=found.sheet))
 
 
 def read_upload(name: str, content: bytes, **overrides: Any) -> Upload:

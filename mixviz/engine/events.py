@@ -49,11 +49,13 @@ class Stop(StrEnum):
     CONVERGED = "converged"
     MAX_ITER = "max_iter"
     COLLAPSED = "collapsed"
+    ABANDONED = "abandoned"
 
     @property
     def message(self) -> str:
         return {
             Stop.CONVERGED: "Converged: further steps change next to nothing.",
             Stop.MAX_ITER: "Stopped at the iteration limit, before converging.",
+            Stop.ABANDONED: "Stopped before converging, since this K was far behind the best.",
             Stop.COLLAPSED: "Stopped: a component collapsed, so the likelihood has no maximum.",
         }[self]

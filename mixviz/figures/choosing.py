@@ -67,7 +67,9 @@ def scores_figure(
         if best := _winner(sweeps, score):
             y = heights[best[0]][ks.index(best[1])]
             traces.append(_ring(best[1], y, axis))
-            notes.append(_winner_note(score, names.get(best[0]), best[1]) | {"y": y, "yref": axis})
+            label = _winner_note(score, names.get(best[0]), best[1]) | {"y": y, "yref": axis}
+            inward = {"xanchor": "right", "xshift": 12} if best[1] == ks[-1] else {}
+            notes.append(label | inward)
     band = {
         "type": "rect",
         "x0": shown[1] - 0.25,

@@ -12,7 +12,7 @@ from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.engine.family import Family
 from mixviz.engine.progress import Progress, part_of
-from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options import choose_k, minima
 from mixviz.scenes.runs import family_of, rules_of, run_model
 from mixviz.scenes.surveys import seeded_starts
@@ -41,7 +41,7 @@ def best_known(
     No search is sure to win, so a few compete with the `known` fits and with those that `/choose-k`
     and `/minima` open on. They are ranked as the cards of `/minima` are, and a search wins a tie.
     """
-    X, plain = space.X, model.model_copy(update={"centres": (), "branches": (), "sweep": None})
+    X, plain = space.X, model.model_copy(update=ONE_RUN)
     family, small = family_of(model, X), len(X) <= _MANY_ROWS
     judge, seeds = Judge(family, X), range(_SEARCHES if small else 1)
     models = [plain.model_copy(update={"start": "best", "seed": seed}) for seed in seeds]

@@ -7,7 +7,6 @@ import numpy as np
 
 from mixviz.arrays import Ints
 from mixviz.data.space import Space
-from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.scene import Scene
 
@@ -32,23 +31,15 @@ def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None
 
 
 def same_centres_moved(
-    before: Scene,
-    after: Scene,
-    changed: Collection[str],
-    order_of: Callable[[DataSpec, ModelSpec], Ints],
+    before: Scene, after: Scene, changed: Collection[str], order_before: Callable[[], Ints]
 ) -> Scene:
-    """Clusters are numbered by where they end, so another model may renumber a moved centre."""
-    old, new = before.model, after.model
-    same_run = old == new and before.data.same_points(after.data)
+    """Clusters are numbered by where they end, so another model could renumber a moved centre."""
+    new = after.model
+    same_run = new == before.model and before.data.same_points(after.data)
     if same_run or _by_hand("model", changed) or not new.branches or new.start not in _FROM_ROWS:
         return after
-    drawn = order_of(before.data, old)
-    numbers = np.argsort(order_of(after.data, new.model_copy(update={"branches": ()})))
-    branches = tuple(
-        branch.model_copy(update={"component": int(numbers[drawn[branch.component]])})
-        for branch in new.branches
-    )
-    return after.model_copy(update={"model": new.model_copy(update={"branches": branches})})
+    numbered = new.model_copy(update={"order": tuple(order_before().tolist())})
+    return after.model_copy(update={"model": numbered})
 
 
 def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
@@ -59,6 +50,8 @@ def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
             continue
         if old.centres and not new.centres:
             return "The centres that you placed have no place in these data, and were removed."
+        if len(new.centres) < len(old.centres):
+            return f"Only the first {new.k} of the centres that you placed are kept."
         if old.branches and not new.branches:
             return "This is a new run, so the centres that you moved were put back."
     return ""

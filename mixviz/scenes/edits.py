@@ -121,11 +121,12 @@ def _repaired(
         start = scene.options.usual_start if scene.options.usual_start in starts else "random"
     centres = places["centres"][: model["k"]] if places and start == "placed" else ()
     run, was = {**model, "start": start}, before.model_dump()
-    # A moved centre belongs to the run from one start on one table, whatever model follows.
+    # Moved centres and numbers belong to one start on one table, whatever model follows.
     same_start = all(run[name] == was[name] for name in ("start", "seed", "k", "centres"))
-    branches = (
-        places["branches"] if places and same_start and data.table == scene.data.table else ()
-    )
-    same_run = data.same_points(scene.data) and {**run, "branches": was["branches"]} == was
-    sweep = model["sweep"] if same_run else None
-    return {**run, "centres": centres, "branches": branches, "sweep": sweep}
+    if places and same_start and data.table == scene.data.table:
+        run["branches"] = places["branches"]
+    else:
+        run |= {"branches": (), "order": ()}
+    if not data.same_points(scene.data) or {**run, "branches": was["branches"]} != was:
+        run["sweep"] = None
+    return {**run, "centres": centres}

@@ -41,6 +41,8 @@ STARTS = {
     "best": "Best found",
     "placed": "Placed by hand",
 }
+# The fields that belong to one run of a model, emptied.
+ONE_RUN: dict[str, object] = {"centres": (), "branches": (), "sweep": None, "order": ()}
 
 
 def starts_of(method: str) -> dict[str, str]:
@@ -61,6 +63,7 @@ class ModelSpec(Frozen):
 
     With `sweep`, the start "best" takes its fit from a sweep over K = 1 to `sweep`. There each
     K's effort depends on the others, so a search for one K alone may end elsewhere.
+    With K numbers in `order`, cluster j is the one that started in place `order[j]`.
     """
 
     method: Method = "kmeans"
@@ -74,6 +77,7 @@ class ModelSpec(Frozen):
     max_iter: int = Field(1_000, ge=1, le=MAX_ITERATIONS)
     branches: tuple[Branch, ...] = Field((), max_length=MAX_BRANCHES)
     sweep: int | None = Field(None, ge=1, le=MAX_K)
+    order: tuple[Annotated[int, Field(ge=0, lt=MAX_K)], ...] = Field((), max_length=MAX_K)
 
     @property
     def distance_based(self) -> bool:
@@ -98,7 +102,7 @@ class ModelSpec(Frozen):
     @property
     def for_sweep(self) -> Self:
         """What all the fits of its sweep have in common."""
-        return self.model_copy(update={"k": 1, "branches": ()})
+        return self.model_copy(update={"k": 1, "branches": (), "order": ()})
 
     def work(self, n: int, d: int) -> float:
         """The most arithmetic that this run can order, in multiply-adds."""
@@ -114,6 +118,8 @@ class ModelSpec(Frozen):
             raise InputError(f"{METHODS[self.method]} cannot start from its own result.")
         if len(self.centres) > (self.k if self.start == "placed" else 0):
             raise InputError("There are more centres than the start has use for.")
+        if sorted(self.order) != list(range(len(self.order))):
+            raise InputError("The order of the clusters must count each of them once, from 0.")
         if any(branch.component >= self.k for branch in self.branches):
             raise InputError("A branch moves a centre that the model does not have.")
         return self

@@ -3,6 +3,8 @@
 from typing import Any, NamedTuple
 
 from mixviz.analysis.diagnosis.finding import Fault, Finding, part
+from mixviz.arrays import Floats
+from mixviz.engine.events import Stop
 from mixviz.engine.trace import Trace
 from mixviz.scenes.model_spec import MAX_BRANCHES, MAX_ITERATIONS, Branch, ModelSpec
 
@@ -23,11 +25,16 @@ def remedy_for(finding: Finding, trace: Trace, model: ModelSpec) -> Remedy | Non
     fault, name = finding.fault, part(trace.family)
     if fault is Fault.REMOTE:
         return None
+
+    def going_on(label: str, component: int, position: Floats) -> Remedy:
+        branch = Branch(iteration=len(trace) - 1, component=component, position=position.tolist())
+        return Remedy(label, {"branches": (*model.branches, branch)})
+
     if finding.move and len(model.branches) < MAX_BRANCHES:
-        component, position = finding.move
-        jump = Branch(iteration=len(trace) - 1, component=component, position=position.tolist())
-        label = f"Move {name} {component + 1} and go on"
-        return Remedy(label, {"branches": (*model.branches, jump)})
+        return going_on(f"Move {name} {finding.move.component + 1} and go on", *finding.move)
+    if trace.stop is Stop.ABANDONED:
+        # A branch that moves nothing continues this very run.
+        return going_on("Go on to the end", 0, trace.means[-1, 0])
     if fault is Fault.LIMIT and model.max_iter < MAX_ITERATIONS:
         most = min(max(5 * model.max_iter, _DEFAULT.max_iter), MAX_ITERATIONS)
         return Remedy(f"Allow {most:,} iterations", {"max_iter": most})

@@ -1,6 +1,6 @@
 """From a scene's model to its run, branches included."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mixviz.analysis.fit import fit, resume
 from mixviz.analysis.search import canonical_order
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
+from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
@@ -29,7 +30,7 @@ class Run:
     At a branch's iteration the trace has the moved parameters in place of those it had reached.
     Clusters are numbered by where they end, so that they keep their colours from seed to seed:
     cluster j is the estimator's `order[j]`. Centres placed by hand keep their own numbers, and a
-    sweep's fit has those that it has on `/choose-k`.
+    sweep's fit has those that it has on `/choose-k`. A model may also state its order.
     """
 
     trace: Trace
@@ -75,11 +76,15 @@ def run_model(
         require_distinct(X, model.k)
         swept = swept or sweep_model(space, model, progress)
         first = recipe_of(model, X).with_half_steps(X, swept.traces[model.k], progress)
+        if first.stop is Stop.MAX_ITER and first.n_iter < model.max_iter:
+            first = replace(first, stop=Stop.ABANDONED)
         order = matched_order(swept, model.k, X)
     else:
         family = family_of(model, X)
         first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
         order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
+    if len(model.order) == model.k:
+        order = np.array(model.order)
     traces = [first.renumbered(order)]
     for branch in model.branches:
         trunk = traces[-1]

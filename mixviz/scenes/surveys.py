@@ -21,7 +21,7 @@ from mixviz.engine import starts
 from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.scenes.model_spec import ModelSpec, starts_of
+from mixviz.scenes.model_spec import ONE_RUN, ModelSpec, starts_of
 from mixviz.scenes.options.minima import MAX_PLACES, SeededStart, default_seeds
 from mixviz.scenes.runs import family_of, rules_of
 from mixviz.scenes.scene import Scene
@@ -44,8 +44,7 @@ def surveyed_model(scene: Scene) -> ModelSpec:
     """The scene's model without whatever belongs to one run."""
     wishes = (scene.model.start, scene.options.start, "random")
     start = next(start for start in wishes if start in seeded_starts(scene.model.method))
-    one_run = {"seed": 0, "centres": (), "branches": (), "sweep": None}
-    return scene.model.model_copy(update={"start": start, **one_run})
+    return scene.model.model_copy(update={**ONE_RUN, "start": start, "seed": 0})
 
 
 @dataclass(frozen=True, eq=False)

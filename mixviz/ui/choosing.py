@@ -23,7 +23,7 @@ from mixviz.figures.choosing import scores_figure
 from mixviz.figures.chosen import makeup_figure, silhouette_figure
 from mixviz.figures.film.wording import signed
 from mixviz.scenes.edits import edit
-from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
+from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS, Options
 from mixviz.scenes.runs import recipe_of, sweep_model
 from mixviz.scenes.scene import example
@@ -65,8 +65,8 @@ def label_rows(model: ModelSpec) -> None:
 
 def swept_fit(model: ModelSpec, covariance: str, k: int, largest: int) -> ModelSpec:
     """The model whose run is the fit at `k` of one sweep."""
-    changes = {"covariance": covariance or "full", "k": k, "sweep": largest}
-    return model.model_copy(update=changes | {"start": "best", "centres": (), "branches": ()})
+    changes = {"covariance": covariance or "full", "k": k, "start": "best", "sweep": largest}
+    return model.model_copy(update=ONE_RUN | changes)
 
 
 @cached
@@ -92,13 +92,14 @@ def explain_mixture(swept: Sweep, k: int, n: int, adjusted: bool) -> None:
     assert isinstance(family, Gaussian)
     d, p = int(family.scales.used.sum()), int(swept.value("parameters", k))
     misfit = -2 * swept.value("log_likelihood", k)
-    st.markdown(
+    making = (
         f"**How the score is made.** At K = {k} there are p = {p} free parameters: {k - 1} in the "
         f"weights, {k * d} in the means and {count_parameters(family.covariance, k, d)} in the "
         f"covariances. BIC = −2ℓ + p ln n = {misfit:,.1f} + {p} × {np.log(n):.2f} = "
         f"**{misfit + p * np.log(n):,.1f}**. AIC charges 2 for each instead: "
         f"**{misfit + 2 * p:,.1f}**."
     )
+    st.markdown(signed(making))
     if adjusted:
         gain = swept.value("log_likelihood", k) - swept.value("adjusted_log_likelihood", k)
         score = misfit + 2 * gain + p * np.log(n)

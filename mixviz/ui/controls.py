@@ -8,14 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
-from mixviz.scenes.data_spec import OWN, DataSpec
+from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K, METHODS, REMEDIES
 from mixviz.ui import state, widgets
 from mixviz.ui.session import session
 
 _SIZES = (10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 20_000, 50_000, 200_000)
 _TOLERANCES = (0.0, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
-_PRINCIPAL = -1
+_PRINCIPAL, _DISPLACED = -1, "displaced"
 _TRANSFORMS = {"none": "As they are", "log": "Log", "polar": "Polar"}
 _TRANSFORM_HELP = (
     "Log suits skewed, positive values. Polar turns two columns into radius and angle about "
@@ -48,9 +48,11 @@ def data_controls(knobs_in_view: bool = False) -> None:
 def data_picker(coordinates: bool = True) -> None:
     sources = {name: generator.title for name, generator in GENERATORS.items()}
     sources |= {name: sample.title for name, sample in SAMPLES.items()}
+    if upload := session().displaced:
+        sources = {_DISPLACED: upload.name, **sources}
     if own := state.own():
         sources = {OWN: own.name, **sources}
-    widgets.select("Data", "data.source", sources, changes=lambda new: {"data": _recipe(new)})
+    widgets.select("Data", "data.source", sources, changes=_choosing)
     # Chosen on /data, they change every page, and so must show on every page.
     if state.scene().data.transform != "none" and coordinates:
         coordinate_controls()
@@ -150,9 +152,12 @@ def reset_button(key: str = "reset") -> None:
     st.button("Reset this page", key, on_click=state.reset, type="tertiary", icon=icon)
 
 
-def _recipe(source: str) -> DataSpec:
+def _choosing(source: str) -> dict[str, Any]:
+    if source == _DISPLACED and (upload := session().displaced):
+        state.use_own(upload)
+        return {}
     own = state.own()
-    return state.recipe(own if own and source == OWN else source)
+    return {"data": state.recipe(own if own and source == OWN else source)}
 
 
 def _place(name: str) -> DeltaGenerator:

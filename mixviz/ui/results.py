@@ -16,7 +16,7 @@ from mixviz.data.space import Space
 from mixviz.data.spreadsheets import SHEET_ROWS, columns_of, csv_bytes, xlsx_bytes
 from mixviz.engine.trace import Trace
 from mixviz.figures.profiles import MAX_COLUMNS, profile_figure, profile_sentence
-from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.script import python_script
 from mixviz.ui import state
 from mixviz.ui.cache import cached
@@ -64,9 +64,7 @@ def model_downloads(model: ModelSpec | None = None) -> None:
     data, dataset = state.scene().data, state.dataset()
     model = model or state.scene().model
     space, run = dataset.space(model.distance_based), state.run(model)
-    unused = {"centres", "branches"} | (
-        {"covariance", "remedy", "tol"} if model.method == "kmeans" else set()
-    )
+    unused = {*ONE_RUN} | ({"covariance", "remedy", "tol"} if model.method == "kmeans" else set())
     parameters = partial(parameters_json, space, run.trace, model.model_dump(exclude=unused))
     script = partial(python_script, data, dataset, model, run)
     with st.container(horizontal=True):

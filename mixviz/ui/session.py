@@ -34,7 +34,7 @@ class Work:
     shelf: dict[Kind, Attachment] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
-    # How each generator, sample and kind of own table was last prepared.
+    # How each generator, sample, upload and the drawing was last prepared.
     recipes: dict[str, DataSpec] = field(default_factory=dict)
     # How often a whole scene was opened on each page.
     visits: Counter[str] = field(default_factory=Counter)

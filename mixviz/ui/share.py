@@ -28,9 +28,11 @@ def share_control() -> None:
     panel = st.popover("Share", icon=":material/ios_share:", key="share-menu", on_change="rerun")
     if not panel.open:
         return
-    with panel.container(width=656, horizontal=True, key="share-panel"):
+    private = state.scene().to_share().private
+    with panel.container(width=280 if private else 656, horizontal=True, key="share-panel"):
         shown = _onscreen(key="onscreen", on_shown_change=lambda: None).shown
-        picture, words = st.container(width=370, key="qr-code"), st.container(width=265)
+        picture = st.empty() if private else st.container(width=370, key="qr-code")
+        words = st.container(width=265)
     if shown is None:
         return
     scene = _as_shown(state.scene(), shown).to_share()

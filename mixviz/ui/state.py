@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mixviz.arrays import Ints
 from mixviz.data.attachments import Attachment
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
+from mixviz.data.uploads import Upload
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits
@@ -58,13 +58,15 @@ def view(distance_based: bool | None = None) -> View:
 
 def run(model: ModelSpec | None = None) -> Run:
     """The run of the scene's model, or of another, on the scene's data."""
-    return _run_on(dataset(), model or scene().model)
+    model = model or scene().model
+    space = dataset().space(model.distance_based)
+    return _run(space, model, swept=_sweep(space, model.for_sweep) if model.swept_ks else None)
 
 
 def recipe(source: str | Source) -> DataSpec:
     """A generator, a sample or an own table, as the visitor last prepared it."""
     fresh = DataSpec(source=source) if isinstance(source, str) else DataSpec.of_own(source)
-    last = session().recipes.get(_kind(source), fresh)
+    last = session().recipes.get(_recipe_name(source), fresh)
     return last if last.digest == fresh.digest else fresh
 
 
@@ -183,7 +185,7 @@ def _apply(changes: Mapping[str, Any]) -> bool:
     try:
         with progress_bar():
             after = edits.edit(before, changes, dataset, before.data.digest in visitor.revised)
-            after = same_centres_moved(before, after, changes, _order)
+            after = same_centres_moved(before, after, changes, lambda: run().order)
     except InputError as error:
         tell(error)
         return False
@@ -193,25 +195,20 @@ def _apply(changes: Mapping[str, Any]) -> bool:
     return True
 
 
-def _order(data: DataSpec, model: ModelSpec) -> Ints:
-    return _run_on(dataset(data), model).order
-
-
-def _run_on(data: Dataset, model: ModelSpec) -> Run:
-    space = data.space(model.distance_based)
-    return _run(space, model, swept=_sweep(space, model.for_sweep) if model.swept_ks else None)
-
-
 def _follow(leader: Scene) -> None:
     visitor, data = session(), leader.data
     if not leader.lesson:
         visitor.following = {page: data for page in PAGES if page != leader.page}
-        visitor.recipes[_kind(data.load(own()) if data.source == OWN else data.source)] = data
+        visitor.recipes[_recipe_name(data.load(own()) if data.source == OWN else data.source)] = (
+            data
+        )
 
 
-def _kind(source: str | Source) -> str:
-    """One upload and one drawing are kept at a time."""
-    return source if isinstance(source, str) else type(source).__name__
+def _recipe_name(source: str | Source) -> str:
+    """Drawings share a name, since every stroke makes a new one."""
+    if isinstance(source, str):
+        return source
+    return source.digest if isinstance(source, Upload) else "drawing"
 
 
 @cached

@@ -48,12 +48,10 @@ def identify() -> None:
 
 def report_loss() -> None:
     visitor = session()
-    if visitor.lost and not visitor.begun:
+    if visitor.lost and not (visitor.own or visitor.visits):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.warning(_LOST)
             st.button("Dismiss", "lost", on_click=setattr, args=(visitor, "lost", False))
-    else:
-        visitor.lost = False
 
 
 def tidy() -> None:

@@ -91,10 +91,14 @@ def upload_controls() -> None:
 
 def _use(upload: Upload) -> None:
     data, old = state.scene().data, state.own()
-    if isinstance(old, Upload) and old.digest == data.digest and old.content == upload.content:
+    if not (isinstance(old, Upload) and (old.digest, old.content) == (data.digest, upload.content)):
+        state.use_own(upload)
+    elif old.table.settings.sheet == upload.table.settings.sheet:
         state.use_own(upload, revision=True, **kept_choices(data, old, upload))
     else:
-        state.use_own(upload)
+        # Another sheet starts from the last one's choices, unless it has its own.
+        seen = upload.digest in session().recipes
+        state.use_own(upload, **({} if seen else kept_choices(data, old, upload)))
 
 
 def _begin(attempt: _Attempt | None) -> None:

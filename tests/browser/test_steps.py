@@ -5,6 +5,9 @@ from playwright.sync_api import expect
 from scipy.stats import multivariate_normal
 
 from mixviz.data.samples import SAMPLES
+from mixviz.figures.film.wording import signed
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.edits import load_dataset
 from tests.browser.screen import Screen
 
 FAITHFUL = SAMPLES["faithful"].load().frame[["eruptions", "waiting"]]
@@ -173,3 +176,13 @@ def test_centres_in_one_place_can_each_be_seen_and_the_start_says_what_to_press(
     expect(screen.root).not_to_have_attribute("data-frame", "0")
     screen.press("Home", 0)
     expect(screen.button("Watch it run")).to_be_hidden()
+
+
+def test_a_long_table_of_arithmetic_shows_the_row_that_wins(app):
+    screen = Screen(app.open(changes={"data.source": "grid", "model.start": "best", "frame": -1}))
+    points = load_dataset(DataSpec(source="grid")).values
+    for point in (points[points[:, 0].argmax()], points[points[:, 0].argmin()]):
+        app.page.mouse.click(*screen.pixel(*point))
+        expect(screen.part("working")).to_contain_text(f"at ({signed(f'{point[0]:.6g}')},")
+        winner = int(np.argmin([row[0] for row in screen.numbers("working")]))
+        expect(screen.part("working").locator("tbody tr").nth(winner)).to_be_in_viewport(ratio=0.9)

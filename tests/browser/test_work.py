@@ -5,6 +5,7 @@ import json
 
 import pandas as pd
 import psutil
+import pytest
 from playwright.sync_api import expect
 
 from mixviz.scenes import links
@@ -148,11 +149,24 @@ def test_a_drawing_keeps_its_choices_outlives_a_reload_and_goes_when_cleared(app
 
 
 def test_a_tab_whose_work_is_gone_is_told_so(app):
-    app.open().type("model-k", 5)
+    app.open("data").click("options-tab", "Clusters and downloads")
     app.page.evaluate("sessionStorage['mixviz / token'] = '\"forgotten\"'")
     expect(app.reload().page.get_by_role("alert")).to_contain_text("work in this tab is gone")
     app.click("lost")
     expect(app.reload().page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_centre_that_is_moved_without_a_connection_arrives_with_the_next(app):
+    screen = Screen(app.open())
+    centre = screen.numbers()[0][1:3]
+    # Until the server answers this again, the browser does not try to connect.
+    app.page.route("**/_stcore/health", lambda route: route.abort())
+    app.page.evaluate("socket.close()")
+    app.page.locator('[data-test-connection-state="PINGING_SERVER"]').wait_for()
+    screen.drag(centre, (0, 0))
+    app.page.unroute("**/_stcore/health")
+    expect(screen.button("Undo")).to_be_visible()
+    assert screen.numbers()[0][1:3] == pytest.approx([0, 0], abs=0.2)
 
 
 def test_a_browser_that_blocks_site_data_still_works(app):

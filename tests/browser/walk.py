@@ -123,6 +123,9 @@ class Walk:
 
     def choose(self):
         if box := self._any('[data-testid="stSelectbox"] [role=combobox]'):
+            # A list closes if the page scrolls.
+            box.scroll_into_view_if_needed()
+            _settle(self.app)
             box.click()
             self.page.get_by_role("option").first.wait_for()
             option = self._any("[role=option]")

@@ -37,7 +37,7 @@ def test_new_data_bring_their_k_and_small_changes_leave_the_users(changes, k):
 @pytest.mark.parametrize(
     ("changes", "start", "centres", "branches", "frame", "said"),
     [
-        ({"model.k": 2}, "placed", 2, 0, 0, "moved"),
+        ({"model.k": 2}, "placed", 2, 0, 0, "first 2"),
         ({"model.k": 5}, "placed", 3, 0, 0, "moved"),
         ({"data.seed": 1}, "placed", 3, 0, 0, "moved"),
         ({"model.method": "gmm"}, "placed", 3, 1, 0, ""),
@@ -79,20 +79,18 @@ def test_centres_keep_their_places_in_the_users_units():
 
 
 def test_the_same_centre_is_moved_when_another_model_numbers_the_clusters_anew():
-    def run(data, model):
-        return run_model(load_dataset(data).space(model.distance_based), model)
+    def run(scene):
+        return run_model(load_dataset(scene.data).space(scene.model.distance_based), scene.model)
 
     renumbered, changes = 0, {"model.method": "gmm"}
     for seed in range(8):
         branch = Branch(iteration=0, component=seed % 4, position=(0, 0))
         start = {"data.source": "elongated", "model.k": 4, "model.seed": seed}
         before = edit(example("steps"), {**start, "model.branches": [branch]})
-        after = same_centres_moved(
-            before, edit(before, changes), changes, lambda *spec: run(*spec).order
-        )
-        starts = [run(one.data, one.model).trace.means[0] for one in (before, after)]
-        assert np.allclose(*(means[np.argsort(means[:, 0])] for means in starts))
-        renumbered += after.model.branches != before.model.branches
+        first, plain = run(before), edit(before, changes)
+        after = same_centres_moved(before, plain, changes, first.order.copy)
+        assert np.allclose(run(after).trace.means[0], first.trace.means[0])
+        renumbered += (run(plain).order != first.order).any()
     assert renumbered
 
 

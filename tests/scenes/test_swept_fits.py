@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from mixviz.analysis.choosing.numbering import matched_order
+from mixviz.analysis.diagnosis import diagnose
 from mixviz.errors import InputError
 from mixviz.scenes import edits, links
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.remedies import remedy_for
 from mixviz.scenes.runs import run_model, sweep_model
 from mixviz.scenes.scene import example
 from mixviz.scenes.script import python_script
@@ -48,3 +50,18 @@ def test_a_link_cannot_order_a_long_sweep_unasked():
     changes = {"data.n": 5_000, "model.method": "gmm", "model.k": 1, "model.start": "best"}
     scenes = [edits.edit(example("steps"), changes | {"model.sweep": k}) for k in (None, 100)]
     assert [links.is_heavy(s, edits.load_dataset(s.data)) for s in scenes] == [False, True]
+
+
+def test_a_fit_that_the_sweep_left_early_says_so_and_goes_on_from_where_it_stands():
+    shown = {"method": "gmm", "k": 6, "start": "best", "sweep": 9}
+    scene = edits.edit(example("steps"), {"data.source": "faithful", "model": shown})
+    space = edits.load_dataset(scene.data).space(False)
+    left = run_model(space, scene.model).trace
+    finding = diagnose(left, space.X)
+    assert "limit" not in finding.title + left.stop.message
+
+    changes = remedy_for(finding, left, scene.model).changes
+    scene = edits.edit(scene, {f"model.{name}": value for name, value in changes.items()})
+    finished = run_model(space, scene.model).trace
+    assert finished.stop == "converged" and len(finished) > len(left)
+    assert np.allclose(finished.objective[: len(left)], left.objective, rtol=1e-12)

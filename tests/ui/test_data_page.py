@@ -160,3 +160,22 @@ def test_columns_labels_and_coordinates_outlast_a_look_at_other_data(open_page):
     assert page.go_to("steps").selectbox("data-source").set_value("own").run().scene.data == chosen
     assert page.segmented_control("data-transform").value == "polar"
     assert page.selectbox("data-source").set_value("rings").run().scene.data == rings
+
+
+def test_each_sheet_keeps_its_own_choices(open_page):
+    iris, workbook = SAMPLES["iris"].load().frame, io.BytesIO()
+    with pd.ExcelWriter(workbook) as writer:
+        iris.to_excel(writer, sheet_name="Q1", index=False)
+        iris.iloc[:, :2].to_excel(writer, sheet_name="Q2", index=False)
+    page = upload(open_page("data"), workbook.getvalue(), "book.xlsx")
+    first = page.multiselect("data-columns").set_value(["petal_width_cm"]).run().scene.data
+    widget(page.selectbox, "reading-sheet").set_value("Q2").run()
+    assert widget(page.selectbox, "reading-sheet").set_value("Q1").run().scene.data == first
+
+
+def test_an_upload_stays_in_the_list_of_data_beside_a_drawing(open_page):
+    page = upload(open_page("data"), b"a,b\n1.5,2\n2.5,1\n7.5,8\n8.5,9.5\n")
+    uploaded = page.scene.data
+    next(b for b in show(page, "draw").button if "Start from" in b.label).click().run()
+    assert page.go_to("steps").selectbox("data-source").options[:2] == ["Drawing", "table.csv"]
+    assert page.selectbox("data-source").set_value("displaced").run().scene.data == uploaded

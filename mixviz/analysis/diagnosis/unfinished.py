@@ -24,18 +24,16 @@ def unfinished(trace: Trace, sample: Floats, n: int, trials: bool) -> Finding | 
     if not steps:
         return None
     gain = abs(trace.objective[-1] - trace.objective[-2])
-    if family.hard:
-        moving = trace.stop is Stop.MAX_ITER and _switching(trace, sample, n)
-    else:
-        moving = gain > _STILL * n
+    cut_short = trace.stop in (Stop.MAX_ITER, Stop.ABANDONED)
+    moving = cut_short and _switching(trace, sample, n) if family.hard else gain > _STILL * n
     if not moving:
         return None
-    if trace.stop is Stop.MAX_ITER:
+    if cut_short:
         crawling = not family.hard and gain < _CRAWL * n
         pace = "crawling along a plateau" if crawling else "improving"
         return Finding(
             Fault.LIMIT,
-            "Stopped at the iteration limit",
+            "Stopped at the iteration limit" if trace.stop is Stop.MAX_ITER else "Not finished",
             f"After {steps:,} update{'s' * (steps > 1)} the fit was still {pace}, "
             "so this is not yet an optimum.",
             (Pointer(_busiest(sample, take(trace.params, -2), trace.final), "still moving"),),

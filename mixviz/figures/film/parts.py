@@ -93,6 +93,7 @@ class Working:
     table: Table
     sentences: Sequence[str]  # One for each state of the table.
     notes: Sequence[str]  # One for each frame.
+    leaders: Sequence[int]  # For each state, the row to keep in view.
 
 
 @dataclass(frozen=True)

@@ -74,7 +74,8 @@ def working_of(
     # An M frame keeps the colours of the E step before it, while the plot has moved on.
     previous, shown = f"Uses the previous {parts}, not those shown.", f"Uses the {parts} shown."
     notes = [previous if frame and frame % 2 == 0 else shown for frame in frames.tolist()]
-    return Working(title, Table(columns, cells, np.maximum(at, 0)), sentences, notes)
+    table = Table(columns, cells, np.maximum(at, 0))
+    return Working(title, table, sentences, notes, scores.argmax(axis=1).tolist())
 
 
 def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, list[str]]:

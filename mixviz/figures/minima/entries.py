@@ -72,6 +72,11 @@ def value(found: Survey, objective: float) -> str:
     return objective_text(found.family, objective)
 
 
+def objective_name(found: Survey) -> str:
+    penalised = getattr(found.family, "remedy", "") == "prior"
+    return "penalised " * penalised + found.family.objective_name
+
+
 def pictured(found: Survey, group: Group) -> End:
     """The lowest seed that ends at the very figure which is printed for the group."""
     best, ends = value(found, group.objective), (group.twins or [group])[0].ends
@@ -89,7 +94,7 @@ def percent(share: float) -> str:
 
 def headline(found: Survey) -> str:
     """The page's answer, in Markdown."""
-    total, name = len(found.ends), found.family.objective_name
+    total, name = len(found.ends), objective_name(found)
     apart = " and ".join(f"{len(group.ends):,} {status}" for status, group in found.aside.items())
     if not found.optima:
         return f"**No seed reaches an optimum:** {apart}."

@@ -45,11 +45,14 @@ def _card(study: Study, entry: Entry) -> str:
     if entry.rank is None:
         badge, title, figures = "–", entry.name, "Set aside, not ranked"
         verdict = entries.ASIDE_REASONS[end.status]
+        if finding and not finding.failure:
+            verdict = finding.title
     else:
         badge, title, figures = entry.name, _standing(found, entry, finding), _range(found, entry)
         verdict = _verdict(found, entry, finding)
     twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
-    seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
+    listed = [end.seed, *(seed for seed in group.seeds if seed != end.seed)]
+    seeds = ", ".join(map(str, listed[:_LISTED_SEEDS]))
     seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)
     kind = "mv-aside" if entry.rank is None else "mv-faulty" if finding else ""
     return f"""

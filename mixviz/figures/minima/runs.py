@@ -6,7 +6,7 @@ from mixviz.analysis.ends import End
 from mixviz.analysis.optima import Survey
 from mixviz.arrays import Floats
 from mixviz.figures import theme
-from mixviz.figures.minima.entries import Entry, counted, legend, value
+from mixviz.figures.minima.entries import Entry, counted, legend, objective_name, value
 
 _VERTICES = 20_000
 _LONG = 40  # Iterations, past which the axis is logarithmic.
@@ -86,7 +86,7 @@ def finals_figure(found: Survey) -> theme.Sketch:
                 marker={"color": entry.colour, "line": {"width": 0}},
             )
         )
-    x_axis = {"title": {"text": f"final {found.family.objective_name}"}, "range": edges[[0, -1]]}
+    x_axis = {"title": {"text": f"final {objective_name(found)}"}, "range": edges[[0, -1]]}
     axes = {"xaxis": x_axis, "yaxis": {"title": {"text": "seeds"}}, "margin": _MARGIN}
     return theme.sketch(*bars, **axes, barmode="stack", showlegend=False)
 
@@ -138,7 +138,7 @@ def _marker(entry: Entry) -> dict[str, object]:
 def _objective_axis(found: Survey) -> dict[str, object]:
     """Wild starts would flatten all that follows: J is on a log scale, and ℓ is cut off."""
     finals = np.array([end.objective for end in found.ends])
-    axis: dict[str, object] = {"title": {"text": found.family.objective_name}}
+    axis: dict[str, object] = {"title": {"text": objective_name(found)}}
     if found.family.minimise:
         highest = max(end.curve[0] for end in found.ends)
         if highest > 10 * finals.min() > 0:

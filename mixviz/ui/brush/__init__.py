@@ -1,6 +1,7 @@
 """Drawing data by hand."""
 
 from dataclasses import dataclass, field
+from secrets import token_hex
 
 import numpy as np
 import streamlit as st
@@ -29,7 +30,7 @@ class _Sheet:
 
     points: Floats = field(default_factory=lambda: np.empty((0, 3)))
     bounds: list[list[float]] = field(default_factory=lambda: _BLANK)
-    revision: int = 0
+    revision: str = field(default_factory=token_hex)
 
 
 def drawing_sheet() -> None:
@@ -102,6 +103,6 @@ def _copy(dataset: Dataset) -> None:
         groups = np.where(strays, -1, dataset.truth)
     sheet.points = np.c_[dataset.values, groups]
     sheet.bounds = View(dataset.space(distance_based=False)).bounds.tolist()
-    sheet.revision += 1
+    sheet.revision = token_hex()
     if drawing := _drawing(sheet):
         state.use_own(drawing)

@@ -67,7 +67,7 @@ def _fate(study: Study) -> str:
     found, seed = study.survey, replayed_seed(study)
     trace = without_rounding(state.run().trace, found.X)
     subject = "This run " if seed is None else ""
-    reached = f"{found.family.objective_name} = {entries.value(found, trace.objective[-1])}"
+    reached = f"{entries.objective_name(found)} = {entries.value(found, trace.objective[-1])}"
     outcome = _outcome(study, state.scene().model)
     for status, code in basins.ASIDE.items():
         if outcome == code:

@@ -54,7 +54,7 @@ def starts_section(study: Study) -> None:
         sentence = starts.restarts_sentence(records, study.model.start)
         _answered(starts.restarts_figure(records), sentence, "restarts", _MIDDLING)
     if best and not records[study.model.start].successes:
-        reached = f"{found.family.objective_name} = {entries.value(found, best.objective)}"
+        reached = f"{entries.objective_name(found)} = {entries.value(found, best.objective)}"
         st.caption(f"Another start found a better optimum than any in the gallery: {reached}.")
 
 

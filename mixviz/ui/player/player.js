@@ -2,6 +2,7 @@
 
 import { loadPlotly, themed } from "../static/plotly.js";
 import { recallPosition, watchPosition } from "../static/position.js";
+import { connection, whenConnected } from "../static/refresh.js";
 import { gif, html, PNG, SVG } from "./export/formats.js";
 import { ExportMenu } from "./export/menu.js";
 import { Player } from "./js/core.js";
@@ -25,10 +26,13 @@ async function update(mount, bytes) {
   if (mount.gone) return;
   mount.cue = cue;
   // The id makes each gesture a new value, and comes back in the cue that answers it.
-  const send = (gesture) => mount.trigger("gesture", { ...gesture, id: Date.now() });
+  const send = (gesture) => whenConnected(() => mount.gone || mount.trigger("gesture", { ...gesture, id: Date.now() }));
   if (!mount.player) {
     mount.player = new Player(mount.parent, { Plotly, themed, send });
     watchPosition(mount.player.root, () => mount.cue);
+    // A gesture that was on its way when the connection broke is never answered.
+    mount.unblock = () => mount.player.answered();
+    connection.addEventListener("back", mount.unblock);
   }
   const { player } = mount;
   mount.bytes = body.subarray(0, cue.size);
@@ -60,6 +64,7 @@ export default async function ({ data, parentElement, setTriggerValue }) {
   await mount.queue;
   return () => {
     mount.gone = true;
+    connection.removeEventListener("back", mount.unblock);
     mount.menu?.destroy();
     mount.player?.destroy();
     mounts.delete(parentElement);

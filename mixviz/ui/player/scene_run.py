@@ -48,7 +48,9 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
     moved: dict[int, int] = {}
     for branch, trunk in zip(model.branches, run.earlier, strict=True):
         iteration = min(branch.iteration, len(trunk) - 1)
-        moved = {t: j for t, j in moved.items() if t < iteration} | {iteration: branch.component}
+        moved = {t: j for t, j in moved.items() if t < iteration}
+        if branch.position != tuple(trunk.means[iteration, branch.component]):
+            moved[iteration] = branch.component
     return panel_of(
         run.trace,
         state.view(model.distance_based),

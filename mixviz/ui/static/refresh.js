@@ -21,12 +21,27 @@ export function answered(id) {
 }
 
 /** Resolves once the server has drawn the page for all that the controls now hold. */
-export async function refresh() {
+async function refresh() {
   const id = Date.now();
   typed = false;
   ask(id);
   do await new Promise((resolve) => setTimeout(resolve, POLL));
   while (latest < id || !document.querySelector('[data-test-script-state="notRunning"]'));
+}
+
+/** Has the event "back", once the page has been drawn again after a lost connection. */
+export const connection = Object.assign(new EventTarget(), { open: true });
+
+export async function reconnected() {
+  await refresh();
+  connection.open = true;
+  connection.dispatchEvent(new Event("back"));
+}
+
+/** Streamlit drops whatever is sent without a connection. @param {() => void} send */
+export function whenConnected(send) {
+  if (connection.open) send();
+  else connection.addEventListener("back", send, { once: true });
 }
 
 /** @param {MouseEvent} event */

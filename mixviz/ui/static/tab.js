@@ -2,7 +2,7 @@
 
 import "./clipboard.js";
 import "./history.js";
-import { answered, connect, refresh } from "./refresh.js";
+import { answered, connect, connection, reconnected } from "./refresh.js";
 import { recall, remember, returning } from "./storage.js";
 
 let connections = 0;
@@ -15,7 +15,8 @@ window.WebSocket = class extends WebSocket {
     const greeting = `mixviz.${returning || connections ? "returning" : "arriving"}.${token}`;
     super(address, [protocols, token ? greeting : []].flat());
     // Streamlit does not draw the page again, and its new session would ignore the first click.
-    this.addEventListener("open", () => connections++ && setTimeout(refresh));
+    this.addEventListener("open", () => connections++ && setTimeout(reconnected));
+    this.addEventListener("close", () => (connection.open &&= !connections));
   }
 };
 

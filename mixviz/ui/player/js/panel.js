@@ -107,6 +107,7 @@ export class PanelView {
       this.sums.show(slot);
       this.verdict.textContent = working.sentences[stateAt(working.table, slot)] ?? "";
       this.proviso.textContent = working.notes[slot];
+      this.sums.reveal(working.leaders[stateAt(working.table, slot)]);
     }
   }
 

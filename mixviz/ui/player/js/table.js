@@ -46,6 +46,13 @@ export class TableView {
     });
   }
 
+  reveal(row) {
+    const { node, body } = this;
+    const [line, box] = [body.rows[row], node].map((part) => part?.getBoundingClientRect());
+    const top = box.top + body.offsetTop;
+    if (line && (line.bottom > box.bottom || line.top < top)) node.scrollTop += (line.top + line.bottom - top - box.bottom) / 2;
+  }
+
   emptyRow(row) {
     const name = this.table.clusters && el("th", { scope: "row" }, swatch(this.look, row));
     return el("tr", {}, name, ...this.table.columns.map(() => el("td")));
