@@ -40,6 +40,7 @@ def choose() -> None:
         controls.plane_picker()
         controls.knob_controls()
         controls.size_controls()
+        controls.reset_button()
     stray_notice()
     dataset, view = state.dataset(), state.view()
     picture, choices = st.columns([3, 2], gap="medium")

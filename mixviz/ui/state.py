@@ -199,9 +199,8 @@ def _follow(leader: Scene) -> None:
     visitor, data = session(), leader.data
     if not leader.lesson:
         visitor.following = {page: data for page in PAGES if page != leader.page}
-        visitor.recipes[_recipe_name(data.load(own()) if data.source == OWN else data.source)] = (
-            data
-        )
+        source = data.load(own()) if data.source == OWN else data.source
+        visitor.recipes[_recipe_name(source)] = data
 
 
 def _recipe_name(source: str | Source) -> str:

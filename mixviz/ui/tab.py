@@ -48,7 +48,8 @@ def identify() -> None:
 
 def report_loss() -> None:
     visitor = session()
-    if visitor.lost and not (visitor.own or visitor.visits):
+    visitor.lost &= not (visitor.own or visitor.visits)
+    if visitor.lost:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.warning(_LOST)
             st.button("Dismiss", "lost", on_click=setattr, args=(visitor, "lost", False))

@@ -68,6 +68,7 @@ def one_server(browser):
         for name, page in PAGES.items():
             # The kernels are loaded, but nothing of this page has been computed or cached.
             address, limit = f"`/{page.address}`", 1.5 if name == "minima" else 2
+            app.page.evaluate("sessionStorage.clear()")  # As a new tab, it has no work.
             yield f"{address}: first load, in a new tab", limit, timed(app.open, name)
             if name in ("choose_k", "density"):
                 yield f"{address}: later loads, in a new tab", limit, timed(app.open, name)

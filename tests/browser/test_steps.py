@@ -184,5 +184,5 @@ def test_a_long_table_of_arithmetic_shows_the_row_that_wins(app):
     for point in (points[points[:, 0].argmax()], points[points[:, 0].argmin()]):
         app.page.mouse.click(*screen.pixel(*point))
         expect(screen.part("working")).to_contain_text(f"at ({signed(f'{point[0]:.6g}')},")
-        winner = int(np.argmin([row[0] for row in screen.numbers("working")]))
-        expect(screen.part("working").locator("tbody tr").nth(winner)).to_be_in_viewport(ratio=0.9)
+        winner = screen.part("working").locator("tbody tr").filter(has_text="nearest")
+        expect(winner).to_be_in_viewport(ratio=0.9)

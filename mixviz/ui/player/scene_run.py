@@ -46,18 +46,20 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
     """The panel of any model on the scene's data. Other keywords go to `panel_of`."""
     run = state.run(model)
     moved: dict[int, int] = {}
+    earlier = []
     for branch, trunk in zip(model.branches, run.earlier, strict=True):
         iteration = min(branch.iteration, len(trunk) - 1)
         moved = {t: j for t, j in moved.items() if t < iteration}
         if branch.position != tuple(trunk.means[iteration, branch.component]):
             moved[iteration] = branch.component
+            earlier.append(trunk)
     return panel_of(
         run.trace,
         state.view(model.distance_based),
         dataset=state.dataset(),
         origin=origin_of(model),
         costly=costly,
-        earlier=run.earlier,
+        earlier=earlier,
         moved=moved,
         **direction,
     )
