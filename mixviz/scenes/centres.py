@@ -10,8 +10,8 @@ from mixviz.data.space import Space
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.scene import Scene
 
-# With these starts a seed picks rows of the data, whatever the model.
-_FROM_ROWS = ("random", "k-means++", "farthest")
+# These starts do not depend on the model that follows.
+_SEEDED = ("random", "k-means++", "farthest", "kmeans")
 
 
 def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None:
@@ -36,7 +36,7 @@ def same_centres_moved(
     """Clusters are numbered by where they end, so another model could renumber a moved centre."""
     new = after.model
     same_run = new == before.model and before.data.same_points(after.data)
-    if same_run or _by_hand("model", changed) or not new.branches or new.start not in _FROM_ROWS:
+    if same_run or _by_hand("model", changed) or not new.branches or new.start not in _SEEDED:
         return after
     numbered = new.model_copy(update={"order": tuple(order_before().tolist())})
     return after.model_copy(update={"model": numbered})
@@ -53,7 +53,7 @@ def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
         if len(new.centres) < len(old.centres):
             return f"Only the first {new.k} of the centres that you placed are kept."
         if old.branches and not new.branches:
-            return "This is a new run, so the centres that you moved were put back."
+            return "This is a new run, without your changes to the last one, such as moved centres."
     return ""
 
 

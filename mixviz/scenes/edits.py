@@ -12,7 +12,7 @@ from mixviz.data.dataset import Dataset
 from mixviz.scenes.centres import converted
 from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.frozen import plain_errors
-from mixviz.scenes.model_spec import MAX_K, ModelSpec, starts_of
+from mixviz.scenes.model_spec import MAX_K, ONE_RUN, ModelSpec, starts_of
 from mixviz.scenes.scene import Scene, example
 
 Loader = Callable[[DataSpec], Dataset]
@@ -70,7 +70,8 @@ def edit(
 
         stale = ["frame"] if edited.models != scene.models or new_points else []
         units = {"transform", "standardise"}
-        if not same_columns or data.model_dump(include=units) != old.model_dump(include=units):
+        same_units = data.model_dump(include=units) == old.model_dump(include=units)
+        if not (same_columns and same_units) and not scene.options.attachment:
             stale += [f"options.{name}" for name in scene.options.selections]
         for path in filterfalse(named, stale):
             put(path, fresh.get(path))
@@ -102,11 +103,14 @@ def _places(
     """The model's positions, for `method` on the same columns as `data` prepares them."""
     if not model.positions:
         return {"centres": (), "branches": ()}
-    as_before = data.model_copy(update=old.model_dump(include={"transform", "standardise"}))
-    source, target = load(as_before).space(model.distance_based), load(data)
-    if len(model.positions[0]) != len(target.columns):
-        return None
-    return converted(model, source, target.space(method == "kmeans"))
+    target = load(data).space(method == "kmeans")
+    if old.digest == data.digest:
+        source = load(old).space(model.distance_based)
+    elif target.steps or old.transform != "none" or (old.standardise and model.distance_based):
+        return None  # The table that they were scaled by is gone.
+    else:
+        source = target
+    return converted(model, source, target) if source.columns == target.columns else None
 
 
 def _repaired(
@@ -121,12 +125,15 @@ def _repaired(
         start = scene.options.usual_start if scene.options.usual_start in starts else "random"
     centres = places["centres"][: model["k"]] if places and start == "placed" else ()
     run, was = {**model, "start": start}, before.model_dump()
+
+    def same(*names: str) -> bool:
+        return all(run[name] == was[name] for name in names)
+
     # Moved centres and numbers belong to one start on one table, whatever model follows.
-    same_start = all(run[name] == was[name] for name in ("start", "seed", "k", "centres"))
-    if places and same_start and data.table == scene.data.table:
+    if places and same("start", "seed", "k", "centres") and data.table == scene.data.table:
         run["branches"] = places["branches"]
     else:
-        run |= {"branches": (), "order": ()}
-    if not data.same_points(scene.data) or {**run, "branches": was["branches"]} != was:
+        run |= ONE_RUN
+    if not same("method", "covariance"):
         run["sweep"] = None
     return {**run, "centres": centres}

@@ -17,16 +17,16 @@ def follow_link() -> None:
     if (token := st.query_params.get(links.PARAMETER)) is None:
         return
     # Back and reload come to a link that was opened before, and must not undo the work since.
-    if visitor.link is None or visitor.link[0] != token:
+    opened = dict(visitor.links.values()).get(token)
+    if opened is None:
         try:
             scene = links.decode(token)
-            visitor.link = token, scene
             _admit(scene, None)
+            visitor.links[scene.page] = token, scene
         except InputError as error:
             state.tell(f"This link cannot be opened. {error}")
-            visitor.link = None
             del st.query_params[links.PARAMETER]
-    elif visitor.link[1] != visitor.scene:
+    elif opened != visitor.scene:
         del st.query_params[links.PARAMETER]
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 
 def file_input(label: str, key: str, take: Callable[[str, bytes], None], **options: Any) -> None:
@@ -15,7 +16,8 @@ def file_input(label: str, key: str, take: Callable[[str, bytes], None], **optio
     widget = st.session_state.setdefault(f"{key}-widget", f"{key}-{secrets.token_hex(4)}")
 
     def arrived() -> None:
-        if file := st.session_state[widget]:
+        # A quick next click brings the same file again, which has been released by then.
+        if isinstance(file := st.session_state[widget], UploadedFile):
             st.session_state.pop(f"{key}-widget", None)
             _release(file.file_id)
             take(file.name, file.getvalue())

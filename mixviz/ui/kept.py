@@ -44,7 +44,7 @@ class KeptWork:
             if (tab := self._tabs.get(token)) is None:
                 return None
             if not self.connected(tab.connection):
-                tab.seconds = _HANDOVER_SECONDS
+                self._tabs[token] = _Tab(tab.session, tab.connection, _HANDOVER_SECONDS)
         work: dict[str, Any] = {
             name: copy(value) if isinstance(value, dict | set) else value
             for name, value in _work_of(tab.session).items()

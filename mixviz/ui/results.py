@@ -16,7 +16,7 @@ from mixviz.data.space import Space
 from mixviz.data.spreadsheets import SHEET_ROWS, columns_of, csv_bytes, xlsx_bytes
 from mixviz.engine.trace import Trace
 from mixviz.figures.profiles import MAX_COLUMNS, profile_figure, profile_sentence
-from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
+from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.script import python_script
 from mixviz.ui import state
 from mixviz.ui.cache import cached
@@ -64,8 +64,11 @@ def model_downloads(model: ModelSpec | None = None) -> None:
     data, dataset = state.scene().data, state.dataset()
     model = model or state.scene().model
     space, run = dataset.space(model.distance_based), state.run(model)
-    unused = {*ONE_RUN} | ({"covariance", "remedy", "tol"} if model.method == "kmeans" else set())
-    parameters = partial(parameters_json, space, run.trace, model.model_dump(exclude=unused))
+    unused = {"centres", "branches", "order"} | (
+        {"covariance", "remedy", "tol"} if model.method == "kmeans" else set()
+    )
+    settings = model.model_dump(exclude=unused, exclude_none=True)
+    parameters = partial(parameters_json, space, run.trace, settings)
     script = partial(python_script, data, dataset, model, run)
     with st.container(horizontal=True):
         extra = partial(scores, space, run.trace.family, run.trace.final)

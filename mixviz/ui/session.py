@@ -38,18 +38,20 @@ class Work:
     recipes: dict[str, DataSpec] = field(default_factory=dict)
     # How often a whole scene was opened on each page.
     visits: Counter[str] = field(default_factory=Counter)
-    # The last link in the address bar, and the scene that it gave.
-    link: tuple[str, Scene] | None = None
+    # The last link to each page, and the scene that it gave.
+    links: dict[str, tuple[str, Scene]] = field(default_factory=dict)
     # A heavy scene from outside and its table, until the visitor agrees to it.
     held: tuple[Scene, Source | Attachment | None] | None = None
+    # Whether the tab had earlier work that the server no longer has, and has yet to be told.
+    lost: bool = False
     # What a page keeps outside its scene, such as a drawing or what Undo would bring back.
     memory: dict[str, Any] = field(default_factory=dict)
 
     @property
     def begun(self) -> bool:
-        """Whether there is anything to lose."""
+        """Whether there is anything to keep."""
         edited = (scene != example(page) for page, scene in self.scenes.items())
-        return bool(self.own or self.shelf or self.visits or any(edited))
+        return bool(self.own or self.shelf or self.visits or self.lost or any(edited))
 
     def keep(self, scene: Scene) -> None:
         """A scene that is no lesson's ends the lesson on its page."""
@@ -66,8 +68,6 @@ class Session(Work):
     page: str = ""
     # Whether the browser's address, and not a control, ordered this run.
     addressed: bool = False
-    # Whether the tab had work that the server no longer has.
-    lost: bool = False
     # Whether this visit's run is to play at once.
     playing: bool = False
     destination: str | None = None

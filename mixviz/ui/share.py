@@ -68,7 +68,8 @@ def base_address(visited: str | None, page: str) -> str:
 
 def _as_shown(scene: Scene, shown: Mapping[str, Any]) -> Scene:
     """The scene with the frame and the layers that the browser has on screen."""
-    changes = {"frame": shown.get("frame", scene.frame)}
+    changes = scene.options.forgetting_other_tables(state.dataset().source.digest)
+    changes["frame"] = shown.get("frame", scene.frame)
     for name, value in scene.options:
         if isinstance(value, bool):
             changes[f"options.{name}"] = shown.get("layers", {}).get(name, value)

@@ -39,11 +39,11 @@ def recognise() -> bool:
 def identify() -> None:
     """Tell the browser its token, and answer its latest request for a fresh page."""
     visitor = session()
-    data = {
-        "token": visitor.token if visitor.begun else None,
-        "refreshed": st.session_state.get("tab", {}).get("refresh"),
-    }
-    _mount(key="tab", data=data, on_refresh_change=lambda: None)
+    answer = st.session_state.get("tab", {}).get("refresh")
+    data = {"token": visitor.token if visitor.begun else None, "refreshed": answer}
+    # A new session learns of the request only by mounting the component.
+    if _mount(key="tab", data=data, on_refresh_change=lambda: None).refresh != answer:
+        st.rerun()
 
 
 def report_loss() -> None:
@@ -66,5 +66,7 @@ def _greet() -> tuple[Session, bool]:
     visitor = _kept.resume(greeting[2]) or Session(lost=links.PARAMETER not in st.query_params)
     returning = greeting[1] == "returning"
     if not returning:
-        visitor.link = None
+        # A link that is followed anew opens anew.
+        followed = st.query_params.get(links.PARAMETER)
+        visitor.links = {page: link for page, link in visitor.links.items() if link[0] != followed}
     return visitor, returning

@@ -161,3 +161,10 @@ def test_a_reveal_plays_its_run_and_a_phone_shows_all_its_parts(visitor):
         expect(app.page.locator(part)).to_be_in_viewport(ratio=0.99)
     app.page.get_by_role("button", name="Reveal").click()
     expect(app.page.get_by_role("button", name="Pause")).to_be_visible()
+
+
+def test_on_a_phone_a_slide_about_a_lower_section_keeps_the_lesson_in_view(visitor):
+    phone = visitor(viewport={"width": 390, "height": 800}, reduced_motion="reduce")
+    phone.goto(links.link(scene_at(Bookmark(id="restarts", step=3, revealed=True)), phone.url))
+    phone.page.wait_for_timeout(1000)  # A scroll would come a moment after the drawing.
+    expect(slide(phone, "restarts", 3, revealed=True)).to_be_in_viewport()

@@ -5,18 +5,20 @@ import json
 from playwright.sync_api import expect
 
 from mixviz.scenes import files, links
+from mixviz.scenes.options.hierarchy import DISTANCES
 from tests.browser.screen import Screen
+from tests.browser.test_data_page import picture, upload
 from tests.proxy import stripping_proxy
 
 
 def test_an_open_share_panel_follows_the_player(app):
     screen = Screen(app.open())
     first, code = app.link(), app.page.get_by_alt_text("QR code of the link")
-    picture = code.get_attribute("src")
+    before = code.get_attribute("src")
     screen.press("PageDown", 1)
     expect(app.widget("share-link")).not_to_have_text(first)
     assert links.decode(app.link().split("?scene=")[1]).frame == 1
-    assert code.get_attribute("src") != picture
+    assert code.get_attribute("src") != before
     screen.press("PageDown", 2)
     assert files.load(app.download("Save scene"))[0].frame == 2
 
@@ -69,3 +71,18 @@ def test_behind_a_proxy_that_strips_a_prefix(visitor, server):
         student.page.keyboard.press("Escape")
         assert b"plotly.js" in screen.export("HTML").path().read_bytes()
         student.page.close()
+
+
+def test_a_link_to_other_data_says_nothing_of_an_upload(app):
+    table = b"size,town\n" + b"".join(b"%d.5,%c\n" % (i % 9, 97 + i % 3) for i in range(30))
+    upload(app.open("data"), "mine.csv", table)
+    picture(app, "mine.csv: 30 rows")
+    app.navigate("hierarchy")
+    app.select("options-distance", DISTANCES["gower"])
+    with app.rerun():
+        app.widget("options-categories").get_by_role("button", name="Clear all").click()
+    app.share()
+    digest = files.load(app.download("Save scene"))[0].options.categories_of
+    app.page.keyboard.press("Escape")
+    app.select("data-source", "Iris")
+    assert digest and digest.encode() not in links.unpack(app.link().split("?scene=")[1])

@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import contextmanager
 
 import pandas as pd
 import psutil
@@ -152,21 +153,53 @@ def test_a_tab_whose_work_is_gone_is_told_so(app):
     app.open("data").click("options-tab", "Clusters and downloads")
     app.page.evaluate("sessionStorage['mixviz / token'] = '\"forgotten\"'")
     expect(app.reload().page.get_by_role("alert")).to_contain_text("work in this tab is gone")
-    app.click("lost")
+    app.reload().click("lost")
     expect(app.reload().page.get_by_role("alert")).to_have_count(0)
 
 
-def test_a_centre_that_is_moved_without_a_connection_arrives_with_the_next(app):
-    screen = Screen(app.open())
-    centre = screen.numbers()[0][1:3]
+@contextmanager
+def offline(app):
     # Until the server answers this again, the browser does not try to connect.
     app.page.route("**/_stcore/health", lambda route: route.abort())
-    app.page.evaluate("socket.close()")
+    app.page.evaluate("window.expired = true; socket.close()")
     app.page.locator('[data-test-connection-state="PINGING_SERVER"]').wait_for()
-    screen.drag(centre, (0, 0))
+    yield
     app.page.unroute("**/_stcore/health")
+
+
+def test_what_is_moved_or_drawn_without_a_connection_arrives_with_the_next(app):
+    screen = Screen(app.open())
+    with offline(app):
+        screen.drag(screen.numbers()[0][1:3], (0, 0))
     expect(screen.button("Undo")).to_be_visible()
     assert screen.numbers()[0][1:3] == pytest.approx([0, 0], abs=0.2)
+
+    app.navigate("data")
+    app.click("options-tab", "Draw")
+    press(app, "Point")
+    with offline(app):
+        for place in ((500, 300), (600, 420), (900, 350)):
+            app.page.mouse.click(*place)
+    press(app, "Find clusters")
+    expect(app.widget("data-source").get_by_role("combobox")).to_have_value("Drawing")
+
+
+def test_back_past_one_link_to_another_keeps_the_work_done_on_it(app):
+    app.open("steps", {"model.k": 4}).type("model-k", 7)
+    app.open("minima", {"model.k": 2})
+    app.page.go_back()
+    app.idle()
+    app.back()
+    expect(app.widget("model-k").locator("input")).to_have_value("7")
+
+
+def test_a_click_straight_after_an_upload_counts(app):
+    app.open("data")
+    for rows in (38, 39, 40):
+        upload(app, "mine.csv", b"\n".join(TABLE.splitlines()[: rows + 1]))
+        press(app, "Find clusters")
+        picture(app, "GMM with K")
+        app.click("options-tab", "Choose or upload")
 
 
 def test_a_browser_that_blocks_site_data_still_works(app):

@@ -13,7 +13,7 @@ from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.model_spec import Branch, ModelSpec, starts_of
 from mixviz.scenes.options import PageOptions, steps
 from mixviz.scenes.runs import run_model
-from mixviz.scenes.scene import example
+from mixviz.scenes.scene import Scene, example
 from tests.scenes.make_samples import linked_scene
 
 
@@ -78,14 +78,24 @@ def test_centres_keep_their_places_in_the_users_units():
     assert edit(negative, {"data.transform": "log"}).model.start == "random"
 
 
-def test_the_same_centre_is_moved_when_another_model_numbers_the_clusters_anew():
+@pytest.mark.parametrize(
+    ("settings", "changes"),
+    [
+        ({"data.source": "elongated"}, {"model.method": "gmm"}),
+        (
+            {"data.source": "faithful", "model.method": "gmm", "model.start": "kmeans"},
+            {"model.covariance": "spherical"},
+        ),
+    ],
+)
+def test_the_same_centre_is_moved_when_another_model_numbers_the_clusters_anew(settings, changes):
     def run(scene):
         return run_model(load_dataset(scene.data).space(scene.model.distance_based), scene.model)
 
-    renumbered, changes = 0, {"model.method": "gmm"}
+    renumbered = 0
     for seed in range(8):
         branch = Branch(iteration=0, component=seed % 4, position=(0, 0))
-        start = {"data.source": "elongated", "model.k": 4, "model.seed": seed}
+        start = {**settings, "model.k": 4, "model.seed": seed}
         before = edit(example("steps"), {**start, "model.branches": [branch]})
         first, plain = run(before), edit(before, changes)
         after = same_centres_moved(before, plain, changes, first.order.copy)
@@ -151,3 +161,43 @@ def test_any_walk_over_the_controls_leaves_a_scene_that_runs():
         space = load_dataset(scene.data).space(scene.model.distance_based)
         means = run_model(space, scene.model).trace.means[-1]
         assert means.shape == (scene.model.k, space.X.shape[1])
+
+
+@pytest.mark.parametrize(
+    ("choices", "kept"),
+    [
+        ({"standardise": False}, True),
+        ({}, False),
+        ({"standardise": False, "transform": "log"}, False),
+    ],
+)
+def test_a_revised_table_never_moves_placed_centres(choices, kept):
+    rows = b"a,b\n1.5,2\n2.5,1\n7.5,8\n8.5,9.5\n"
+    old, new = (read_upload("a.csv", rows + last) for last in (b"", b"-1,-1\n"))
+    data = DataSpec.of_own(old).model_copy(update=choices)
+    scene = Scene(page="steps", data=data, model={"start": "placed", "centres": [(1, 1)]})
+    revised = data.model_copy(update={"digest": new.digest, "transform": "none"})
+    after = edit(scene, {"data": revised}, lambda spec: spec.prepare(spec.load(new)), revision=True)
+    assert after.model.centres == (((1, 1),) if kept else ())
+
+
+@pytest.mark.parametrize(
+    ("changes", "sweep"),
+    [
+        ({"model.max_iter": 2000}, 9),
+        ({"data.standardise": False}, 9),
+        ({"model.k": 2}, None),
+        ({"model.covariance": "tied"}, None),
+        ({"data.source": "iris"}, None),
+    ],
+)
+def test_a_sweeps_fit_stays_until_another_is_asked_for(changes, sweep):
+    model = {"method": "gmm", "k": 6, "start": "best", "sweep": 9}
+    scene = edit(example("steps"), {"data.source": "faithful", "model": model})
+    assert edit(scene, changes).model.sweep == sweep
+
+
+def test_the_columns_of_a_pages_own_file_outlast_other_data():
+    chosen = {"topic": "words", "example": "uploaded", "columns": ["colour"]}
+    scene = edit(example("families"), {"options": chosen})
+    assert edit(scene, {"data.source": "iris"}).options.columns == ("colour",)

@@ -48,9 +48,12 @@ def test_a_duplicated_tab_goes_its_own_way():
 def test_the_copy_that_a_reload_leaves_behind_soon_goes():
     kept = KeptWork(lambda _: False)
     token = visitor_with(kept, "a").token
-    kept.resume(token)
     kept.tidy(0)
-    kept.tidy(600)
+    kept.resume(token)
+    kept.tidy(HOUR)
+    assert kept.resume(token), "The new token may not have reached the browser."
+    kept.tidy(HOUR + 60)
+    kept.tidy(HOUR + 600)
     assert not kept.resume(token)
 
 

@@ -164,7 +164,8 @@ def captions_of(
             badge, title, formula = wording.badges[0], wording.names[0], e_formula
             title, sentence = f"Iteration {t + 1} · {title}", wording.expect(facts)
             if t == last:
-                title = f"Finished after {last} update{'' if last == 1 else 's'}"
+                ended = "Finished" if trace.stop is Stop.CONVERGED else "Stopped"
+                title = f"{ended} after {last} update{'' if last == 1 else 's'}"
                 sentence = wording.end(facts, trace.stop)
         else:
             badge, title, formula = wording.badges[1], wording.names[1], m_formula

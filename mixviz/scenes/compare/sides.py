@@ -14,7 +14,7 @@ from mixviz.engine.loop import Rules
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.scenes.frozen import Frozen
-from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
+from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
 from mixviz.scenes.runs import run_model, start_of
 from mixviz.scenes.scene import Scene
 
@@ -66,7 +66,7 @@ class Pair(Frozen):
         left = Side(model=scene.model, softness=options.left_softness)
         right = Side(model=options.right, softness=options.right_softness)
         if options.shared_start:
-            right = right.changed(k=left.model.k, start="placed", centres=(), branches=())
+            right = right.changed(k=left.model.k, start="placed", **ONE_RUN)
         return cls(left=left, right=right, shared_start=options.shared_start)
 
     @property

@@ -14,7 +14,7 @@ from mixviz.scenes.compare.comparison import Fitter, fit_pair, score
 from mixviz.scenes.compare.sides import Pair, Side, epsilon_of, fit_side, variance_of
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import load_dataset
-from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options.compare import DATA, ELONGATIONS, SOFTNESS, SWEEP_ROWS
 
 KNOB = "elongation"
@@ -48,7 +48,7 @@ def sweep_recipe(data: DataSpec, pair: Pair) -> tuple[DataSpec, Pair]:
         model = side.model
         start = "random" if model.start == "placed" else model.start
         k = model.k if own else GENERATORS[DATA.source].k
-        return side.changed(k=k, start=start, centres=(), branches=())
+        return side.changed(k=k, start=start, **ONE_RUN)
 
     sides = {"left": portable(pair.left), "right": portable(pair.right)}
     return data.model_copy(update=recipe), pair.model_copy(update=sides)

@@ -41,6 +41,10 @@ class PageOptions(Frozen):
         """The kind of the visitor's file that the page shows in place of the scene's data."""
         return None
 
+    def forgetting_other_tables(self, digest: str) -> dict[str, Any]:
+        """Changes that remove what refers to any table but this one, before a scene is shared."""
+        return {}
+
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         """The most arithmetic that the page can order. Multiply by its seeds, Ks or grid cells."""
         return model.work(n, d)

@@ -1,6 +1,6 @@
 """The scene of `/hierarchy`. Its model gives K, and the seed of any sample."""
 
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -47,6 +47,10 @@ class Options(PageOptions):
     categories_of: str = Field("", max_length=64)
     joining: bool = True
     link: bool = True
+
+    def forgetting_other_tables(self, digest: str) -> dict[str, Any]:
+        fresh = Options().model_dump(include={"categories", "categories_of"})
+        return {} if self.categories_of == digest else {f"options.{n}": v for n, v in fresh.items()}
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         k = MAX_K if self.cut == "height" and self.height is not None else model.k

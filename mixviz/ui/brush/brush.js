@@ -1,5 +1,6 @@
 // A sheet to draw points on. It reports all of them after every stroke.
 
+import { whenConnected } from "../static/refresh.js";
 import { Sheet } from "./sheet.js";
 
 const TOOLS = {
@@ -21,7 +22,7 @@ export default function brush({ data, parentElement, setStateValue }) {
     Object.assign(drawing, { revision: data.revision, points: data.points });
   }
   const root = parentElement.querySelector(".mixviz-brush") ?? mount(parentElement, data);
-  root.report = () => setStateValue("points", drawing.points);
+  root.report = () => whenConnected(() => setStateValue("points", drawing.points));
   root.sheet.frame(data.bounds);
   root.refresh();
   return () => root.sheet.close();

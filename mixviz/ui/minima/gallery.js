@@ -38,6 +38,9 @@ function light(root, name) {
 // A section arrives a moment after the gallery, and the page is too short to scroll until then.
 function showSection(framesLeft = 600) {
   const section = document.querySelector(".st-key-options-section");
+  // On a phone the lesson would scroll away with the gallery, and its Next button too.
+  const lesson = document.querySelector("[data-testid=stLayoutWrapper]:has(> .st-key-heading .mv-strip)");
+  if (lesson && getComputedStyle(lesson).position !== "sticky") return;
   const drawn = section?.querySelectorAll("[data-frame], .js-plotly-plot") ?? [];
   const done = document.querySelector('[data-test-script-state="notRunning"]');
   if (done && [...drawn].some((figure) => figure.offsetHeight > 300)) {
