@@ -25,7 +25,9 @@ _onscreen = assets.component("onscreen", "static/onscreen.js")
 @st.fragment
 def share_control() -> None:
     """Nothing inside is built until it is opened, and opening it leaves the page alone."""
-    panel = st.popover("Share", icon=":material/ios_share:", key="share-menu", on_change="rerun")
+    # A new key closes the panel. Under the old one, a lagging browser would open it again.
+    turn = st.session_state.setdefault("share-turn", 0)
+    panel = st.popover("Share", icon=":material/ios_share:", key=f"share-{turn}", on_change="rerun")
     if not panel.open:
         return
     private = state.scene().to_share().private
@@ -52,7 +54,7 @@ def share_control() -> None:
 
 def _open_file(_: str, content: bytes) -> None:
     arrivals.open_file(content)
-    st.session_state["share-menu"] = False
+    st.session_state["share-turn"] += 1
     st.rerun()
 
 

@@ -73,8 +73,12 @@ def bind(
     visitor.drawn[key] = identity
 
     def commit() -> None:
-        visitor.delivered[key] = identity
         chosen = st.session_state[key]
+        # A browser that lags behind can send the title of a choice that has left the list.
+        picked = chosen if isinstance(chosen, list) else [chosen]
+        if "options" in keywords and any(one not in keywords["options"] for one in picked):
+            return
+        visitor.delivered[key] = identity
         state.edit(changes(chosen) if changes else {path: chosen})
 
     return widget(label, key=key, on_change=commit, **keywords)

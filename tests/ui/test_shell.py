@@ -110,3 +110,12 @@ def test_a_click_on_a_component_that_has_gone_is_ignored(monkeypatch):
         monkeypatch.setattr(events.st, "session_state", held)
         callback()
     assert heard == [0]
+
+
+def test_a_choice_that_has_left_its_list_is_ignored(open_page):
+    page = open_page("steps")
+    states = page._tree.get_widget_states()
+    picker = page.selectbox(key="data-source").id
+    next(state for state in states.widgets if state.id == picker).string_value = "Drawing"
+    page._run(states)
+    assert (page.scene, page.selectbox(key="data-source").value) == (example("steps"), "blobs")
