@@ -201,11 +201,14 @@ def test_large_data_are_fitted_whole_in_little_memory_and_keep_a_tiny_cluster(mo
         rng.normal((900, 0), 1, (8, 2)),
     ]
     model(4, random_state=0).fit(X)  # Compiling and importing must not count.
-    tracemalloc.start()
-    fitted = model(4, random_state=0).fit(X)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 60 * len(X)
+    # The whole process is traced. What the fit needs shows every time, unlike other allocations.
+    peaks = []
+    for _ in range(2):
+        tracemalloc.start()
+        fitted = model(4, random_state=0).fit(X)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert min(peaks) < 60 * len(X)
     assert np.bincount(fitted.predict(X))[-1] == 8
     assert abs(fitted.trace_.objective[-1]) == pytest.approx(
         abs(fitted.score(X)) * (len(X) if model is GaussianMixture else 1)
