@@ -11,13 +11,15 @@ import streamlit as st
 from starlette.formparsers import MultiPartParser
 from threadpoolctl import threadpool_limits
 
-from mixviz.ui import assets, shell, tab, uncompressed
+from mixviz.topics.lessons.ui.strip import lesson_strip, lesson_styles
+from mixviz.ui import assets, shell
 from mixviz.ui.player.export.routes import routes as export_routes
-from mixviz.ui.warm_up import warm_up
+from mixviz.ui.shell import tab, uncompressed
+from mixviz.warm_up import warm_up
 
 
 def main() -> None:
-    shell.show(Path(__file__).parent / "pages")
+    shell.show(Path(__file__).parent / "pages", shell.LessonStrip(lesson_styles, lesson_strip))
 
 
 async def collect_garbage() -> None:

@@ -7,10 +7,10 @@ from mixviz.errors import InputError
 
 if TYPE_CHECKING:
     from mixviz.api.bayesian import BayesianGaussianMixture
-    from mixviz.api.choosing import select_k
     from mixviz.api.gaussian import GaussianMixture
     from mixviz.api.kmeans import KMeans
     from mixviz.api.mixture import Mixture
+    from mixviz.api.model_selection import select_k
     from mixviz.api.seeds import explore_seeds
     from mixviz.data.tables import read_table
 
@@ -33,7 +33,7 @@ _HOMES = {
     "Mixture": "api.mixture",
     "explore_seeds": "api.seeds",
     "read_table": "data.tables",
-    "select_k": "api.choosing",
+    "select_k": "api.model_selection",
 }
 
 

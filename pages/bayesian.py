@@ -1,9 +1,10 @@
 """What does a prior change?"""
 
 from mixviz.scenes.scene import LAST_FRAME
-from mixviz.ui import controls, state, widgets
-from mixviz.ui.bayesian import gibbs, small_sample, surface, variational
-from mixviz.ui.topics import topic_switch
+from mixviz.topics.bayesian.ui import gibbs, small_sample, surface, variational
+from mixviz.ui import state, widgets
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.topic_switch import topic_switch
 
 TOPICS = {
     "variational": ("Variational", variational.show),

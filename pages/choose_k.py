@@ -2,17 +2,19 @@
 
 import streamlit as st
 
-from mixviz.analysis.choosing.advice import advise, criterion
-from mixviz.figures.choosing import scores_figure
-from mixviz.figures.chosen import close_up
+from mixviz.analysis.model_selection.recommendation import advise, criterion
 from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.options.choose_k import Options
-from mixviz.ui import choosing, controls, state, widgets
+from mixviz.topics.choose_k import ui
+from mixviz.topics.choose_k.figures.chosen_fit import close_up
+from mixviz.topics.choose_k.figures.scores import scores_figure
+from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.chart import Click, chart
-from mixviz.ui.notes import fit_notes
-from mixviz.ui.strays import stray_notice
-from mixviz.ui.verdict import verdict_place
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.chart import Click, chart
+from mixviz.ui.widgets.notes import fit_notes
+from mixviz.ui.widgets.outliers import stray_notice
+from mixviz.ui.widgets.verdict import verdict_place
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
     "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},
@@ -44,7 +46,7 @@ options: Options = scene.options
 method = scene.model.method
 stray_notice()
 verdict = verdict_place()
-sweeps = choosing.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
+sweeps = ui.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
 advice = advise(sweeps)
 name = options.covariance or advice.model
 if name not in sweeps:
@@ -52,7 +54,7 @@ if name not in sweeps:
 swept = sweeps[name]
 k = options.k if options.k in swept.traces else advice.k
 trace = swept.traces[k]
-ids = choosing.numbers_of(view.space, swept, k)
+ids = ui.numbers_of(view.space, swept, k)
 
 verdict.markdown(f"**{advice.headline}** {advice.reasons}")
 curves, picture = st.columns([11, 9], gap="medium")
@@ -87,24 +89,22 @@ with picture:
                 label_visibility="collapsed",
                 width=110,
             )
-        shown = choosing.swept_fit(scene.model, name, k, options.largest)
+        shown = ui.swept_fit(scene.model, name, k, options.largest)
         st.button("Open in player", "replay", on_click=state.open_in_player, args=(shown,))
-        st.button(
-            "Label the rows", "label", on_click=choosing.label_rows, args=(shown,), type="primary"
-        )
+        st.button("Label the rows", "label", on_click=ui.label_rows, args=(shown,), type="primary")
     figure = cached(close_up)(view, trace, ids, sweeps[advice.model].remote.rows)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
-    if remarks := choosing.remarks_on(swept, name, k, options):
+    if remarks := ui.remarks_on(swept, name, k, options):
         st.caption(remarks)
 
 gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())
 fit_notes([trace.family], [*swept.notes, GAPS] if gaps else swept.notes)
 
 if name:
-    choosing.explain_mixture(swept, k, len(view.space.X), criterion(sweeps, "bic") != "bic")
+    ui.explain_mixture(swept, k, len(view.space.X), criterion(sweeps, "bic") != "bic")
 else:
-    choosing.explain_partition(swept, k, view.space, ids)
+    ui.explain_partition(swept, k, view.space, ids)
 table = st.expander("All the scores", key="table", on_change="rerun")
 if table.open:
     with table:
-        choosing.scores_table(sweeps)
+        ui.scores_table(sweeps)

@@ -1,10 +1,10 @@
 """Where do K-means and GMM differ?"""
 
+from mixviz.topics.compare.ui.details import details
+from mixviz.topics.compare.ui.results import comparison, play_comparison, verdict
+from mixviz.topics.compare.ui.sidebar import comparison_controls, preset_buttons
 from mixviz.ui import shell
-from mixviz.ui.compare.details import details
-from mixviz.ui.compare.results import comparison, play_comparison, verdict
-from mixviz.ui.compare.sidebar import comparison_controls, preset_buttons
-from mixviz.ui.notes import fit_notes
+from mixviz.ui.widgets.notes import fit_notes
 
 SCALED = "Distances are measured in standardised columns. A GMM needs no such scaling."
 

@@ -5,17 +5,20 @@ import streamlit as st
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.engine.events import Stop
-from mixviz.figures.data import data_figure, data_sentence, fit_sentence
-from mixviz.figures.marks import fit_figure
+from mixviz.plotting.marks import fit_figure
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.scene import example
-from mixviz.ui import arrivals, brush, columns, controls, results, shell, state, upload, widgets
-from mixviz.ui.chart import chart
-from mixviz.ui.notes import fit_notes
-from mixviz.ui.strays import stray_notice
-from mixviz.ui.text import escape
-from mixviz.ui.verdict import show_verdict
+from mixviz.topics.data.figures import data_figure, data_sentence, fit_sentence
+from mixviz.topics.data.ui import brush, columns, upload
+from mixviz.ui import shell, state, widgets
+from mixviz.ui.shell import scene_import
+from mixviz.ui.widgets import controls, results
+from mixviz.ui.widgets.chart import chart
+from mixviz.ui.widgets.notes import fit_notes
+from mixviz.ui.widgets.outliers import stray_notice
+from mixviz.ui.widgets.text import escape
+from mixviz.ui.widgets.verdict import show_verdict
 
 TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
 
@@ -90,7 +93,7 @@ def clusters() -> None:
     fit_notes([trace.family], [] if trace.stop is Stop.CONVERGED else [trace.stop.message])
 
 
-arrivals.keep_in_address("tab")
+scene_import.keep_in_address("tab")
 upload.take_in()
 with shell.tools():
     tab = widgets.segments(

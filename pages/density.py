@@ -1,8 +1,8 @@
 """How likely is each place?"""
 
-from mixviz.ui import controls
-from mixviz.ui.density import anomalies, estimators, gaussian, generator
-from mixviz.ui.topics import topic_switch
+from mixviz.topics.density.ui import anomalies, estimators, gaussian, generator
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.topic_switch import topic_switch
 
 TOPICS = {
     "estimators": ("Estimators", estimators.show),

@@ -1,14 +1,14 @@
 """What if clusters are not Gaussian?"""
 
-from mixviz.ui.families import colours, counts, digits, tails, words
-from mixviz.ui.families.memory import entering
-from mixviz.ui.topics import topic_switch
+from mixviz.topics.families.ui import colours, counts, digits, student_t, topic_model
+from mixviz.topics.families.ui.memory import entering
+from mixviz.ui.widgets.topic_switch import topic_switch
 
 TOPICS = {
-    "tails": ("Heavy tails", tails.show),
+    "tails": ("Heavy tails", student_t.show),
     "counts": ("Counts", counts.show),
     "digits": ("Digits", digits.show),
-    "words": ("Words", words.show),
+    "words": ("Words", topic_model.show),
     "colours": ("Images", colours.show),
 }
 

@@ -2,20 +2,21 @@
 
 import streamlit as st
 
-from mixviz.analysis.hierarchy.distances import measured
-from mixviz.analysis.hierarchy.tree import MOST_LEAVES, Tree, grow
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
-from mixviz.figures.film.payload import PackedFilm, pack_film
-from mixviz.figures.hierarchy.film import frame_of, tree_film
-from mixviz.scenes.options.hierarchy import Options
-from mixviz.ui import controls, state, widgets
+from mixviz.plotting.film.payload import PackedFilm, pack_film
+from mixviz.scenes.options.hierarchy import MOST_LEAVES, Options
+from mixviz.topics.hierarchy.distances import measured
+from mixviz.topics.hierarchy.figures.film import frame_of, tree_film
+from mixviz.topics.hierarchy.tree import Tree, grow
+from mixviz.topics.hierarchy.ui.comparison import comparison
+from mixviz.topics.hierarchy.ui.controls import cut_controls, cut_verdict, tree_controls
+from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.hierarchy.comparison import comparison
-from mixviz.ui.hierarchy.controls import cut_controls, cut_verdict, tree_controls
-from mixviz.ui.notes import fit_notes
 from mixviz.ui.player.component import player
-from mixviz.ui.results import labels_panel
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.notes import fit_notes
+from mixviz.ui.widgets.results import labels_panel
 
 
 @cached

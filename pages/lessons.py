@@ -8,14 +8,14 @@ from mixviz.scenes.lessons.script import Bookmark, Lesson, lessons
 from mixviz.ui import assets, state
 from mixviz.ui.cache import cached
 
-STYLES = assets.text("lessons/cards.css")
+STYLES = assets.text("topics/lessons/ui/cards.css")
 
 
 def cover_address(lesson: Lesson) -> str:
     """A new lesson has no saved picture yet, so its own is drawn here."""
-    if (name := f"lessons/covers/{lesson.id}.svg") in assets.FILES:
+    if (name := f"topics/lessons/ui/covers/{lesson.id}.svg") in assets.FILES:
         return assets.url(name)
-    from mixviz.figures.covers import cover
+    from mixviz.topics.lessons.covers import cover
 
     return assets.data_address(cached(cover)(lesson.id), "image/svg+xml")
 

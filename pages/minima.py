@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from mixviz.scenes.options.minima import SEEDS, default_seeds
-from mixviz.scenes.surveys import seeded_starts, study_seeds, surveyed_model
-from mixviz.ui import controls, state, widgets
+from mixviz.scenes.options.minima import SEEDS, default_seeds, seeded_starts
+from mixviz.topics.minima.seed_study import study_seeds, surveyed_model
+from mixviz.topics.minima.ui import sections
+from mixviz.topics.minima.ui.gallery import show_gallery
+from mixviz.topics.minima.ui.replay import replay_section
+from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.minima import sections
-from mixviz.ui.minima.gallery import show_gallery
-from mixviz.ui.minima.replay import replay_section
+from mixviz.ui.widgets import controls
 
 SECTIONS = {
     "runs": ("All runs", sections.runs_section),

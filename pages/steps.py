@@ -4,11 +4,12 @@ from pathlib import Path
 
 import streamlit as st
 
-from mixviz.ui import controls, shell, state
-from mixviz.ui.diagnosis import diagnosed_film, diagnosis_popover
-from mixviz.ui.notes import fit_notes
+from mixviz.ui import shell, state
+from mixviz.ui.player.diagnosis import diagnosed_film, diagnosis_popover
 from mixviz.ui.player.scene_run import play_scene
-from mixviz.ui.results import results_panel
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.notes import fit_notes
+from mixviz.ui.widgets.results import results_panel
 
 controls.data_controls()
 controls.model_controls()

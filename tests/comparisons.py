@@ -1,10 +1,10 @@
 """Comparisons made as the page makes them, without a page."""
 
-from mixviz.scenes.compare.comparison import compare
-from mixviz.scenes.compare.presets import PRESETS
-from mixviz.scenes.compare.sides import Pair
 from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.scene import example
+from mixviz.topics.compare.comparison import compare
+from mixviz.topics.compare.presets import PRESETS
+from mixviz.topics.compare.sides import Pair
 
 
 def scene_of(preset="best", changes=None):

@@ -10,7 +10,7 @@ import streamlit
 from streamlit.web import cli as streamlit_cli
 
 from mixviz import cli
-from mixviz.ui.share import base_address
+from mixviz.ui.shell.share import base_address
 
 
 @pytest.fixture

@@ -1,1 +1,1 @@
-"""Questions answered from many runs, or from a finished one."""
+"""Questions about finished fits."""

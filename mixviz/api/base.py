@@ -11,9 +11,6 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils.validation import check_random_state, validate_data
 
-from mixviz.analysis.criteria import aic, bic
-from mixviz.analysis.fit import fit
-from mixviz.analysis.soundness import Judge
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
@@ -22,6 +19,9 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import as_points, checked
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
+from mixviz.fitting.criteria import aic, bic
+from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.fit import fit
 
 
 class Plan(NamedTuple):

@@ -6,8 +6,6 @@ from typing import Any, cast
 import numpy as np
 from scipy.special import digamma
 
-from mixviz.analysis.priors import cluster_prior, data_prior, rough_pilot
-from mixviz.analysis.pruning import best_start, with_leaps
 from mixviz.api.base import Plan, non_negative, one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, GaussianEstimator
 from mixviz.api.shapes import compact
@@ -23,6 +21,8 @@ from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet, DirichletProcess
 from mixviz.errors import InputError
+from mixviz.fitting.priors import cluster_prior, data_prior, rough_pilot
+from mixviz.fitting.search.variational import best_start, with_leaps
 
 
 class BayesianGaussianMixture(GaussianEstimator):

@@ -5,7 +5,6 @@ from typing import Any, cast
 
 import numpy as np
 
-from mixviz.analysis.soundness import Judge
 from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
 from mixviz.api.shapes import (
     SPREADS,
@@ -25,6 +24,7 @@ from mixviz.engine.points import checked
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
+from mixviz.fitting.degeneracy import Judge
 
 INIT_PARAMS = {
     "auto": "best",

@@ -11,12 +11,12 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from mixviz.analysis.ends import End, ends_from_seeds
-from mixviz.analysis.optima import Survey, survey
-from mixviz.analysis.soundness import Judge
+from mixviz.analysis.optima.grouping import Survey, survey
+from mixviz.analysis.optima.run_results import End, ends_from_seeds
 from mixviz.api.base import Estimator, whole
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
+from mixviz.fitting.degeneracy import Judge
 
 _OPTIMA = ["objective", "worst", "gap", "count", "share", "twins", "seed", "seeds"]
 

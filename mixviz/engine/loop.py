@@ -7,10 +7,10 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import JUMPS, RESTARTS, Event, Kind, Stop
 from mixviz.engine.family import Family, Rngs, Step
-from mixviz.engine.leaps import FIRST_REACH, leap
-from mixviz.engine.logbook import Logbook
 from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress
+from mixviz.engine.recorder import Logbook
+from mixviz.engine.squarem import FIRST_REACH, leap
 from mixviz.engine.state import State, halfway, state_of
 from mixviz.engine.trace import Trace
 

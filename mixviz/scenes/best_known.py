@@ -5,17 +5,17 @@ from itertools import product
 
 import numpy as np
 
-from mixviz.analysis.ends import End, ends_from_seeds, shortfall
-from mixviz.analysis.optima import best_first
-from mixviz.analysis.soundness import Judge
+from mixviz.analysis.optima.grouping import best_first
+from mixviz.analysis.optima.run_results import End, ends_from_seeds, shortfall
 from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.engine.family import Family
 from mixviz.engine.progress import Progress, part_of
+from mixviz.fitting.degeneracy import Judge
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options import choose_k, minima
+from mixviz.scenes.options.minima import seeded_starts
 from mixviz.scenes.runs import family_of, rules_of, run_model
-from mixviz.scenes.surveys import seeded_starts
 
 # On more rows than this, one search must do.
 _SEARCHES, _MANY_ROWS = 4, 5_000

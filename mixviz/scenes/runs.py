@@ -4,11 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixviz.analysis.choosing.numbering import matched_order
-from mixviz.analysis.choosing.recipe import Recipe
-from mixviz.analysis.choosing.sweep import Sweep, sweep
-from mixviz.analysis.fit import fit, resume
-from mixviz.analysis.search import canonical_order
+from mixviz.analysis.model_selection.numbering import matched_order
+from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.sweep import Sweep, sweep
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.engine.events import Stop
@@ -20,6 +18,8 @@ from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
+from mixviz.fitting.fit import fit, resume
+from mixviz.fitting.search import canonical_order
 from mixviz.scenes.model_spec import ModelSpec
 
 

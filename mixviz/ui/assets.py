@@ -17,18 +17,19 @@ from streamlit.components.v2.types import ComponentRenderer
 
 from mixviz.scenes.pages import PAGES
 
-_ROOT = Path(__file__).parent
+_ROOT = Path(__file__).parents[1]
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 # plotly.js runs as well without its UMD wrapper, for which a browser parses all of it again.
 _WRAPPER = re.compile(r"\(\s+function\(root, factory\).*?=> \{\n(.*)return Plotly;\s+\}\)\);", re.S)
 
+PLOTLY = "ui/plotly.min.js"
 FILES = {
     **{
         path.relative_to(_ROOT).as_posix(): path
         for path in sorted(_ROOT.rglob("*"))
         if path.suffix in _TYPES
     },
-    "plotly.min.js": Path(str(files("plotly") / "package_data" / "plotly.min.js")),
+    PLOTLY: Path(str(files("plotly") / "package_data" / "plotly.min.js")),
 }
 # Part of every address, so that a browser may keep a file for good.
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in FILES.values())).hexdigest()[:10]
@@ -36,11 +37,11 @@ _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in FILES.values())
 
 def text(name: str) -> str:
     content = FILES[name].read_text(encoding="utf-8")
-    return _WRAPPER.sub(r"\1", content, 1) if name == "plotly.min.js" else content
+    return _WRAPPER.sub(r"\1", content, 1) if name == PLOTLY else content
 
 
 def url(name: str) -> str:
-    """The address of a file under mixviz/ui/, or of plotly.min.js, relative to any page.
+    """The address of a file under mixviz/, or of `PLOTLY`, relative to any page.
 
     Only the browser knows the whole of it, since a proxy may strip a part.
     """
@@ -85,9 +86,9 @@ def _opening_page(_: Request, draws: bool) -> Response:
     """Streamlit's page, with tab.js first. It fetches Plotly while the server computes."""
     page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     script = '<script type="module" src="{}"></script>'.format
-    page = page.replace("</title>", f"</title>{script(url('static/tab.js'))}")
+    page = page.replace("</title>", f"</title>{script(url('ui/static/tab.js'))}")
     if draws:
-        page = page.replace("</head>", f"{script(url('player/player.js'))}</head>")
+        page = page.replace("</head>", f"{script(url('ui/player/player.js'))}</head>")
     return HTMLResponse(page, 200, {"Cache-Control": "no-cache"})
 
 

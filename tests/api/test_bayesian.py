@@ -6,7 +6,7 @@ from sklearn import cluster, mixture
 from sklearn.utils.estimator_checks import check_estimator
 
 from mixviz import BayesianGaussianMixture, InputError
-from mixviz.analysis.agreement import adjusted_rand
+from mixviz.analysis.metrics.agreement import adjusted_rand
 
 KINDS = ["full", "tied", "diag", "spherical"]
 WEIGHT_PRIORS = ["dirichlet_process", "dirichlet_distribution"]

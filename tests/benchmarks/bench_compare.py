@@ -7,12 +7,12 @@ from sklearn.metrics import adjusted_rand_score
 from sklearn.mixture import GaussianMixture
 
 from mixviz.data.view import View
-from mixviz.figures.compare.film import comparison_film
-from mixviz.figures.film.payload import pack_film
-from mixviz.scenes.compare.comparison import compare
-from mixviz.scenes.compare.sides import Pair
-from mixviz.scenes.compare.sweeps import sweep_elongation, sweep_recipe
+from mixviz.plotting.film.payload import pack_film
 from mixviz.scenes.edits import load_dataset
+from mixviz.topics.compare.comparison import compare
+from mixviz.topics.compare.figures.film import comparison_film
+from mixviz.topics.compare.sides import Pair
+from mixviz.topics.compare.sweeps import sweep_elongation, sweep_recipe
 from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
 from tests.comparisons import both, compared, scene_of
 

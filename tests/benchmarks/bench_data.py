@@ -12,13 +12,13 @@ import pyarrow as pa
 import pyarrow.csv
 from playwright.sync_api import sync_playwright
 
-from mixviz.analysis.labelled import labelled_rows, scores
+from mixviz.analysis.reports.labelled import labelled_rows, scores
 from mixviz.data.dataset import prepare
 from mixviz.data.spreadsheets import csv_bytes, xlsx_bytes
 from mixviz.data.tables import read_table
 from mixviz.data.uploads import read_upload
 from mixviz.data.view import View
-from mixviz.figures.marks import fit_figure
+from mixviz.plotting.marks import fit_figure
 from mixviz.scenes.options.data import MODEL
 from mixviz.scenes.runs import run_model
 from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row

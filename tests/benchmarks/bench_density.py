@@ -10,14 +10,14 @@ from scipy.stats import gaussian_kde
 from sklearn import metrics
 from sklearn.neighbors import KernelDensity as PeerDensity
 
-from mixviz.analysis import indices
-from mixviz.analysis.density import validation
-from mixviz.analysis.density.estimators import KernelDensity
-from mixviz.analysis.hierarchy.distances import Measured
-from mixviz.analysis.hierarchy.tree import grow, lay_out
+from mixviz.analysis.metrics import indices
 from mixviz.engine.kernels.neighbours import nearest_rows
 from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
-from mixviz.figures.density.estimates import frame_of, heights
+from mixviz.topics.density import validation
+from mixviz.topics.density.estimators import KernelDensity
+from mixviz.topics.density.figures.estimates import frame_of, heights
+from mixviz.topics.hierarchy.distances import Measured
+from mixviz.topics.hierarchy.tree import grow, lay_out
 from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
 
 

@@ -7,9 +7,9 @@ import time
 from playwright.sync_api import sync_playwright
 
 from mixviz.data.view import View
-from mixviz.figures.film.parts import Film
-from mixviz.figures.film.payload import pack_film
-from mixviz.figures.film.run import panel_of
+from mixviz.plotting.film.parts import Film
+from mixviz.plotting.film.payload import pack_film
+from mixviz.plotting.film.run import panel_of
 from mixviz.scenes import edits
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.runs import run_model

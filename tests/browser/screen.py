@@ -5,8 +5,8 @@ from urllib.parse import urljoin
 
 from playwright.sync_api import expect
 
-from mixviz.figures import theme
-from mixviz.figures.film.payload import pack_film
+from mixviz.plotting import theme
+from mixviz.plotting.film.payload import pack_film
 from mixviz.ui import assets
 
 # Plotly's own idea of where a value lies, so that the canvas is checked against the axes.
@@ -37,13 +37,13 @@ class Screen:
         """The player on a bare page, with no Streamlit."""
         address = f"{app.url}/bare"
         if app.page.url != address:
-            styles = assets.url("player/player.css")
+            styles = assets.url("ui/player/player.css")
             html = f"<!doctype html><link rel=icon href=data:,><link rel=stylesheet href={styles}>"
             app.page.route(
                 address, lambda route: route.fulfill(body=html, content_type="text/html")
             )
             app.page.goto(address)
-        folder = urljoin(app.url, assets.url("plotly.min.js")).removesuffix("plotly.min.js")
+        folder = urljoin(app.url, assets.url(assets.PLOTLY)).removesuffix("plotly.min.js")
         app.page.evaluate(_ALONE, [folder, list(pack_film(film).data)])
         return cls(app)
 

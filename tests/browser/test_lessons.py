@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from mixviz.scenes import links
 from mixviz.scenes.lessons.course import bookmarks, scene_at
 from mixviz.scenes.lessons.script import Bookmark, lessons
-from tests.scenes.lessons.test_claims import NUMBER, rounds_to
+from tests.topics.lessons.test_claims import NUMBER, rounds_to
 
 PICTURE = '[data-testid="mixviz-player"][data-frame], [data-testid="mixviz-chart"] .main-svg'
 SHOWN_NUMBER = re.compile(r"−?\d+(?:,\d{3})*(?:\.\d+)?(?:e−?\d+)?")

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from mixviz.figures import theme
-from mixviz.figures.film.marks import Callout, Centres, Points
-from mixviz.figures.film.parts import Caption, Chart, Column, Film, Panel, Plot, Table, Tiles
+from mixviz.plotting import theme
+from mixviz.plotting.film.marks import Callout, Centres, Points
+from mixviz.plotting.film.parts import Caption, Chart, Column, Film, Panel, Plot, Table, Tiles
 from tests.browser.screen import Screen
 
 CORNERS = np.array([[1.0, 1.0], [9.0, 1.5], [2.0, 8.0]])

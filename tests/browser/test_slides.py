@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageSequence
 from playwright.sync_api import expect
 
-from mixviz.figures import theme
+from mixviz.plotting import theme
 from mixviz.ui import assets
 from tests.browser.screen import Screen
 
@@ -160,7 +160,7 @@ def test_a_failed_or_cancelled_gif_leaves_the_player_as_it_was(app):
 
 
 def test_the_server_makes_gifs_only_of_the_players_pictures(app):
-    address = f"{app.url}/{assets.url('player.gif')}"
+    address = f"{app.url}/{assets.url('ui/player.gif')}"
     for kind, message in [("text/plain", "Only"), ("application/x-mixviz-pictures", "damaged")]:
         answer = app.page.request.post(address, data=b"words", headers={"Content-Type": kind})
         assert answer.status == 400

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from mixviz.analysis.fit import fit
 from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.families.gibbs import Gibbs
-from mixviz.engine.families.mode import Mode
+from mixviz.engine.families.map import Mode
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import Rules
 from mixviz.engine.scales import scales_of
 from mixviz.engine.weight_priors import Dirichlet, DirichletProcess
+from mixviz.fitting.fit import fit
 
 PRIOR = NormalWishart(
     np.array([0.5, -1.0]), 0.3, np.array([[2.0, 0.4], [0.4, 1.0]]), 4.5, np.ones(2, bool)

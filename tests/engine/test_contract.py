@@ -10,18 +10,18 @@ from scipy import special, stats
 from scipy.optimize import linear_sum_assignment
 
 import mixviz
-from mixviz.analysis.fit import fit
-from mixviz.analysis.priors import cluster_prior, pilot_fit
 from mixviz.engine import starts
 from mixviz.engine.families.categorical import Categorical
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.families.mode import Mode
+from mixviz.engine.families.map import Mode
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import take
 from mixviz.engine.points import as_points
 from mixviz.engine.scales import scales_of
+from mixviz.fitting.fit import fit
+from mixviz.fitting.priors import cluster_prior, pilot_fit
 
 K, N = 3, 3001
 WEIGHTS = np.array([0.5, 0.3, 0.2])

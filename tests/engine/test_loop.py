@@ -4,12 +4,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from scipy.special import xlogy
 
-from mixviz.analysis.fit import fit
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels import pool
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.starts import STARTS, start, starting_rows
+from mixviz.fitting.fit import fit
 from tests.cases import TYPES, fresh, sample, scattered
 
 

@@ -6,11 +6,11 @@ from scipy.special import logsumexp, softmax
 from scipy.stats import multivariate_normal
 from sklearn.cluster import KMeans
 
-from mixviz.analysis.fit import fit
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.engine.loop import Rules
+from mixviz.fitting.fit import fit
 
 RULES = Rules(tol=1e-14, half_steps=True)
 

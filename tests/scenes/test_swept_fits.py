@@ -5,8 +5,8 @@ import runpy
 import numpy as np
 import pytest
 
-from mixviz.analysis.choosing.numbering import matched_order
 from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.model_selection.numbering import matched_order
 from mixviz.errors import InputError
 from mixviz.scenes import edits, links
 from mixviz.scenes.data_spec import DataSpec

@@ -4,22 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from mixviz.analysis.catalogue import sample_of
 from mixviz.analysis.diagnosis import components
+from mixviz.analysis.diagnosis.better_fit import outdone
 from mixviz.analysis.diagnosis.finding import Finding
-from mixviz.analysis.diagnosis.outdone import outdone
+from mixviz.analysis.diagnosis.local_optimum import stuck
 from mixviz.analysis.diagnosis.roundness import not_round
-from mixviz.analysis.diagnosis.stuck import stuck
 from mixviz.analysis.diagnosis.unfinished import unfinished
-from mixviz.analysis.ends import End
-from mixviz.analysis.fit import fit, resume
-from mixviz.analysis.soundness import Judge
+from mixviz.analysis.optima.identity import sample_of
+from mixviz.analysis.optima.run_results import End
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
 from mixviz.engine.loop import Rules
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
+from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.fit import fit, resume
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
 # Multiply-adds in one pass over the sample, above which no trial run, or no search, is made.

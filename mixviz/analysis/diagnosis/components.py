@@ -3,10 +3,10 @@
 import numpy as np
 
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, part
-from mixviz.analysis.soundness import Verdict
 from mixviz.arrays import Floats
 from mixviz.engine.events import RESTARTS, Kind, Stop
 from mixviz.engine.trace import Trace
+from mixviz.fitting.degeneracy import Verdict
 
 # The Bhattacharyya coefficient above which two components describe the same points alike.
 _SAME = 0.98

@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
+from mixviz.analysis.diagnosis.bimodality import halves_of
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
-from mixviz.analysis.diagnosis.halves import halves_of
-from mixviz.analysis.matching import match_labels
-from mixviz.analysis.soundness import Judge
+from mixviz.analysis.metrics.matching import match_labels
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.loop import Rules, run
 from mixviz.engine.params import join
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
+from mixviz.fitting.degeneracy import Judge
 
 # Length over width: more than a few round clusters in a row make.
 _LONG = 3.0

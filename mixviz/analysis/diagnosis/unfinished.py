@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from mixviz.analysis.catalogue import units_of
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
-from mixviz.analysis.fit import resume
+from mixviz.analysis.optima.identity import units_of
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.loop import Rules
 from mixviz.engine.params import Params, take
 from mixviz.engine.trace import Trace
+from mixviz.fitting.fit import resume
 
 # Gains in log-likelihood for each point and step: none to speak of, and a crawl.
 _STILL, _CRAWL = 2e-8, 1e-4

@@ -6,7 +6,7 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.conjugate import Posterior
-from mixviz.engine.families.mode import Mode
+from mixviz.engine.families.map import Mode
 from mixviz.engine.family import Rngs, Step
 from mixviz.engine.kernels.draws import draw_labels
 from mixviz.engine.params import Params, take

@@ -9,6 +9,7 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
 from mixviz.engine.family import EStep, Family, Rngs, Step
+from mixviz.engine.kernels.kmeans_float32 import Screen, no_labels, reassign, screen_of
 from mixviz.engine.kernels.nearest import (
     centres_of,
     cluster_sums,
@@ -17,7 +18,6 @@ from mixviz.engine.kernels.nearest import (
     shifts_within,
 )
 from mixviz.engine.kernels.quadratic import Components, per_point
-from mixviz.engine.kernels.screen import Screen, no_labels, reassign, screen_of
 from mixviz.engine.params import Params
 from mixviz.engine.state import State
 

@@ -13,7 +13,7 @@ from mixviz.engine.covariances import raise_to
 from mixviz.engine.families.gaussian import RESTING, Gaussian
 from mixviz.engine.families.scored import Scored
 from mixviz.engine.family import Rngs, Step
-from mixviz.engine.kernels import quadratic, tails
+from mixviz.engine.kernels import quadratic, student_t
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.support import Names
@@ -47,7 +47,7 @@ class StudentT(Scored):
 
     def summarise(self, X: Floats, params: Params) -> Params:
         model = self._model(params)
-        fit, sums, far = tails.moments(X, model, model.freedom)
+        fit, sums, far = student_t.moments(X, model, model.freedom)
         return {"fit": fit, "sums": sums, "tails": far}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
@@ -75,7 +75,7 @@ class StudentT(Scored):
         return valid.all(axis=1) & self.gaussian.admissible(_without_tails(params))
 
     def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
-        return tails.per_point(X, self._model(batch_of(params)), wanted)
+        return student_t.per_point(X, self._model(batch_of(params)), wanted)
 
     def collapsed(self, params: Params) -> Bools:
         return self.gaussian.collapsed(_without_tails(params))
@@ -113,10 +113,10 @@ class StudentT(Scored):
     def _resting(self, shapes: Floats) -> Bools:
         return ~exceeds(shapes, RESTING * self.gaussian.floor, self._used, False)[0]
 
-    def _model(self, params: Params) -> tails.Tailed:
+    def _model(self, params: Params) -> student_t.Tailed:
         peaks, means, whiteners, _ = self.gaussian.components(_without_tails(params))
         freedom = np.ascontiguousarray(params["freedom"])
-        return tails.Tailed(
+        return student_t.Tailed(
             peaks + self._lift(freedom), means, whiteners, freedom, self._dimensions
         )
 
@@ -142,7 +142,7 @@ class StudentT(Scored):
         trial = np.clip(old * np.exp(step), LEAST_FREEDOM, MOST_FREEDOM)
         if (trial == old).all():
             return old, stats["sums"]
-        _, sums, far = tails.moments(X, self._model(params), trial)
+        _, sums, far = student_t.moments(X, self._model(params), trial)
         lifted = counts * (self._lift(trial) - self._lift(old))
         better = lifted > (trial + d) / 2 * far[..., 1] - high * logs
         return np.where(better, trial, old), np.where(better[..., None, None], sums, stats["sums"])

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.lanes import (
+from mixviz.engine.kernels.simd import (
     WIDTH,
     exp,
     filled,

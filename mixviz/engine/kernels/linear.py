@@ -11,10 +11,10 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import BLOCK, exponentiate, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, store, total
 from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import summed
+from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total
 
 
 class Terms(NamedTuple):

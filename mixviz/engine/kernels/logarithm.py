@@ -9,7 +9,7 @@ from numba import types
 from numba.extending import intrinsic
 
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.lanes import WIDTH, filled
+from mixviz.engine.kernels.simd import WIDTH, filled
 
 _ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
 _LN2 = math.log(2)

@@ -3,7 +3,7 @@
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import scratch
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.lanes import WIDTH, filled, store
+from mixviz.engine.kernels.simd import WIDTH, filled, store
 
 # The rows of a `lift_of`.
 MASK, SHIFT = range(2)

@@ -7,9 +7,9 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.kernels.blocks import BLOCK, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, load_within, store, total, where_less
 from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of, origin_of
 from mixviz.engine.kernels.pool import summed
+from mixviz.engine.kernels.simd import WIDTH, filled, load, load_within, store, total, where_less
 
 # In the plane, up to this many clusters, masking whole lanes beats adding points one by one.
 _FEW_CLUSTERS = 12

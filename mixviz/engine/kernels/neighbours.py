@@ -10,9 +10,9 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, root, store, total, where_less
 from mixviz.engine.kernels.pairs import Metric, between, distances_to, work_of
 from mixviz.engine.kernels.pool import share_out
+from mixviz.engine.kernels.simd import WIDTH, filled, root, store, total, where_less
 from mixviz.engine.progress import Progress
 
 _WORK_BETWEEN_REPORTS = 2_000_000_000

@@ -7,9 +7,9 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import exponentiate
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, root, store, where_less
 from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.simd import WIDTH, filled, load, root, store, where_less
 
 # A distance is the root of minus a score.
 LOG_JOINT, DISTANCES, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(5)

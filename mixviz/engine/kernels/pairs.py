@@ -7,8 +7,8 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, root, store, where_less
 from mixviz.engine.kernels.pool import share_out
+from mixviz.engine.kernels.simd import WIDTH, filled, load, root, store, where_less
 
 
 class Metric(IntEnum):

@@ -11,9 +11,9 @@ from mixviz.arrays import Bools, Floats
 from mixviz.engine.kernels.blocks import BLOCK, normalise, piece_rows, read_block, scratch
 from mixviz.engine.kernels.cholesky import whiten
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, store, total
 from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import summed
+from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total
 
 # A component with no more than this share of the points has none.
 NOBODY = 1e-100

@@ -5,7 +5,7 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.blocks import BLOCK, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.lanes import WIDTH, filled, load, store, total, where_less
+from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total, where_less
 
 
 @inlined

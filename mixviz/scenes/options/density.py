@@ -4,8 +4,6 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from mixviz.analysis.density.estimators import Kernel
-from mixviz.analysis.density.validation import WIDTHS
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
@@ -14,6 +12,9 @@ from mixviz.scenes.options import PageOptions
 DATA = DataSpec(source="faithful")
 MODEL = ModelSpec(method="gmm", k=2, start="best")
 
+Kernel = Literal["gaussian", "box"]
+# In spreads, each √2 times the last.
+WIDTHS = tuple(float(f"{2 ** (step / 2):.2g}") for step in range(-16, 5))
 MOST_DRAWS = 100_000
 MOST_VARIANCE = 6.0
 REACH = 8.0

@@ -4,9 +4,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mixviz.analysis.rivals import COUNTING
 from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
+from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
@@ -19,6 +19,12 @@ FRAME = -1
 MAX_K = 24
 # In place of an example: the table that all pages share, or a file that only this page can use.
 CHOSEN, UPLOADED = "chosen", "uploaded"
+# Every family is one of counts or positive values, unless another topic shows it.
+COUNTING = tuple(
+    name
+    for name in FAMILIES
+    if name not in ("student-t", "bernoulli", "categorical", "multinomial")
+)
 # The families that each topic offers. "tails" and "colours" always show the same two.
 CHOICES = {
     "counts": COUNTING,

@@ -4,8 +4,6 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mixviz.analysis.hierarchy.distances import Distance
-from mixviz.analysis.hierarchy.tree import EUCLIDEAN_ONLY, MOST_LEAVES, Linkage
 from mixviz.data.tables import MAX_COLUMNS
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
@@ -14,6 +12,11 @@ from mixviz.scenes.options import PageOptions
 
 DATA = DataSpec(source="moons")
 MODEL = ModelSpec(k=2, start="best")
+Distance = Literal["euclidean", "manhattan", "cosine", "gower"]
+Linkage = Literal["single", "complete", "average", "centroid", "ward"]
+
+EUCLIDEAN_ONLY = ("centroid", "ward")
+MOST_LEAVES = 3_000
 
 LINKAGES = {
     "single": "Single",

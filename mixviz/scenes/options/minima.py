@@ -1,12 +1,12 @@
 """The scene of `/minima`. Its model is the run being replayed; the survey tries other seeds."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.frozen import Frozen
-from mixviz.scenes.model_spec import MAX_K, ModelSpec
+from mixviz.scenes.model_spec import MAX_K, ModelSpec, starts_of
 from mixviz.scenes.options import steps
 
 DATA = DataSpec(source="blobs")
@@ -21,6 +21,11 @@ USUAL_SEEDS, _ROWS_IN_ALL_RUNS = 100, 2_000_000
 
 SeededStart = Literal["random", "farthest", "k-means++", "kmeans"]
 Section = Literal["runs", "replay", "starts", "basins", "changes"]
+
+
+def seeded_starts(method: str) -> dict[str, str]:
+    titles = starts_of(method)
+    return {start: titles[start] for start in get_args(SeededStart) if start in titles}
 
 
 def default_seeds(n: int) -> int:

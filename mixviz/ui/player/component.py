@@ -9,15 +9,15 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mixviz.errors import InputError
-from mixviz.figures.film.parts import Working
-from mixviz.figures.film.payload import PackedFilm, pack
+from mixviz.plotting.film.parts import Working
+from mixviz.plotting.film.payload import PackedFilm, pack
 from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.ui import assets, state
-from mixviz.ui.events import listener
 from mixviz.ui.session import session
+from mixviz.ui.widgets.events import listener
 
-_mount = assets.component("player", "player/player.js", css="player/player.css")
+_mount = assets.component("player", "ui/player/player.js", css="ui/player/player.css")
 
 Count = Annotated[int, Field(ge=0)]
 

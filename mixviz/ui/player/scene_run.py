@@ -8,10 +8,10 @@ from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
-from mixviz.figures.film.parts import Panel, Working
-from mixviz.figures.film.payload import PackedFilm
-from mixviz.figures.film.run import drawn_rows, panel_of
-from mixviz.figures.film.tables import working_of
+from mixviz.plotting.film.parts import Panel, Working
+from mixviz.plotting.film.payload import PackedFilm
+from mixviz.plotting.film.run import drawn_rows, panel_of
+from mixviz.plotting.film.tables import working_of
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
 from mixviz.ui.player.component import Gesture, player

@@ -1,6 +1,6 @@
 import pytest
 
-from mixviz.figures.film.run import LAYERS
+from mixviz.plotting.film.run import LAYERS
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options.steps import Options
 from mixviz.ui.player.scene_run import origin_of

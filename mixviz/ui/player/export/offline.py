@@ -11,7 +11,7 @@ import streamlit as st
 
 from mixviz.ui import assets
 
-_ENTRY = "player/export/offline.js"
+_ENTRY = "ui/player/export/offline.js"
 _IMPORT = re.compile(r'(?<= from ")\.[^"]+(?=";)')
 _COLOURS = ("primary", "background", "secondaryBackground", "text", "border")
 
@@ -22,11 +22,11 @@ def offline_page() -> str:
         name: assets.data_address(code, "text/javascript") for name, code in _modules().items()
     }
     return Template(Path(__file__).with_suffix(".html").read_text(encoding="utf-8")).substitute(
-        icon=assets.data_address(assets.text("static/icon.svg"), "image/svg+xml"),
+        icon=assets.data_address(assets.text("ui/static/icon.svg"), "image/svg+xml"),
         light=_variables("light"),
         dark=_variables("dark"),
-        styles=assets.text("player/player.css"),
-        plotly=assets.text("plotly.min.js"),
+        styles=assets.text("ui/player/player.css"),
+        plotly=assets.text(assets.PLOTLY),
         modules=json.dumps({"imports": imports}),
         entry=_ENTRY,
     )

@@ -8,7 +8,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from mixviz.errors import InputError
-from mixviz.figures.film.gif import gif_of, read_pictures
+from mixviz.plotting.film.gif import gif_of, read_pictures
 from mixviz.ui import assets
 from mixviz.ui.player.export.offline import offline_page
 
@@ -22,8 +22,10 @@ _turn = asyncio.Lock()
 
 def routes() -> list[Route]:
     return [
-        Route(assets.route_path(assets.url("player.html")), lambda _: HTMLResponse(offline_page())),
-        Route(assets.route_path(assets.url("player.gif")), _gif, methods=["POST"]),
+        Route(
+            assets.route_path(assets.url("ui/player.html")), lambda _: HTMLResponse(offline_page())
+        ),
+        Route(assets.route_path(assets.url("ui/player.gif")), _gif, methods=["POST"]),
     ]
 
 

@@ -1,0 +1,1 @@
+"""Scores of a clustering, and how two clusterings correspond."""

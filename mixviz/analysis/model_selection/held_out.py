@@ -1,0 +1,63 @@
+"""Cross-validated log-likelihood: each fold is scored by a fit that never saw it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.sweep import Sweep
+from mixviz.arrays import Floats
+from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
+from mixviz.engine.trace import Trace
+from mixviz.fitting.degeneracy import Judge
+
+MOST_ROWS, _MOST_REMOTE = 10_000, 500
+# Fresh starts up to one past the best K by BIC, and beyond it.
+_STARTS_UP_TO_BEST, _STARTS_BEYOND = 24, 6
+
+
+def with_held_out(
+    swept: Sweep, recipe: Recipe, X: Floats, folds: int, progress: Progress | None = None
+) -> Sweep:
+    """Add "held_out", the mean log density of unseen points, and "adjusted_held_out"."""
+    # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
+    ordinary = np.delete(np.arange(len(X)), swept.remote.rows)
+    rows = np.random.default_rng(recipe.seed).permutation(ordinary)[:MOST_ROWS]
+    # The fits still see them, since they take up components.
+    remote = swept.remote.rows[:: 1 + len(swept.remote.rows) // _MOST_REMOTE]
+    parts = np.array_split(rows, min(folds, len(rows)))
+    totals, gains = np.full((2, len(parts), len(swept.ks)), np.nan)
+    for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
+        seen = X[np.union1d(np.setdiff1d(rows, unseen), remote)]
+        judge = Judge(recipe.family, seen)
+        for index, trace in _fits(swept, recipe, seen):
+            if progress:
+                progress((fold + index / len(swept.ks)) / len(parts))
+            totals[fold, index] = recipe.family.log_density(X[unseen], trace.final).sum()
+            gains[fold, index] = judge.verdict(trace.final).rounding_gain * len(unseen) / len(seen)
+    notes = [f"Held-out scores use {len(rows):,} of the rows."] * (len(rows) < len(X))
+    columns = swept.columns | {
+        "held_out": totals.sum(axis=0) / len(rows),
+        "adjusted_held_out": (totals - gains).sum(axis=0) / len(rows),
+    }
+    return replace(swept, columns=columns, notes=(*swept.notes, *notes))
+
+
+def _fits(swept: Sweep, recipe: Recipe, X: Floats) -> Iterator[tuple[int, Trace]]:
+    """A quick fit for each K that may win, with its place in the sweep."""
+    distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("adjusted_bic") or 0
+    traces: dict[int, Trace] = {}
+    for index, k in enumerate(swept.ks):
+        if k > distinct or not swept.eligible[index]:
+            continue
+        starts = _STARTS_UP_TO_BEST if k <= best + 1 else _STARTS_BEYOND
+        if not recipe.searches or k in (1, distinct):
+            traces[k] = recipe.first_look(X, k)
+        else:
+            smaller = traces.get(k - 1)
+            traces[k] = recipe.glance(
+                X, k, smaller, 0 if smaller and k in swept.glanced else starts
+            )
+        yield index, traces[k]

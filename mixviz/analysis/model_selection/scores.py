@@ -1,0 +1,90 @@
+"""The scores of one fit."""
+
+import numpy as np
+
+from mixviz.analysis.metrics import indices
+from mixviz.arrays import Floats
+from mixviz.engine.events import Stop
+from mixviz.engine.trace import Trace
+from mixviz.fitting.criteria import aic, bic
+from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.precision import without_rounding
+
+TITLES = {
+    "bic": "BIC",
+    "aic": "AIC",
+    "icl": "ICL",
+    "held_out": "Held-out log-likelihood",
+    "adjusted_bic": "Adjusted BIC",
+    "adjusted_aic": "Adjusted AIC",
+    "adjusted_icl": "Adjusted ICL",
+    "adjusted_held_out": "Adjusted held-out log-likelihood",
+    "inertia": "J",
+    "silhouette": "Silhouette",
+    "calinski_harabasz": "Calinski–Harabasz",
+    "davies_bouldin": "Davies–Bouldin",
+    "dunn": "Dunn",
+}
+INDICES = ("silhouette", "calinski_harabasz", "davies_bouldin", "dunn")
+ADJUSTED_CRITERIA = ("adjusted_bic", "adjusted_aic", "adjusted_icl")
+LOWER_IS_BETTER = ("bic", "aic", "icl", *ADJUSTED_CRITERIA, "inertia", "davies_bouldin")
+
+_SCORES_AT_ONCE = 1_000_000
+
+
+def mixture_scores(trace: Trace, X: Floats, judge: Judge) -> dict[str, float]:
+    """ICL is BIC − 2 Σ log(each point's largest responsibility): it also charges for overlap.
+
+    The adjusted scores leave out what ℓ owes to rounded, clipped or repeated values.
+    """
+    family, params = trace.family, trace.final
+    (n, d), k = X.shape, len(params["weights"])
+    p = family.n_parameters(k, d)
+    chunks = np.array_split(X, 1 + n * k // _SCORES_AT_ONCE)
+    # Reducing along a short last axis is slow in NumPy, and one column at a time is not.
+    assigned = sum(np.maximum.reduce([*family.log_joint(rows, params).T]).sum() for rows in chunks)
+
+    def scores(log_likelihood: float) -> dict[str, float]:
+        return {
+            "bic": bic(log_likelihood, p, n),
+            "aic": aic(log_likelihood, p),
+            "icl": bic(log_likelihood + assigned - trace.fit[-1], p, n),
+            "log_likelihood": log_likelihood,
+        }
+
+    adjusted = scores(trace.fit[-1] - judge.verdict(params).rounding_gain)
+    return {
+        **scores(trace.fit[-1]),
+        "parameters": p,
+        "sound": not judge.rank(trace)[0],
+        "converged": trace.stop is Stop.CONVERGED,
+        **{f"adjusted_{name}": value for name, value in adjusted.items()},
+    }
+
+
+def partition_scores(trace: Trace, X: Floats) -> dict[str, float]:
+    trace = without_rounding(trace, X)
+    labels = trace.family.labels(X, trace.final)
+    silhouette, dunn = indices.silhouette(X, labels), indices.dunn(X, labels)
+    scores = {
+        "inertia": trace.fit[-1],
+        "silhouette": silhouette and silhouette.mean,
+        "calinski_harabasz": indices.calinski_harabasz(X, labels),
+        "davies_bouldin": indices.davies_bouldin(X, labels),
+        "dunn": dunn and dunn.value,
+        **_as_round_gaussians(trace.fit[-1], np.bincount(labels), X),
+    }
+    return {name: np.nan if value is None else value for name, value in scores.items()}
+
+
+def _as_round_gaussians(inertia: float, sizes: np.ndarray, X: Floats) -> dict[str, float]:
+    """BIC and AIC of K-means' own assumption: each point from one of K equal, round Gaussians."""
+    n, d = len(X), np.count_nonzero((X[0] != X).any(axis=0))
+    if inertia <= 0:
+        return {"bic": np.nan, "aic": np.nan}
+    sizes = sizes[sizes > 0]
+    log_likelihood = sizes @ np.log(sizes / n) - n * d / 2 * (
+        np.log(2 * np.pi * inertia / (n * d)) + 1
+    )
+    p = len(sizes) * (int(d) + 1)
+    return {"bic": bic(log_likelihood, p, n), "aic": aic(log_likelihood, p)}

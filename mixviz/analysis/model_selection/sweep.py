@@ -1,0 +1,159 @@
+"""The best fit at each K, with its scores."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from mixviz.analysis.metrics.indices import SAMPLE
+from mixviz.analysis.model_selection.effort import Fits
+from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.scores import ADJUSTED_CRITERIA, INDICES, LOWER_IS_BETTER
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.family import Family
+from mixviz.engine.points import count_distinct, require_distinct
+from mixviz.engine.progress import Progress
+from mixviz.engine.trace import Trace
+from mixviz.fitting.outliers import remote_rows, thinned
+from mixviz.fitting.search.sampling import search_rows
+
+
+class Remote(NamedTuple):
+    """Rows far from all the others, and at each K the clusters that they take up."""
+
+    rows: Ints
+    spent: Ints
+    counts: Ints  # Of the rows in those clusters.
+    examples: Floats  # One of those rows, (len(ks), d).
+    ordinary: Floats  # A sample of all the rows, to compare them with.
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """`columns` has one value for each K, and NaN where a score is not defined or not earned."""
+
+    traces: dict[int, Trace]
+    columns: dict[str, np.ndarray]
+    notes: tuple[str, ...]
+    glanced: tuple[int, ...]  # The K that were too far behind to be searched.
+    remote: Remote
+
+    @property
+    def ks(self) -> list[int]:
+        return list(self.traces)
+
+    @property
+    def family(self) -> Family:
+        return next(iter(self.traces.values())).family
+
+    @property
+    def clusters(self) -> Ints:
+        """For each K, the clusters that are left for the rows that are not remote."""
+        return self.columns["k"] - self.remote.spent
+
+    def value(self, name: str, k: int) -> float:
+        return self.columns[name][self.ks.index(k)]
+
+    @property
+    def eligible(self) -> Bools:
+        """For each K, whether it may win. An unsound mixture may not, unless all are unsound."""
+        sound = self.columns.get("sound", np.ones(len(self.traces), bool))
+        return sound | ~sound.any()
+
+    def ranked(self, name: str) -> Floats:
+        """A score, with NaN at each K that may not win."""
+        return np.where(self.eligible, self.columns[name], np.nan)
+
+    def losses(self, name: str) -> Floats:
+        """A score turned so that lower is better, and infinite where it has no say."""
+        values = self.ranked(name) * (1 if name in LOWER_IS_BETTER else -1)
+        # An index cannot score one cluster, and is no wiser for an outlier beside it.
+        silent = np.isnan(values) | ((self.clusters == 1) & (name in INDICES))
+        return np.where(silent, np.inf, values)
+
+    def best(self, name: str) -> int | None:
+        """The K that a score prefers."""
+        losses = self.losses(name)
+        return self.ks[losses.argmin()] if np.isfinite(losses).any() else None
+
+
+def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | None = None) -> Sweep:
+    wanted = sorted(set(ks))
+    require_distinct(X, wanted[0])
+    distinct = count_distinct(X, wanted[-1])
+    possible = [k for k in wanted if k <= distinct]
+    fits = Fits(recipe, X, possible, progress)
+    notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
+    swept = _gathered(fits, recipe, X, notes)
+    if not recipe.family.hard:
+        return swept
+    # The advice follows one of these indices.
+    for k in filter(None, map(swept.best, ("silhouette", "calinski_harabasz"))):
+        fits.finish(k)
+    return swept if fits.traces == swept.traces else _gathered(fits, recipe, X, notes)
+
+
+def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> Sweep:
+    family, possible, notes = recipe.family, list(fits.traces), first_notes.copy()
+    rows = list(fits.scores.values())
+    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
+    columns = {"k": np.array(possible), **columns}
+
+    if not family.hard and not columns["sound"].all():
+        unsound = ~columns["sound"]
+        notes.append(_why_unsound(fits, columns["k"][unsound].tolist()))
+        for name in ADJUSTED_CRITERIA * (not unsound.all()):
+            columns[name][unsound] = np.nan
+    if fits.glanced:
+        notes.append(
+            f"K = {_listed(fits.glanced)} had a short search only, being out of contention."
+        )
+    searched = search_rows(family, X, possible[-1])
+    if recipe.searches and searched < len(X):
+        notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
+    if family.hard and len(X) > SAMPLE:
+        notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
+    remote = _remote_in_partitions(fits, X) if family.hard else _remote_in_best(fits, X, columns)
+    passed = [k for k, spent in zip(possible, remote.spent, strict=True) if 1 < k == spent + 1]
+    if family.hard and passed:
+        notes.append(
+            f"The indices pass over K = {_listed(passed)}, which only sets outliers apart."
+        )
+    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.glanced), remote)
+
+
+def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
+    remote = remote_rows(X)
+    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
+    for index, (k, trace) in enumerate(fits.traces.items() if remote.any() else ()):
+        labels = trace.family.labels(X, trace.final)
+        apart = np.bincount(labels[~remote], minlength=k) == 0
+        held = apart[labels]
+        spent[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
+    return Remote(np.flatnonzero(remote), spent, counts, X[firsts], thinned(X).copy())
+
+
+def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Remote:
+    """Only the best mixture is asked, since at a larger K any odd row may be remote."""
+    index = np.nanargmin(columns["adjusted_bic"])
+    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
+    trace = fits.traces[columns["k"][index]]
+    outlying = fits.judge.outlying(trace.final)
+    held = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
+    spent[index], counts[index], firsts[index] = outlying.sum(), held.sum(), held.argmax()
+    return Remote(np.flatnonzero(held), spent, counts, X[firsts], thinned(X).copy())
+
+
+def _why_unsound(fits: Fits, ks: list[int]) -> str:
+    flaw = fits.judge.describe(fits.traces[ks[0]].final) or "a component collapsed"
+    return f"No sound fit was found for K = {_listed(ks)}. At K = {ks[0]}, {flaw}."
+
+
+def _listed(ks: list[int]) -> str:
+    """Such as "3, 4, 7 to 100"."""
+    runs = ([k for _, k in run] for _, run in groupby(enumerate(ks), lambda at: at[1] - at[0]))
+    return ", ".join(
+        f"{run[0]} to {run[-1]}" if len(run) > 3 else ", ".join(map(str, run)) for run in runs
+    )

@@ -1,0 +1,1 @@
+"""Many runs, and the distinct optima that they reach."""

@@ -1,0 +1,1 @@
+"""A fit as tables and files to take away."""

@@ -1,0 +1,75 @@
+"""Choosing the number of clusters."""
+
+from collections.abc import Callable, Iterable
+from copy import copy
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any
+
+import pandas as pd
+from sklearn.base import clone
+
+from mixviz.analysis.model_selection.held_out import with_held_out
+from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.recommendation import advise
+from mixviz.analysis.model_selection.sweep import sweep
+from mixviz.api.base import Estimator, whole
+from mixviz.arrays import Floats
+from mixviz.engine.trace import Trace
+from mixviz.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The recommended K with its reasons, a row of scores for each K, and the fit at the best."""
+
+    best_k: int
+    recommendation: str
+    table: pd.DataFrame
+    notes: tuple[str, ...]
+    best_estimator: Any
+    _fit_at: Callable[[int], Any] = field(repr=False)
+
+    @cached_property
+    def estimators(self) -> dict[int, Any]:
+        """For each K, the fit that its row of `table` scores."""
+        return {k: self._fit_at(k) for k in self.table["k"].tolist()}
+
+
+def select_k(
+    estimator: Estimator, X: Any, ks: Iterable[int] = range(1, 10), *, folds: int = 0
+) -> Selection:
+    """Fit a copy of `estimator` at each K, and recommend one.
+
+    Mixtures are ranked by `adjusted_bic`, which is `bic` unless values are rounded, clipped or
+    repeated; a fit with a collapsed or spurious component has none. With `folds` of 2 or more
+    they also get a cross-validated log-likelihood, `held_out`.
+    """
+    if not isinstance(estimator, Estimator) or not estimator.comparable_across_k:
+        raise InputError("select_k takes a mixviz KMeans, GaussianMixture or Mixture.")
+    if not isinstance(ks, Iterable) or not (ks := [whole("Each K", k, 1) for k in ks]):
+        raise InputError("ks must list the numbers of clusters to try, such as range(1, 10).")
+    chosen = clone(estimator)
+    X = chosen.read(X)
+    family, _, start, rules = chosen.plan(X)
+    if not (isinstance(start, str) or callable(start)):
+        raise InputError("A start given as numbers suits one K only. Name a start instead.")
+    recipe = Recipe(family, rules, start, chosen.seed(), chosen.restarts())
+    swept = sweep(recipe, X, ks)
+    if folds:
+        if family.hard:
+            raise InputError("K-means has no likelihood to hold out. Leave folds at 0.")
+        swept = with_held_out(swept, recipe, X, whole("folds", folds, 2))
+
+    advice = advise({"": swept})
+    fit_at = partial(_adopted, chosen, X, swept.traces)
+    best = fit_at(advice.k)
+    notes = (*getattr(best, "notes_", ()), *swept.notes)
+    return Selection(advice.k, advice.sentence, pd.DataFrame(swept.columns), notes, best, fit_at)
+
+
+def _adopted(estimator: Estimator, X: Floats, traces: dict[int, Trace], k: int) -> Any:
+    size = "n_clusters" if traces[k].family.hard else "n_components"
+    fitted = copy(estimator).set_params(**{size: k})
+    fitted.adopt(X, traces[k])
+    return fitted

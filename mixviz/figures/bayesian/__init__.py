@@ -1,1 +1,0 @@
-"""Films and figures of Bayesian mixtures."""

@@ -1,1 +1,0 @@
-"""The figures of `/density`, one module a topic."""

@@ -1,1 +1,0 @@
-"""The films and figures of `/families`."""

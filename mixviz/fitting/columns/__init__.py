@@ -1,0 +1,1 @@
+"""Models for the columns that no Gaussian suits: rounded, clipped or ratings."""

@@ -1,0 +1,126 @@
+"""Scores the columns that no Gaussian suits, so that their shape alone buys no components.
+
+A Gaussian overstates its density on rounded values. On a rating or a clipped column it wastes mass,
+which splitting every cluster would win back. So there each component is scored by a distribution
+on the values that the column can take.
+"""
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.kernels.cholesky import whiten
+from mixviz.engine.kernels.compiling import kernel
+from mixviz.engine.kernels.quadratic import Components, moments
+from mixviz.engine.params import Params, batch_of
+from mixviz.engine.scales import Scales
+from mixviz.fitting.columns.clipping import cut_entropies, piled_ends
+from mixviz.fitting.columns.rounding import MOST_STEPS, lattice_gains, rating_codes
+
+_ROWS_AT_ONCE = 50_000
+
+
+class Marginals:
+    """`rescored` marks the ratings and clipped columns; `needed`, whether any column counts."""
+
+    def __init__(self, family: Gaussian, scales: Scales, X: Floats) -> None:
+        self._family, self._scales, self._X = family, scales, X
+        codes, ends = {}, []
+        for a in np.flatnonzero(scales.coarse):
+            if (rating := rating_codes(X[:, a], scales.steps[a])) is not None:
+                codes[a] = rating
+        self._ratings = len(codes)
+        for a in np.flatnonzero(scales.lumpy & ~scales.coarse):
+            if np.isfinite(piled := piled_ends(X[:, a])).any():
+                codes[a] = (X[:, a, None] == piled) @ np.array([1, 2], np.int8)
+                ends.append(piled)
+        self._columns, self._ends = np.array(list(codes), np.intp), np.array(ends)
+        self._codes = np.array(list(codes.values())).T.copy()
+        self.rescored = np.bincount(self._columns, minlength=X.shape[1]) > 0
+        self.needed = bool(codes or scales.coarse.any())
+
+    def gain(self, params: Params) -> float:
+        """How far the Gaussians' log-likelihood exceeds that of these distributions."""
+        scales, model = self._scales, self._family.components(batch_of(params))
+        coarse, gains = scales.coarse, np.zeros(params["means"].shape)
+        steps = scales.steps[coarse]
+        phases = (params["means"] - scales.middle)[:, coarse] / steps
+        # Given the other columns, since two ratings that agree make a thin ridge.
+        variances = 0.5 / np.square(model.whiteners[0][..., coarse] * steps).sum(axis=1)
+        gains[:, coarse] = lattice_gains(phases, variances)
+        if len(columns := self._columns):
+            # A rating keeps the rounded Gaussian where that is better, as on ratings that agree.
+            regained = self._regained(params, model)
+            gains[:, columns] = np.where(coarse[columns], gains[:, columns], np.inf)
+            gains[:, columns] = np.minimum(gains[:, columns], regained)
+        return float(len(self._X) * params["weights"] @ gains.sum(axis=1))
+
+    def _regained(self, params: Params, model: Components) -> Floats:
+        """The mean log density (k, m) of each Gaussian, less that of what stands in for it."""
+        columns, ratings = self._columns, self._ratings
+        sums = moments(self._X, model)[1][0]
+        counts = np.maximum(sums[:, -1, -1:], 1e-200)
+        first, second = sums[:, -1, columns] / counts, sums[:, columns, columns] / counts
+        shares = self._tallies(params) / counts[..., None]
+        entropies = -(shares * np.log(shares + 1e-300)).sum(axis=2)
+        earned = -entropies
+        # Counting has more freedom than a mean and a variance, and would flatter small components.
+        extra = np.maximum((shares * counts[..., None] > 0.5).sum(axis=2) - 3, 0) / (2 * counts)
+        earned[:, :ratings] -= extra[:, :ratings] + np.log(self._scales.steps[columns[:ratings]])
+
+        block = params["covariances"][:, columns[:, None], columns].copy()
+        variances = np.maximum(block.diagonal(axis1=1, axis2=2), 1e-200)
+        roots = whiten(np.zeros((1, len(block))), block[None], columns >= 0, False)[1][0]
+        left = 0.5 / np.square(roots.diagonal(axis1=1, axis2=2))  # Given the columns before it.
+        # The Gaussian's own credit for a correlation could exceed all there is to know of a rating.
+        earned[:, :ratings] += (np.minimum(entropies, 0.5) * (1 - left / variances))[:, :ratings]
+        if ratings < len(columns):
+            parts = (values[:, ratings:] for values in (shares, first, second, variances, left))
+            earned[:, ratings:] += self._cut_off(params["means"], *parts)
+        return -0.5 * (np.log(2 * np.pi * left) + second / variances) - earned
+
+    def _cut_off(
+        self,
+        means: Floats,
+        shares: Floats,
+        first: Floats,
+        second: Floats,
+        whole: Floats,
+        left: Floats,
+    ) -> Floats:
+        """The mean log density (k, m) of a clipped column, given which rows lie on a pile.
+
+        `first` and `second` are the mean distance and squared distance from each component's mean.
+        The earlier columns explain the Gaussian's `whole` variance, but for what is `left`.
+        """
+        columns, piles = self._columns[self._ratings :], shares[..., 1:3]
+        rest, least = np.maximum(shares[..., 0], 1e-9), self._scales.floor[columns]
+        offsets = self._ends - means[:, columns, None]
+        shifts = (first - np.nansum(piles * offsets, axis=2)) / rest
+        variances = (second - np.nansum(piles * offsets**2, axis=2)) / rest - shifts**2
+        room = np.fmin(np.abs(offsets - shifts[..., None]), np.inf)
+        entropies = cut_entropies(
+            np.maximum(variances, least), np.maximum(room, least[:, None] ** 0.5)
+        )
+        # Piles get no credit for a correlation, nor does the width that one outlier adds.
+        width = np.clip(np.square(room.min(axis=2)), left, whole)
+        entropies -= 0.5 * np.log(width / left)
+        # A pile is spread over an ordinary width, to stay a density.
+        return -rest * entropies - (1 - rest) * np.log(self._scales.deviations[columns])
+
+    def _tallies(self, params: Params) -> Floats:
+        """Each component's rows with each code in each column, (k, m, codes)."""
+        tallies = np.zeros((len(self._columns), MOST_STEPS + 1, len(params["weights"])))
+        for start in range(0, len(self._X), _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            resp = self._family.responsibilities(self._X[rows], params)
+            _add_up(self._codes[rows], resp, tallies)
+        return tallies.transpose(2, 0, 1)
+
+
+@kernel
+def _add_up(codes: np.ndarray, resp: Floats, tallies: Floats) -> None:
+    for i in range(len(codes)):
+        for column in range(codes.shape[1]):
+            for j in range(resp.shape[1]):
+                tallies[column, codes[i, column], j] += resp[i, j]

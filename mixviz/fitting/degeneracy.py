@@ -1,0 +1,209 @@
+"""Which fits deserve their likelihood.
+
+A Gaussian's likelihood can be bought: by shrinking onto repeated rows, by threading a few points
+that happen to line up, or by sitting on the values that a column was rounded to.
+"""
+
+import heapq
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats
+from mixviz.engine.events import Stop
+from mixviz.engine.families.gaussian import RESTING, Gaussian
+from mixviz.engine.family import Family
+from mixviz.engine.kernels.cholesky import exceeds, whiten
+from mixviz.engine.params import Params
+from mixviz.engine.points import count_distinct
+from mixviz.engine.scales import scales_of
+from mixviz.engine.trace import Trace
+from mixviz.fitting.columns.marginals import Marginals
+from mixviz.fitting.outliers import FEW, place, remote_components, thinned
+
+# A component is small below this many points for each dimension, and thin if in some direction
+# its variance is below this share of the components' average.
+_SMALL, _THIN = 10, 0.1
+# A widened component stands apart if fewer than this share of its points come or go.
+_KEPT_APART, _ROWS_COMPARED = 0.15, 20_000
+
+
+class Verdict(NamedTuple):
+    collapsed: Bools  # (k,)
+    spurious: Bools  # (k,)
+    remote: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
+    rounding_gain: float  # What the log-likelihood owes to repeated values. It may be negative.
+
+    @property
+    def flawed(self) -> Bools:
+        return (self.collapsed | self.spurious) & ~self.remote
+
+    @property
+    def flaws(self) -> int:
+        return int(np.count_nonzero(self.flawed))
+
+
+class Judge:
+    """Gives verdicts on the runs of one family on one set of points."""
+
+    def __init__(self, family: Family, X: Floats) -> None:
+        self._family, self._X = family, X
+        self._ranks: dict[Trace, tuple[int, float]] = {}
+        underlying = family.underlying(X)
+        self._gaussian = _GaussianTests(*underlying) if underlying else None
+
+    def rank(self, trace: Trace) -> tuple[int, float]:
+        """Lower is better: first the number of flawed components, then the earned objective."""
+        if trace not in self._ranks:
+            verdict = self.verdict(trace.final)
+            earned = float(trace.objective[-1]) - verdict.rounding_gain
+            flaws = max(verdict.flaws, trace.stop is Stop.COLLAPSED)
+            self._ranks[trace] = (flaws, earned if self._family.minimise else -earned)
+        return self._ranks[trace]
+
+    def best_first(self, traces: Sequence[Trace]) -> Iterator[Trace]:
+        """In order of rank. Where verdicts can only set runs back, most never need one."""
+        if self._gaussian and self._gaussian.marginals.needed:  # They can go either way.
+            yield from sorted(traces, key=self.rank)
+            return
+        sign = 1 if self._family.minimise else -1
+        queue = [((0, sign * float(t.objective[-1])), i, False) for i, t in enumerate(traces)]
+        heapq.heapify(queue)
+        while queue:
+            _, index, judged = heapq.heappop(queue)
+            if judged:
+                yield traces[index]
+            else:
+                heapq.heappush(queue, (self.rank(traces[index]), index, True))
+
+    def verdict(self, params: Params) -> Verdict:
+        if self._gaussian:
+            return self._gaussian.verdict(params)
+        collapsed = self._family.collapsed(params)
+        nothing = np.zeros_like(collapsed)
+        return Verdict(collapsed, nothing, nothing, 0.0)
+
+    def outlying(self, params: Params) -> Bools:
+        """The components (k,) that hold a few remote rows, and not a small cluster of its own."""
+        outlying = self.verdict(params).remote
+        if self._gaussian:
+            outlying = outlying | self._gaussian.outlying(params)
+        return outlying & (params["weights"] @ outlying <= FEW)
+
+    def describe(self, params: Params) -> str | None:
+        """A clause on the first flawed or remote component, which says where to look."""
+        verdict = self.verdict(params)
+        if not (odd := verdict.flawed if verdict.flaws else verdict.remote).any():
+            return None
+        j = odd.argmax()
+        count = max(round(params["weights"][j] * len(self._X)), 1)
+        rows = f"row{'s' * (count > 1)} around {place(params['means'][j], thinned(self._X))}"
+        if verdict.remote[j]:
+            return f"a component holds only {count:,} remote {rows}"
+        if verdict.collapsed[j]:
+            return f"a component has collapsed onto {count:,} {rows}"
+        return f"a component owes its fit to a chance alignment of {count:,} {rows}"
+
+
+class _GaussianTests:
+    def __init__(self, family: Gaussian, X: Floats, translate: Callable[[Params], Params]) -> None:
+        self._family, self._X, self._translate = family, X, translate
+        self._scales = scales = scales_of(X) if family.remedy == "none" else family.scales
+        self.marginals = Marginals(family, scales, X)
+        self._floor = Gaussian(scales, family.covariance).floor + family.added
+        self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
+        self._dimensions = 1 if family.diagonal else int(scales.used.sum())
+        # BIC's price for a component, twice: once more for the freedom to pick its points.
+        one, two = (family.n_parameters(k, X.shape[1]) for k in (1, 2))
+        self._price = (two - one) * np.log(max(len(X), 100))
+
+    def verdict(self, params: Params) -> Verdict:
+        params = self._translate(params)
+        counts, nothing = params["weights"] * len(self._X), np.zeros(len(params["weights"]), bool)
+        gain = self.marginals.gain(params) if self.marginals.needed else 0.0
+        if len(counts) == 1:
+            return Verdict(nothing, nothing, nothing, float(gain))
+        small = counts < _SMALL * (self._dimensions + 1)
+        collapsed, covariances = self._below(params, self._floor), params["covariances"]
+        if np.count_nonzero(collapsed):
+            if self._scales.coarse.any():
+                # A sizeable group may truly share one value of a coarsely rounded column.
+                sizeable = ~small | (params["weights"] > 0.5 / len(counts))
+                collapsed &= ~sizeable | self._below(params, self._lenient)
+            excused, heights, params = self._sharing(params, collapsed)
+            collapsed, gain = collapsed & ~excused, gain + counts @ (excused * heights)
+        suspect = small & ~collapsed
+        spurious = self._spurious(params, suspect) if np.count_nonzero(suspect) else nothing
+        flawed, remote = collapsed | spurious, nothing
+        if np.count_nonzero(flawed):
+            remote = remote_components(self._family, self._X, params, flawed)
+        if np.count_nonzero(remote):
+            gain += counts[remote] @ self._heights(covariances[remote])
+        return Verdict(collapsed, spurious, remote, float(gain))
+
+    def outlying(self, params: Params) -> Bools:
+        params = self._translate(params)
+        remote = remote_components(self._family, self._X, params, params["weights"] < FEW)
+        doubtful = np.flatnonzero(remote & ~self._below(params, self._floor))
+        if len(doubtful):
+            labels = self._family.labels(self._X, params)
+            for j in doubtful:
+                remote[j] = count_distinct(self._X[labels == j], _SMALL) < _SMALL
+        return remote
+
+    def _heights(self, covariances: Floats) -> Floats:
+        """The log density that each covariance loses when it is given an ordinary width."""
+        pair = np.array([covariances, covariances + np.diag(np.square(self._scales.deviations))])
+        peaks = whiten(np.zeros(pair.shape[:2]), pair, self._scales.used, self._family.diagonal)[0]
+        return peaks[0] - peaks[1]
+
+    def _below(self, params: Params, floor: Floats) -> Bools:
+        covariances, diagonal = params["covariances"][None], self._family.diagonal
+        return ~exceeds(covariances, RESTING * floor, self._scales.used, diagonal)[0][0]
+
+    def _sharing(self, params: Params, collapsed: Bools) -> tuple[Bools, Floats, Params]:
+        """Real groups that share a value in some columns; the log density it buys; them widened.
+
+        Non-smokers all smoke 0. Such a group is real if, given an ordinary width in those columns,
+        it keeps the same points. Imputed or clipped values lie among their neighbours, and do not.
+        """
+        scales, variances = self._scales, params["covariances"].diagonal(axis1=1, axis2=2)
+        spread = variances > RESTING * self._floor
+        shared = collapsed[:, None] & scales.used & ~scales.coarse & ~spread
+        excused = shared.any(axis=1) & (scales.used & spread).any(axis=1)
+        if not excused.any():
+            return excused, np.zeros(len(excused)), params
+        extra = excused[:, None] * shared * np.square(scales.deviations)
+        heights = (
+            0.5 * np.log1p(extra / np.maximum(variances, self._floor)) @ ~self.marginals.rescored
+        )
+        widened = params["covariances"] + extra[..., None] * np.eye(extra.shape[1])
+        wider = params | {"covariances": widened}
+        rows = np.ascontiguousarray(self._X[:: -(-len(self._X) // _ROWS_COMPARED)])
+        before, after = (self._family.responsibilities(rows, side) for side in (params, wider))
+        excused &= np.abs(after - before).sum(axis=0) < _KEPT_APART * before.sum(axis=0)
+        return excused & ~self._below(wider, self._lenient), heights, wider
+
+    def _spurious(self, params: Params, suspect: Bools) -> Bools:
+        """Small, thin components that gain no more than picking the best few points would."""
+        family, (n, d), dimensions = self._family, self._X.shape, self._dimensions
+        weights, covariances = params["weights"], params["covariances"]
+        margins = covariances - _THIN * (covariances.T @ weights)
+        suspect = suspect & ~exceeds(margins[None], np.zeros(d), self._scales.used, False)[0][0]
+        if not suspect.any():
+            return suspect
+        resp = family.responsibilities(self._X, params)[:, suspect]
+        gains = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0) + n * np.log1p(-weights[suspect])
+        counts = n * weights[suspect]
+        for j, count, gain, shares in zip(
+            np.flatnonzero(suspect), counts, gains, resp.T, strict=True
+        ):
+            # Copies of a row are no evidence, nor are `dimensions` points, which lie on a plane.
+            evidence = count - dimensions - (gain >= self._price and self._copies(shares > 0.5))
+            suspect[j] = gain * max(evidence, 0) / max(count, 1) < self._price
+        return suspect
+
+    def _copies(self, members: Bools) -> int:
+        rows = self._X[members]
+        return len(rows) and len(rows) - count_distinct(rows, len(rows))

@@ -1,0 +1,77 @@
+"""Priors taken from the data, so that they follow its units and offset."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.conjugate import NormalWishart
+from mixviz.engine.covariances import constrain, raise_to
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.kernels.cholesky import exceeds
+from mixviz.engine.loop import Rules
+from mixviz.engine.params import Params
+from mixviz.engine.points import count_distinct
+from mixviz.engine.progress import Progress
+from mixviz.engine.scales import Scales, mean_and_covariance
+from mixviz.fitting.fit import fit
+from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.initialisation import openings
+from mixviz.fitting.search.sampling import search_sample, stray_rows
+
+_PILOT_RULES = Rules(tol=1e-3, max_iter=40)
+
+
+def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
+    """scikit-learn's: a component is expected to be about as wide as all the data."""
+    mean, covariance = mean_and_covariance(X, scales.middle)
+    scatter = _shaped(covariance * len(X) / max(len(X) - 1, 1), scales, kind)
+    freedom = max(float(scales.used.sum()), 1.0)
+    return NormalWishart(mean, 1.0, scatter, freedom, scales.used)
+
+
+def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
+    """The best mixture of at most k components of one shape, which shows how wide clusters are."""
+    family, k = _pilot_model(X, scales, k)
+    return fit(family, X, k, "best", 0, _PILOT_RULES, progress).final
+
+
+def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
+    """A pilot from one short race on a sample, where a search of its own will follow."""
+    (family, most), rng = _pilot_model(X, scales, k), np.random.default_rng(0)
+    if most > 1:
+        contest = Contest(family, search_sample(family, X, most, rng), rng, progress)
+        leader = contest.race(openings(contest, most, 6), [(8, 1)])[0]
+        trace = contest.finish(leader, _PILOT_RULES)
+        missed = contest.X is not X and len(stray_rows(family, X, contest.X, trace))
+        if not (missed or trace.degenerate):
+            return trace.final
+    return pilot_fit(X, scales, k, progress)
+
+
+def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:
+    """A component is expected to be about as wide as the pilot's, and to lie among them."""
+    broad, used = data_prior(X, scales, kind), scales.used
+    within = _shaped(pilot["covariances"][0], scales, kind)
+    offsets, block = (pilot["means"] - broad.mean)[:, used], within[np.ix_(used, used)]
+    farthest = np.square(np.linalg.solve(np.linalg.cholesky(block), offsets.T)).sum(axis=0).max()
+    freedom = broad.d + 2.0
+    # A mean far from m₀ widens its component; this keeps that to one point's worth.
+    precision = 1 / max(farthest, 1.0)
+    return replace(broad, mean_precision=precision, scatter=freedom * within, freedom=freedom)
+
+
+def _pilot_model(X: Floats, scales: Scales, k: int) -> tuple[Gaussian, int]:
+    """Each component needs several points, and all together enough for a covariance."""
+    d = int(scales.used.sum())
+    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
+    return Gaussian(scales, "tied" if len(X) > 2 * d else "diag"), k
+
+
+def _shaped(covariance: Floats, scales: Scales, kind: str) -> Floats:
+    """Of the given type, and no narrower than the floor, so that the prior is proper."""
+    shape = Gaussian(scales, kind)
+    shaped = constrain(kind, covariance[None, None], np.ones((1, 1)), scales.used)
+    if exceeds(shaped, shape.floor, scales.used, shape.diagonal)[1]:
+        return shaped[0, 0]
+    return raise_to(shape.floor, shaped[0], scales.used, shape.diagonal)[0]

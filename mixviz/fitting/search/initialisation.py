@@ -1,0 +1,68 @@
+"""Several kinds of start for a mixture. Each suits some data, and none depends on units."""
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.loop import Rules
+from mixviz.engine.params import Params, join, take
+from mixviz.engine.starts import kmeans_centres, start, starting_rows
+from mixviz.fitting.search.breathing import best_centres
+from mixviz.fitting.search.halving import Contest
+
+_ROUGH = Rules(tol=1e-3, max_iter=8)
+# From this many clusters on, restarts of K-means rarely find them all, but breathing does.
+_MANY = 10
+_IGNORED = 1e4
+
+
+def openings(contest: Contest, k: int, count: int) -> Params:
+    """About `count` starts."""
+    family, X = contest.family, contest.X
+    share = [contest.rng] * max(1, count // 6)
+    if underlying := family.underlying(X):
+        gaussian, points, _ = underlying
+        return family.from_gaussians(_gaussian_openings(contest, gaussian, points, k, share))
+    methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
+    return join([start(family, X, k, method, share) for method in methods])
+
+
+def _gaussian_openings(
+    contest: Contest, family: Gaussian, X: Floats, k: int, share: list[np.random.Generator]
+) -> Params:
+    rng = contest.rng
+    used, starts = family.scales.used, []
+    middle = X.mean(axis=0)
+    centred = (X - middle) * used
+    overall = centred.T @ centred / len(X) + np.diag(2 * family.floor + family.added)
+    plain = np.diag(overall.diagonal())
+    # Standardised columns suit most data. Whitened ones show parallel, elongated clusters.
+    second = family.broad(1) if family.diagonal else overall
+    metrics = [plain, second]
+    if 0 < np.count_nonzero(family.scales.lumpy) < np.count_nonzero(used):
+        # Cells cut along a column's repeated values collapse onto them, and EM never leaves that.
+        metrics.append(plain * np.where(family.scales.lumpy, _IGNORED, 1))
+    for metric in metrics:
+        root = np.linalg.cholesky(metric + 1e-12 * np.diag(metric.diagonal()))
+        Z = centred @ np.linalg.inv(root).T
+        rows = starting_rows(Z, k, "k-means++", share)
+        cells = np.concatenate([_kmeans(contest, Z, k, len(share)) @ root.T + middle, X[rows]])
+        starts.append(family.start_from_cells(X, cells, metric))
+
+    # Soft starts let the first steps decide. Mixed widths find a narrow peak on a wide one.
+    soft = family.start_at(X, X[starting_rows(X, k, "random", share * 2)])
+    if not family.diagonal:
+        soft["covariances"][::2] = overall + 1e-9 * plain
+    if family.covariance != "tied":
+        soft["covariances"] *= 10 ** rng.uniform(-1.5, 0.3, (2 * len(share), k, 1, 1))
+    starts.append(take(soft, family.admissible(soft)))
+    return join(starts)
+
+
+def _kmeans(contest: Contest, Z: Floats, k: int, count: int) -> Floats:
+    centres = kmeans_centres(Z, k, [contest.rng] * count, _ROUGH)
+    if k >= _MANY:
+        breathing = Contest(Lloyd(), Z, contest.rng, contest.progress)
+        centres[0] = best_centres(breathing, k, None)[0].means[-1]
+    return centres

@@ -1,0 +1,156 @@
+"""A film and its parts. Every string is shown as text, except a caption's formula."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.plotting.film.marks import HIDDEN, Mark
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A switch above the plot."""
+
+    id: str
+    label: str
+    on: bool = True
+    hint: str = ""
+    costly: bool = False  # Its marks are built on request, so switching it on calls the server.
+
+
+class Caption(NamedTuple):
+    """What one frame did."""
+
+    badge: str  # A letter or two, such as "E".
+    title: str
+    sentence: str
+    formula: str = ""  # HTML from our own code, never users' text.
+    readout: str = ""  # The value written over the chart.
+    alert: str = ""
+
+
+@dataclass(frozen=True)
+class Plot:
+    marks: Sequence[Mark]
+    bounds: Floats  # [[x low, x high], [y low, y high]]
+    titles: Sequence[str]
+    aspect: float | None = None  # Pixels per unit of y over pixels per unit of x; None fills.
+    flat: bool = False  # One column: y is a density, and only x pans and zooms.
+
+
+@dataclass(frozen=True)
+class CloseUp:
+    """How a chart follows its cursor while a layer is on."""
+
+    layer: str
+    y: Floats  # (frames,), in place of the chart's own.
+    ranges: Floats  # (frames, 4): x low, x high, y low, y high.
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Any Plotly figure, with a cursor. A trace whose `meta` is a layer's id follows that layer."""
+
+    figure: Any  # A go.Figure, or a dict of "data" and "layout", which is much quicker to build.
+    title: str
+    x: Floats | None = None  # (frames,): the cursor. With x alone it is an upright line,
+    y: Floats | None = None  # with y alone a level line, with both a line and a dot.
+    close_up: CloseUp | None = None
+    reveal: bool = True  # Dim what lies past the cursor.
+
+
+class Column(NamedTuple):
+    title: str  # May hold one line break.
+    decimals: int | None = None  # None gives three significant digits.
+    bar: bool = False  # Draw values from 0 to 1 as bars too.
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    cells: Floats | Sequence[Sequence[Sequence[str | float]]]  # (S, rows, columns)
+    at: Ints | None = None
+    clusters: bool = True  # Row j is cluster j, and starts with its marker.
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """A small image for each cluster: in place of the plot if there is none, else of the table."""
+
+    images: Floats  # (S, k, height, width), from 0 to 1.
+    at: Ints | None = None
+    weights: Floats | None = None  # (S, k)
+
+
+@dataclass(frozen=True)
+class Working:
+    """One point's arithmetic, for every frame of its panel."""
+
+    title: str
+    table: Table
+    sentences: Sequence[str]  # One for each state of the table.
+    notes: Sequence[str]  # One for each frame.
+    leaders: Sequence[int]  # For each state, the row to keep in view.
+
+
+@dataclass(frozen=True)
+class Panel:
+    """One run."""
+
+    frames: Ints  # Rising frame numbers from 0, with gaps where a long run is thinned.
+    captions: Sequence[Caption]
+    plot: Plot | None = None
+    chart: Chart | None = None
+    table: Table | None = None
+    tiles: Tiles | None = None
+    layers: Sequence[Layer] = ()
+    title: str = ""
+    notes: Sequence[str] = ()  # Small print: sampling, thinning, projection.
+    colours: Sequence[int] | None = None  # Each cluster's place in the palette.
+    run: str = ""  # While it stays the same, the player keeps its frame.
+    run_frames: Ints | None = None  # What each frame shows, if the panel follows another's frames.
+
+    def adding(self, *marks: Mark, layers: Sequence[Layer] = ()) -> Self:
+        assert self.plot is not None
+        plot = replace(self.plot, marks=[*self.plot.marks, *marks])
+        return replace(self, plot=plot, layers=[*self.layers, *layers])
+
+    def only_at(self, *frames: int) -> Ints:
+        """The `at` of a mark that shows on these frame numbers alone; −1 is the last."""
+        wanted = [self.frames[-1] if frame == -1 else frame for frame in frames]
+        return np.where(np.isin(self.frames, wanted), 0, HIDDEN)
+
+    def at_frames(self, frames: Ints) -> Self:
+        """The same panel over other frame numbers, so that its marks can follow another panel."""
+        slots = np.searchsorted(self.frames, frames, side="right") - 1
+
+        def moved(part: Any) -> Any:
+            return part if part is None or part.at is None else replace(part, at=part.at[slots])
+
+        plot, chart = self.plot, self.chart
+        if plot:
+            plot = replace(plot, marks=[moved(mark) for mark in plot.marks])
+        if chart:
+            x, y = (None if values is None else values[slots] for values in (chart.x, chart.y))
+            near = chart.close_up
+            near = near and CloseUp(near.layer, near.y[slots], near.ranges[slots])
+            chart = replace(chart, x=x, y=y, close_up=near)
+        parts = {
+            "plot": plot,
+            "chart": chart,
+            "table": moved(self.table),
+            "tiles": moved(self.tiles),
+        }
+        captions, own = [self.captions[s] for s in slots], self.frames[slots]
+        return replace(self, frames=frames, captions=captions, run_frames=own, **parts)
+
+
+@dataclass(frozen=True)
+class Film:
+    """Panels under one transport. A shorter one waits on its last frame."""
+
+    panels: Sequence[Panel]
+    pace: float = 1.0  # Frames a second, at normal speed.

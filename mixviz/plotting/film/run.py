@@ -1,0 +1,139 @@
+"""The film of a run, for any family and any number of columns."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Ints
+from mixviz.data.dataset import Dataset
+from mixviz.data.source import digest_of
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.fitting.precision import without_rounding
+from mixviz.plotting.film.curve import objective_chart
+from mixviz.plotting.film.frame_numbers import frames_of
+from mixviz.plotting.film.frames import DRAWN, Reel
+from mixviz.plotting.film.line import line_plot
+from mixviz.plotting.film.overlays import EVENT_LABELS, event_callouts, truth_halos
+from mixviz.plotting.film.parts import Layer, Panel
+from mixviz.plotting.film.payload import pack
+from mixviz.plotting.film.plane import plane_plot
+from mixviz.plotting.film.tables import MOST_COLUMNS, parameter_table
+from mixviz.plotting.film.wording import Wording, captions_of, wording_of
+from mixviz.plotting.marks import MASS
+
+BUDGET = 4_600_000
+MOST_ITERATIONS = 120
+_FEWEST_ITERATIONS = 4
+
+LAYERS = (
+    Layer("cells", "Cells", hint="Voronoi cells: the places nearest to each centre"),
+    Layer("trails", "Trails", hint="Where each centre has been"),
+    Layer("arrows", "Arrows", hint="Where each centre will move next"),
+    Layer("switched", "Switched", hint="Ring the points that have just changed cluster"),
+    Layer("ellipses", f"{MASS:.0%} ellipses", hint=f"Each holds {MASS:.0%} of its component"),
+    Layer("weights", "Weights", hint="Each component's share of the mixture"),
+    Layer("contours", "Contours", False, "Lines of equal mixture density", costly=True),
+    Layer("uncertainty", "Uncertainty", False, "Draw points larger the more they are shared"),
+    Layer("bound", "Lower bound", False, "E closes the gap to the curve; M raises the bound"),
+    Layer("truth", "True clusters", False, "A halo in the colour of each point's true cluster"),
+)
+
+
+@dataclass(frozen=True)
+class Direction:
+    """How to film a run."""
+
+    dataset: Dataset | None = None  # Gives the true clusters and the table's own row numbers.
+    title: str = ""
+    origin: str = "here"  # Ends the sentence "The 3 centres start …".
+    colours: Sequence[int] | None = None
+    costly: Collection[str] = ()  # The costly layers that are switched on.
+    earlier: Sequence[Trace] = ()  # The run as it was before each branch.
+    moved: Mapping[int, int] = field(default_factory=dict)  # Iteration to the cluster dragged.
+    wording: Wording | None = None
+    budget: int = BUDGET  # Bytes. Panels of one film must share it.
+    most_iterations: int = MOST_ITERATIONS
+
+
+def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
+    """Keywords are the fields of `Direction`. A long run is thinned until it fits the budget."""
+    wanted = Direction(**direction)
+    trace, *earlier = (without_rounding(run, view.space.X) for run in (trace, *wanted.earlier))
+    wanted = replace(wanted, earlier=earlier)
+    rows, k = view.sample(DRAWN), trace.weights.shape[1]
+    notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
+    # An iteration's bytes before compression, generously: points, then what each cluster draws.
+    per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
+    cost = len(rows) * per_point + 3_500 * k + 40_000 * bool(wanted.costly)
+    most = int(np.clip(3 * wanted.budget // cost, _FEWEST_ITERATIONS, wanted.most_iterations))
+    fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *wanted.earlier]))
+    while True:
+        panel = _panel(Reel(trace, view, frames_of(len(trace) - 1, most, notable), rows), wanted)
+        kept = len(panel.frames) // 2
+        if kept * cost + fixed < wanted.budget or kept <= _FEWEST_ITERATIONS:
+            return panel
+        if (size := len(pack(panel))) <= wanted.budget:
+            return panel
+        most = max(int(0.85 * kept * wanted.budget / size), _FEWEST_ITERATIONS)
+
+
+def _panel(reel: Reel, wanted: Direction) -> Panel:
+    trace, view, dataset = reel.trace, reel.view, wanted.dataset
+    wording = wanted.wording or wording_of(trace)
+    row_numbers = None if dataset is None else dataset.rows + 1
+    # Outside a transform's domain, such as the log of a negative number, nothing is drawn.
+    with np.errstate(all="ignore"):
+        if view.dims == 1:
+            plot = line_plot(reel, row_numbers)
+        else:
+            plot = plane_plot(reel, row_numbers, wanted.costly)
+    marks = [*plot.marks, *event_callouts(reel)]
+    if dataset is not None and dataset.truth is not None:
+        marks.append(truth_halos(reel, plot, dataset, wanted.colours))
+    name = "J, the sum of squared distances" if wording.objective == "J" else wording.objective
+    chart = objective_chart(
+        trace, reel.frames, name[0].upper() + name[1:], wanted.earlier, wanted.moved
+    )
+
+    used = {v for mark in marks for key, v in vars(mark).items() if key.endswith("layer")}
+    used -= {"weights"} if reel.family.hard else set()
+    used |= {"bound"} if chart.close_up else set()
+    used |= {"contours"} if view.exact and view.dims == 2 and not reel.family.hard else set()
+    return Panel(
+        frames=reel.frames,
+        captions=captions_of(reel, wording, wanted.origin, wanted.moved),
+        plot=replace(plot, marks=marks),
+        chart=chart,
+        table=parameter_table(reel),
+        layers=[layer for layer in LAYERS if layer.id in used],
+        title=wanted.title,
+        notes=_notes(reel),
+        colours=wanted.colours,
+        run=digest_of(np.r_[trace.objective, trace.means[[0, -1]].ravel()]),
+    )
+
+
+def _notes(reel: Reel) -> list[str]:
+    n, d = reel.view.space.X.shape
+    notes = []
+    if reel.sampled:
+        notes.append(f"All {n:,} rows are fitted; a random {len(reel.rows):,} are drawn.")
+    if not reel.view.exact:
+        omitted = "cells" if reel.family.hard else "contours"
+        notes.append(f"All {d} columns are fitted; {omitted} would mislead in this projection.")
+    if not reel.view.space.linear:
+        notes.append("The fit and its curve are in the transformed columns.")
+    if d > MOST_COLUMNS:
+        notes.append(f"The table shows the first {MOST_COLUMNS}.")
+    if len(reel.assigned) < len(reel.trace):
+        kept = f"{len(reel.assigned):,} of {len(reel.trace):,} iterations"
+        notes.append(f"Steps cover {kept}; the curve has all.")
+    return notes
+
+
+def drawn_rows(view: View) -> Ints:
+    """The row of the space that each point of a run's plot stands for."""
+    return view.sample(DRAWN)

@@ -1,0 +1,126 @@
+"""The numbers beside the plot: a run's parameters, and one point's arithmetic."""
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.space import Space
+from mixviz.engine.trace import Trace
+from mixviz.fitting.precision import centre_error
+from mixviz.plotting.film.frame_numbers import assignment_states
+from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.parts import Column, Table, Working
+from mixviz.plotting.film.wording import signed
+
+MOST_COLUMNS = 12
+_NEGLIGIBLE = -23_000  # The log of about 1e−9999.
+
+
+def parameter_table(reel: Reel) -> Table:
+    """A state for each frame: sizes or weights, means in original units, and spreads."""
+    trace, space = reel.trace, reel.view.space
+    iterations = reel.frames // 2
+    d = min(len(space.columns), MOST_COLUMNS)
+    if reel.family.hard:
+        sizes = reel.totals(np.zeros(len(reel.X), int), 1)[..., 0]
+        sizes = np.r_[sizes, np.full((1, reel.k), np.nan)][reel.assigned_at]
+        share = Column("share", 3, bar=True), sizes / len(reel.X)
+        parts = [share if reel.sampled else (Column("points", 0), sizes)]
+    else:
+        parts = [(Column("weight", 3, bar=True), trace.weights[iterations])]
+
+    means = space.to_original(trace.means[iterations])
+    values = space.values[reel.rows]
+    word = "centre" if reel.family.hard or not space.linear else "mean"
+    for i in range(d):
+        parts.append(
+            (Column(f"{word}\n{space.columns[i]}", decimals_for(values[:, i])), means[..., i])
+        )
+    if "covariances" in trace.params:
+        covariances = trace.covariances[iterations, :, :d, :d]
+        spreads = np.sqrt(covariances.diagonal(axis1=2, axis2=3))
+        parts += [(Column(f"sd\n{space.names[i]}"), spreads[..., i]) for i in range(d)]
+        if d == 2:
+            product = np.maximum(spreads.prod(axis=2), np.finfo(float).tiny)
+            parts.append((Column("corr.", 2), covariances[..., 0, 1] / product))
+    columns, cells = zip(*parts, strict=True)
+    return Table(columns, np.stack(cells, axis=2), np.arange(len(reel.frames)))
+
+
+def decimals_for(values: Floats) -> int:
+    """Enough to tell apart places a few thousandths of the column's range from each other."""
+    return max(int(np.ceil(2.5 - np.log10(np.ptp(values) or 1.0))), 0)
+
+
+def working_of(
+    trace: Trace, space: Space, frames: Ints, row: int, name: str, log_weights: Floats | None = None
+) -> Working:
+    """How row `row` of the space came by the colour that it has in each frame.
+
+    Give `log_weights` (iterations, k) where the E step does not use the trace's own weights.
+    """
+    iterations, at = assignment_states(frames)
+    point = space.X[row : row + 1]
+    scores = np.concatenate([trace.family.log_joint(point, trace.at(t)) for t in iterations])
+    place = ", ".join(signed(f"{value:.6g}") for value in space.values[row, :4].round(12))
+    title = f"{name} at ({place}{', …' * (len(space.columns) > 4)})"
+    if trace.family.hard:
+        means = trace.means[iterations]
+        on_centre = (np.abs(point - means) <= centre_error(space.X, means)).all(axis=2)
+        columns, cells, sentences = _distances(np.where(on_centre, 0, -scores), bool(space.steps))
+    else:
+        weights = np.log(trace.weights) if log_weights is None else log_weights
+        columns, cells, sentences = _densities(scores, weights[iterations])
+    parts = "centres" if trace.family.hard else "parameters"
+    # An M frame keeps the colours of the E step before it, while the plot has moved on.
+    previous, shown = f"Uses the previous {parts}, not those shown.", f"Uses the {parts} shown."
+    notes = [previous if frame and frame % 2 == 0 else shown for frame in frames.tolist()]
+    table = Table(columns, cells, np.maximum(at, 0))
+    return Working(title, table, sentences, notes, scores.argmax(axis=1).tolist())
+
+
+def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, list[str]]:
+    columns = [Column("distance"), Column("squared"), Column("")]
+    units = ", in the transformed columns" if transformed else ""
+    cells, sentences = [], []
+    for state in squared:
+        winner = int(state.argmin())
+        cells.append(
+            [[v**0.5, v, "← nearest" * (j == winner)] for j, v in enumerate(state.tolist())]
+        )
+        part = signed(f"{state[winner]:.3g}")
+        sentences.append(f"It joins centre {winner + 1}, and adds {part} to J{units}.")
+    return columns, cells, sentences
+
+
+def _densities(scores: Floats, log_weights: Floats) -> tuple[list[Column], list, list[str]]:
+    columns = [Column("weight"), Column("× density"), Column("= product")]
+    columns.append(Column("÷ sum =\nresponsibility", 3, bar=True))
+    totals = np.logaddexp.reduce(scores, axis=1)
+    cells, sentences = [], []
+    for products, weights, total in zip(scores.tolist(), log_weights.tolist(), totals, strict=True):
+        rows = [
+            [
+                _from_log(weight),
+                _from_log(product - weight),
+                _from_log(product),
+                np.exp(product - total),
+            ]
+            for product, weight in zip(products, weights, strict=True)
+        ]
+        j = int(np.argmax(products))
+        cells.append(rows)
+        sentences.append(
+            f"The products sum to {_from_log(total)}, so component {j + 1} takes "
+            f"{rows[j][2]} ÷ {_from_log(total)} = {rows[j][3]:.3f}."
+        )
+    return columns, cells, sentences
+
+
+def _from_log(log_value: float) -> str:
+    """Three digits of e to this power, even where a float would underflow."""
+    if not log_value > _NEGLIGIBLE:
+        return "≈ 0"
+    if -6.9 < log_value < 6.9:
+        return f"{np.exp(log_value):#.3g}".rstrip(".")
+    exponent = int(np.floor(log_value / np.log(10) + 2e-4))
+    return signed(f"{10 ** (log_value / np.log(10) - exponent):.2f}e{exponent}")

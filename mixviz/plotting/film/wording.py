@@ -1,0 +1,191 @@
+"""What each frame says. A family with more to say subclasses `Wording`."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mixviz.engine.events import Kind, Stop
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.family import Family
+from mixviz.engine.trace import Trace
+from mixviz.plotting.film import formulas
+from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.parts import Caption
+
+
+def signed(text: str) -> str:
+    return text.replace("-", "−").replace("e+0", "e").replace("e+", "e").replace("e−0", "e−")
+
+
+def objective_text(family: Family, value: float) -> str:
+    """J has the data's units, so its digits follow its size. A log-likelihood has none."""
+    if family.hard:
+        return signed(f"{value:.1f}" if 100 <= value < 1e9 else f"{value:.4g}")
+    return signed(f"{value:.2f}" if abs(value) < 1e10 else f"{value:.4e}")
+
+
+class Facts(NamedTuple):
+    """The objective before the M step, after it under the old responsibilities, and after E."""
+
+    before: float
+    halfway: float | None
+    after: float
+    switched: str = ""  # Such as "3 points". Empty at the first E step.
+
+
+class Wording:
+    """For any mixture fitted by EM."""
+
+    part = "component"
+    badges = ("E", "M")
+    names = ("E-step", "M-step")
+
+    def __init__(self, trace: Trace) -> None:
+        self.family = trace.family
+        self.objective = self.family.objective_name
+        if self.objective == "log-likelihood" and (trace.objective != trace.fit).any():
+            self.objective = "penalised log-likelihood"
+
+    def formulas(self) -> tuple[str, str, str]:
+        """For the start, the E step and the M step."""
+        density = formulas.ANY_DENSITY
+        return formulas.likelihood(density), formulas.responsibility(density), formulas.ANY_UPDATE
+
+    def value(self, objective: float) -> str:
+        return objective_text(self.family, objective)
+
+    def change(self, amount: float) -> str:
+        size = abs(amount)
+        return self.value(size) if size >= 0.1 else signed(f"{size:.2g}")
+
+    def moves(self, amount: float) -> str:
+        if amount == 0:
+            return "stays the same"
+        return f"{'rises' if amount > 0 else 'falls'} by {self.change(amount)}"
+
+    def start(self) -> str:
+        return "No point belongs to any yet."
+
+    def expect(self, facts: Facts) -> str:
+        sentence = "Each point is shared among the components by weight × density."
+        if facts.switched:
+            sentence += f" {facts.switched} switched."
+        if facts.halfway is not None and facts.after > facts.halfway:
+            gap = self.change(facts.after - facts.halfway)
+            sentence += f" The lower bound rises by {gap} to touch the {self.objective}."
+        return sentence
+
+    def maximise(self, facts: Facts) -> str:
+        gain = f"{self.objective} {self.moves(facts.after - facts.before)}"
+        if facts.halfway is None:
+            return f"Each component is refitted to its share of the points. The {gain}."
+        bound = f"The lower bound {self.moves(facts.halfway - facts.before)}"
+        return f"Each component is refitted to its share of the points. {bound}; the {gain}."
+
+    def end(self, facts: Facts, why: Stop) -> str:
+        """For the last frame, which is an E step."""
+        return f"{why.message} The {self.objective} is {self.value(facts.after)}."
+
+
+class GaussianWording(Wording):
+    family: Gaussian
+
+    def formulas(self) -> tuple[str, str, str]:
+        update = formulas.gaussian_update(self.family.covariance, self.family.remedy == "prior")
+        return formulas.GAUSSIAN_LIKELIHOOD, formulas.GAUSSIAN_RESPONSIBILITY, update
+
+
+class KMeansWording(Wording):
+    part = "centre"
+    names = ("Assign (E-step)", "Average (M-step)")
+
+    def formulas(self) -> tuple[str, str, str]:
+        return formulas.INERTIA, formulas.ASSIGN, formulas.AVERAGE
+
+    def expect(self, facts: Facts) -> str:
+        sentence = "Each point joins its nearest centre."
+        if not facts.switched:
+            return f"{sentence} Their squared distances add up to J = {self.value(facts.after)}."
+        if facts.halfway is None or facts.switched.startswith("No"):
+            return f"{sentence} {facts.switched} switched."
+        return (
+            f"{sentence} {facts.switched} switched, so J {self.moves(facts.after - facts.halfway)}."
+        )
+
+    def maximise(self, facts: Facts) -> str:
+        after = facts.after if facts.halfway is None else facts.halfway
+        return f"Each centre moves to the mean of its points. J {self.moves(after - facts.before)}."
+
+    def end(self, facts: Facts, why: Stop) -> str:
+        if why is not Stop.CONVERGED:
+            return f"{self.expect(facts)} {why.message}"
+        return "Converged: no point switches, and each centre is already the mean of its points."
+
+
+def wording_of(trace: Trace) -> Wording:
+    if trace.family.hard:
+        return KMeansWording(trace)
+    return GaussianWording(trace) if isinstance(trace.family, Gaussian) else Wording(trace)
+
+
+def captions_of(
+    reel: Reel, wording: Wording, origin: str, moved: Mapping[int, int]
+) -> list[Caption]:
+    """`origin` ends "The centres start …". `moved` maps an iteration to the cluster dragged."""
+    trace = reel.trace
+    objective, last = trace.objective.tolist(), len(trace) - 1
+    halfway = [None, *trace.halfway.tolist()] if len(trace.halfway) else [None] * len(trace)
+    switches = reel.switched.sum(axis=1).tolist()
+    opening, e_formula, m_formula = wording.formulas()
+    alerts: dict[int, list[str]] = {}
+    remarks: dict[int, list[str]] = {}
+    leaps = {event.iteration for event in trace.events if event.kind is Kind.LEAP}
+    for event in trace.events:
+        if event.kind is not Kind.LEAP:
+            frame = 2 * event.iteration + (event.kind is Kind.COLLAPSE)
+            # The floor does its job: it is no failure.
+            said = remarks if event.kind is Kind.FLOOR else alerts
+            said.setdefault(frame, []).append(event.message)
+
+    captions = []
+    for frame, state in zip(reel.frames.tolist(), reel.assigned_at.tolist(), strict=True):
+        t, is_e = divmod(frame, 2)
+        value = objective[t]
+        facts = Facts(objective[max(t - 1, 0)], None if t in moved else halfway[t], value)
+        if not is_e and t in moved:
+            badge, title, formula = "✥", "Branch", opening
+            sentence = f"You moved {wording.part} {moved[t] + 1}. The run goes on from here."
+        elif frame == 0:
+            badge, title, formula = "0", "Start", opening
+            subject = f"{reel.k} {wording.part}s start" if reel.k > 1 else f"{wording.part} starts"
+            sentence = f"The {subject} {origin}. {wording.start()}"
+        elif is_e:
+            if t > 0:
+                facts = facts._replace(switched=_counted(switches[state], reel.sampled))
+            badge, title, formula = wording.badges[0], wording.names[0], e_formula
+            title, sentence = f"Iteration {t + 1} · {title}", wording.expect(facts)
+            if t == last:
+                ended = "Finished" if trace.stop is Stop.CONVERGED else "Stopped"
+                title = f"{ended} after {last} update{'' if last == 1 else 's'}"
+                sentence = wording.end(facts, trace.stop)
+        else:
+            badge, title, formula = wording.badges[1], wording.names[1], m_formula
+            title, sentence = f"Iteration {t} · {title}", wording.maximise(facts)
+            if t in leaps:
+                sentence = f"EM was crawling, so it leaps ahead. The {wording.objective} "
+                sentence += f"{wording.moves(value - facts.before)}."
+            if reel.family.hard and facts.halfway is not None:
+                value = facts.halfway
+        sentence = f"{sentence} {_first_of(remarks.get(frame, []))}".rstrip()
+        alert = _first_of(alerts.get(frame, []))
+        captions.append(Caption(badge, title, sentence, formula, wording.value(value), alert))
+    return captions
+
+
+def _first_of(messages: list[str]) -> str:
+    first, *more = messages or [""]
+    return f"{first} ({len(more)} more at this step.)" if more else first
+
+
+def _counted(points: int, sampled: bool) -> str:
+    kind = "drawn point" if sampled else "point"
+    return f"No {kind}" if points == 0 else f"{points:,} {kind}{'s' * (points > 1)}"

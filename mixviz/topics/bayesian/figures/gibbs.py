@@ -1,0 +1,229 @@
+"""The film of a Gibbs chain: its draws, what they add up to, and the traces of its means."""
+
+from dataclasses import replace
+from statistics import NormalDist
+from typing import Any, cast
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.space import Space
+from mixviz.data.view import View
+from mixviz.engine.families.gibbs import Gibbs
+from mixviz.engine.progress import Progress
+from mixviz.engine.trace import Trace
+from mixviz.plotting import theme
+from mixviz.plotting.film.formulas import COVARIANCE, MEAN, SIZE, WEIGHT, X, equations, upright
+from mixviz.plotting.film.frame_numbers import assignment_states, parameter_states
+from mixviz.plotting.film.marks import HIDDEN, Curves, Paths, Points
+from mixviz.plotting.film.parts import Caption, Chart, Column, Layer, Panel, Table, Working
+from mixviz.plotting.film.plane import MASS
+from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.plotting.film.tables import decimals_for, working_of
+from mixviz.plotting.film.wording import Facts, Wording
+from mixviz.topics.bayesian.chains import Chain, palette_places, running_moments
+
+_MOST_SWEEPS = 201
+# Past draws are drawn in at most this many instalments, and this many outlines at once.
+_INSTALMENTS, _OUTLINES = 20, 60
+# An ellipse of fewer draws would say more about them than about the posterior.
+_FEWEST_DRAWS = 5
+_REACH = NormalDist().inv_cdf((1 + MASS) / 2)
+_ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
+_CIRCLE = np.sqrt(-2 * np.log1p(-MASS)) * np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
+_LAYERS = (
+    Layer("draws", "Past draws", hint="Components drawn since the burn-in"),
+    Layer(
+        "credible", "Posterior of means", hint=f"A {MASS:.0%} region fitted to each mean’s draws"
+    ),
+)
+_LABEL = f"P(z<sub>i</sub> = j) ∝ {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
+_PARAMETERS = (
+    f"π ~ {upright('Dirichlet(1')} + {SIZE}{upright(')')}",
+    f"{MEAN}, {COVARIANCE} ~ p(· | {X} : z<sub>i</sub> = j)",
+)
+
+
+class GibbsWording(Wording):
+    badges = ("z", "θ")
+    names = ("Draw the labels", "Draw the parameters")
+
+    def formulas(self) -> tuple[str, str, str]:
+        target = "p(θ, z | X) ∝ p(X, z | θ) p(θ)"
+        return equations(target), equations(_LABEL), equations(*_PARAMETERS)
+
+    def expect(self, facts: Facts) -> str:
+        return "Each point draws one component, with odds of weight × density."
+
+    def maximise(self, facts: Facts) -> str:
+        return "Weights, means and covariances are drawn from their posterior, given the labels."
+
+
+def sampling_panel(
+    chain: Chain, view: View, relabel: bool, progress: Progress | None = None, **direction: Any
+) -> Panel:
+    trace, first = chain.relabelled if relabel else chain.trace, chain.burn_in
+    colours = palette_places(chain.relabelled.means[first:].mean(axis=0))
+    panel = panel_of(
+        trace,
+        view,
+        wording=GibbsWording(trace),
+        colours=colours,
+        most_iterations=_MOST_SWEEPS,
+        budget=BUDGET // 2,
+        **direction,
+    )
+    assert panel.plot and panel.table
+    frames, along = panel.frames, view.project(trace.means)
+    averages, covariances = running_moments(along, first)
+    labels = _labels(chain, view.space.X, drawn_rows(view), frames, relabel, progress)
+    # The labels that were drawn, in place of their probabilities.
+    marks = [
+        Points.hard(m.xy, labels, rows=m.rows, at=m.at) if isinstance(m, Points) else m
+        for m in panel.plot.marks
+    ]
+    marks.insert(0, _past_draws(trace, view, panel, first))
+    marks.append(_credible(averages, covariances, panel, first))
+    captions = [
+        _sweep(caption, frame, chain, relabel)
+        for caption, frame in zip(panel.captions, frames.tolist(), strict=True)
+    ]
+    captions[-1] = captions[-1]._replace(sentence=switching(chain, relabel))
+    kept = [layer for layer in panel.layers if layer.id in ("ellipses", "weights", "truth")]
+    return replace(
+        panel,
+        plot=replace(panel.plot, marks=marks),
+        captions=captions,
+        chart=_traces(along[..., 0], view, colours, first, frames),
+        table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
+        layers=[*_LAYERS, *kept],
+        notes=[note for note in panel.notes if "table" not in note],
+        # One name for both numberings, so that relabelling leaves the player on its frame.
+        run=f"{chain.trace.objective.sum()!r}",
+    )
+
+
+def sampling_working(
+    chain: Chain,
+    relabel: bool,
+    space: Space,
+    frames: Ints,
+    row: int,
+    name: str,
+    progress: Progress | None = None,
+) -> Working:
+    """The odds that a point had in each sweep, and the label that it drew."""
+    working = working_of(chain.relabelled if relabel else chain.trace, space, frames, row, name)
+    drawn = _labels(chain, space.X, np.array([row]), frames, relabel, progress)[:, 0].tolist()
+    cells: Any = working.table.cells
+    sentences = [
+        f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
+        for j, state in zip(drawn, cells, strict=True)
+    ]
+    columns = [*working.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
+    return replace(working, table=replace(working.table, columns=columns), sentences=sentences)
+
+
+def _labels(
+    chain: Chain, X: Floats, rows: Ints, frames: Ints, relabel: bool, progress: Progress | None
+) -> Ints:
+    """(states, rows): the labels that were drawn."""
+    family, states = cast(Gibbs, chain.trace.family), []
+    for t in assignment_states(frames)[0].tolist():
+        labels = family.drawn_labels(X, chain.trace.at(t), rows)
+        states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
+        if progress:
+            progress(t / len(chain.ids))
+    return np.array(states)
+
+
+def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
+    """Some of the draws since the burn-in, which gather as the chain goes on."""
+    assert panel.plot
+    shown, k = parameter_states(panel.frames)[0], trace.weights.shape[1]
+    count = min(max(_OUTLINES // k, 2), _INSTALMENTS)
+    states = np.unique(np.searchsorted(shown, np.linspace(first, shown[-1], count)))
+    draws = shown[states]
+    if view.dims == 2:
+        outlines = view.ellipses(trace.means[draws], trace.covariances[draws], MASS)[:, :, ::2]
+    else:
+        curves = next(m for m in panel.plot.marks if isinstance(m, Curves) and not m.dashed)
+        outlines = np.stack(np.broadcast_arrays(curves.x, curves.heights[states]), -1)[:, :, ::2]
+    paths = [(j, outline) for draw in outlines for j, outline in enumerate(draw)]
+    gathered = [paths[: k * (state + 1)] for state in range(len(draws))]
+    at = np.searchsorted(draws, panel.frames // 2, side="right") - 1
+    return Paths.ragged(gathered, at=at, layer="draws", width=1, stroke=0.3, under=view.dims == 2)
+
+
+def _credible(averages: Floats, covariances: Floats, panel: Panel, first: int) -> Paths:
+    """Each mean's posterior so far, as a Gaussian: an ellipse, or on one column an interval."""
+    assert panel.plot
+    shown, at = parameter_states(panel.frames)
+    at = np.where(panel.frames // 2 >= first + _FEWEST_DRAWS, at, HIDDEN)
+    averages, covariances = (part[np.maximum(shown, first)] for part in (averages, covariances))
+    variances, axes = np.linalg.eigh(covariances)
+    roots = axes * np.sqrt(np.maximum(variances, 0))[..., None, :] @ axes.mT
+    if panel.plot.flat:
+        ends = averages + _REACH * roots[..., 0] * [-1, 1]
+        levels = panel.plot.bounds[1, 1] * np.linspace(0.97, 0.88, ends.shape[1])[:, None]
+        bars = np.stack(np.broadcast_arrays(ends, levels), -1)
+        return Paths.regular(bars, at=at, layer="credible", width=5)
+    outlines = averages[..., None, :] + _CIRCLE @ roots
+    style: dict[str, Any] = {"closed": True, "smooth": True, "dashed": True, "fill": 0.04}
+    return Paths.regular(outlines, at=at, layer="credible", **style)
+
+
+def _sweep(caption: Caption, frame: int, chain: Chain, relabel: bool) -> Caption:
+    t, title = frame // 2, caption.title.replace("Iteration", "Sweep").replace("update", "sweep")
+    alert = ""
+    if frame % 2 == 0 and t in chain.switches and not relabel:
+        alert = "The labels have switched: the same mixture, numbered otherwise."
+    readout = "burn-in" if t < chain.burn_in else f"{t - chain.burn_in + 1:,} kept"
+    return caption._replace(title=title, alert=alert, readout=readout)
+
+
+def _traces(values: Floats, view: View, colours: list[int], first: int, frames: Ints) -> Chart:
+    lines = [
+        {
+            "y": column.tolist(),
+            "mode": "lines",
+            "line": {"color": theme.colour(place), "width": 1.6},
+        }
+        for column, place in zip(values.T, colours, strict=True)
+    ]
+    burn_in = {"type": "rect", "x0": 0, "x1": first, "yref": "paper", "y0": 0, "y1": 1}
+    # An empty component draws its mean from the prior, which may lie far outside the data.
+    low, high = np.clip([values.min(), values.max()], *view.bounds[0]).tolist()
+    ends = {"range": [low - 0.05 * (high - low), high + 0.05 * (high - low)]} if high > low else {}
+    layout = {
+        "xaxis": {"title": {"text": "sweep"}},
+        "yaxis": {"nticks": 5, **ends},
+        "shapes": [burn_in | {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}],
+        "showlegend": False,
+    }
+    figure = {"data": lines, "layout": layout}
+    return Chart(figure, f"Traces of the means along {view.titles[0]}", (frames // 2).astype(float))
+
+
+def _summary(table: Table, averages: Floats, covariances: Floats, view: View) -> Table:
+    """The weight drawn, and the posterior of each mean so far along the axes that are drawn."""
+    columns, cells = [table.columns[0]], [np.asarray(table.cells)[..., 0]]
+    for axis, title in enumerate(view.titles):
+        decimals = decimals_for(view.bounds[axis])
+        name = title.split(" (")[0] if view.principal else title
+        columns += [Column(f"average\n{name}", decimals), Column("± sd", decimals)]
+        cells += [averages[..., axis], np.sqrt(np.maximum(covariances[..., axis, axis], 0))]
+    return replace(table, columns=columns, cells=np.stack(cells, axis=2))
+
+
+def switching(chain: Chain, relabel: bool) -> str:
+    """How often the labels switched, and what that does to the averages."""
+    count = len(chain.switches)
+    if not count:
+        return (
+            "The labels never switched: the chain stayed in one of the equally probable numberings."
+        )
+    times = "The labels switched " + {1: "once", 2: "twice"}.get(count, f"{count:,} times")
+    if relabel:
+        return f"{times}. Relabelled, each trace follows one cluster."
+    return f"{times}, so each average blends several clusters. Undo it to tell them apart."

@@ -1,0 +1,118 @@
+"""Three fits to one small sample, and how the gap between them closes as the sample grows."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.arrays import Floats
+from mixviz.data.view import View
+from mixviz.engine.events import Stop
+from mixviz.plotting import marks, theme
+from mixviz.plotting.film.wording import signed
+from mixviz.plotting.strokes import widened
+from mixviz.topics.bayesian.small_samples import METHODS, Trio
+
+_LINES = (
+    {"color": theme.BAD, "dash": "dot"},
+    {"color": theme.MUTED, "dash": "dash"},
+    {"color": theme.ACCENT},
+)
+# Scores closer than this, in nats a point, are as good as equal.
+_ALIKE = 0.02
+
+
+def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
+    """One fit, on its sample, with the held-out points behind."""
+    trace = trio.traces[method]
+    params = trace.final
+    labels = trace.family.labels(view.space.X[trio.rows], params)
+    if view.dims == 1:
+        rug = go.Scatter(
+            x=view.points[trio.rows, 0],
+            y=np.zeros(len(labels)),
+            mode="markers",
+            marker={"symbol": "line-ns-open", "size": 26, "color": theme.INK},
+            hoverinfo="skip",
+        )
+        (bars,) = marks.histogram(view)
+        # One scale for all three, which a collapsing spike leaves through the top.
+        scale = {"range": [0, 2 * max(bars.y)]}
+        return marks.plane(view, bars, *marks.curves(view, trace.family, params), rug, yaxis=scale)
+    behind = marks.points(view, trio.held_out[: marks.THUMBNAIL_POINTS], size=4)[0]
+    x, y = ({"range": ends} for ends in widened(view.bounds, 0.12))
+    return marks.plane(
+        view,
+        behind.update(opacity=0.5, name="Held out"),
+        *marks.ellipses(view, params["means"], params["covariances"]),
+        *marks.points(view, trio.rows, labels, np.ones(len(labels)), size=10),
+        xaxis=x,
+        yaxis=y,
+    )
+
+
+def score(value: float) -> str:
+    if not np.isfinite(value):
+        return "collapsed"
+    return signed(f"{value:.2f}" if abs(value) < 1e4 else f"{value:.1e}")
+
+
+def verdict(trio: Trio) -> str:
+    scores, size = trio.held_out_scores, len(trio.rows)
+    best = METHODS[int(scores.argmax())]
+    if trio.traces[0].stop is Stop.COLLAPSED:
+        return (
+            f"On {size} points maximum likelihood collapses, and the prior prevents that. "
+            f"{best} predicts the other points best."
+        )
+    if np.ptp(scores) < _ALIKE:
+        return f"On {size} points the three predict equally well: the data outweigh the prior."
+    if scores.argmax() == 0:
+        return f"On these {size} points maximum likelihood predicts best; the prior does not help."
+    overfits = trio.own_scores.argmax() == 0
+    lead = f"Maximum likelihood fits its {size} points best, but " if overfits else ""
+    best = best.replace("Variational", "variational") if lead else best
+    return f"{lead}{best} predicts the other points best."
+
+
+def learning_figure(sizes: tuple[int, ...], scores: Floats) -> go.Figure:
+    """The median held-out score of each method against the size of the sample."""
+    medians = learning_medians(scores)
+    lines = [
+        go.Scatter(
+            x=sizes,
+            y=np.where(np.isfinite(column), column, np.nan),
+            name=name,
+            mode="lines+markers",
+            line={"width": 2.5, **line},
+        )
+        for column, name, line in zip(medians.T, METHODS, _LINES, strict=True)
+    ]
+    x = {"title": "points in the sample", "type": "log", "tickvals": sizes}
+    y: dict[str, object] = {"title": "held-out log density (higher is better)"}
+    with_prior = medians[:, 1:][np.isfinite(medians[:, 1:])]
+    if with_prior.size and (span := np.ptp(with_prior)) > 0:
+        # Maximum likelihood can be so far below that it would flatten the others.
+        finite = medians[np.isfinite(medians)]
+        low = max(finite.min(), with_prior.min() - span)
+        y["range"] = [low - 0.1 * span, finite.max() + 0.1 * span]
+    return theme.figure(*lines, xaxis=x, yaxis=y)
+
+
+def learning_medians(scores: Floats) -> Floats:
+    """(sizes, methods), counting a collapse as the worst score; NaN if nothing was fitted."""
+    fitted = [part[~np.isnan(part[:, 0])] for part in scores]
+    nothing = np.full(len(METHODS), np.nan)
+    return np.array(
+        [np.sort(part, axis=0)[len(part) // 2] if len(part) else nothing for part in fitted]
+    )
+
+
+def learning_sentence(sizes: tuple[int, ...], scores: Floats) -> str:
+    medians = learning_medians(scores)
+    parts = []
+    for place in sorted({0, len(sizes) - 1}):
+        gap = medians[place, 2] - medians[place, 0]
+        if not np.isnan(gap):
+            side = "behind" if gap > 0 else "ahead of"
+            state = f"is {abs(gap):.2f} {side} variational Bayes" if gap < np.inf else "collapses"
+            parts.append(f"With {sizes[place]} points, maximum likelihood {state}.")
+    return " ".join(parts)

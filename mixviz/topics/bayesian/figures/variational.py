@@ -1,0 +1,149 @@
+"""The film of a variational run, in which spare components fade."""
+
+from dataclasses import replace
+from typing import Any, cast
+
+import numpy as np
+
+from mixviz.arrays import Bools, Floats, Ints
+from mixviz.data.space import Space
+from mixviz.data.view import View
+from mixviz.engine.events import Stop
+from mixviz.engine.families.variational import Variational
+from mixviz.engine.trace import Trace
+from mixviz.engine.weight_priors import DirichletProcess
+from mixviz.plotting.film.formulas import (
+    COVARIANCE,
+    MEAN,
+    SHARE,
+    SIZE,
+    WEIGHT,
+    X,
+    equations,
+    fraction,
+    total,
+    upright,
+)
+from mixviz.plotting.film.frame_numbers import parameter_states
+from mixviz.plotting.film.marks import Centres, Curves, Mark, Paths
+from mixviz.plotting.film.parts import Caption, Column, Panel, Table, Working
+from mixviz.plotting.film.run import panel_of
+from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.wording import Facts, Wording
+from mixviz.topics.bayesian.chains import palette_places
+
+_JOINT = f"{upright('E log')} {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
+_ELBO = f"{upright('ELBO = E log')} p(X | z, θ) − {upright('KL(')}q {upright('‖')} p{upright(')')}"
+_PRIOR_COUNT = f"β<sub>{upright('0')}</sub>"
+_NEW_MEAN = "m<sub>j</sub> = " + fraction(
+    f"{_PRIOR_COUNT} m<sub>{upright('0')}</sub> + {total('i')}{SHARE} {X}",
+    f"{_PRIOR_COUNT} + {SIZE}",
+)
+_STICK = f"v<sub>j</sub> ~ {upright('Beta(1')} + {SIZE}, α + {total('l &gt; j')}n<sub>l</sub>)"
+_SHARES = f"π ~ {upright('Dirichlet(')}α + {SIZE}{upright(')')}"
+
+
+class VariationalWording(Wording):
+    family: Variational
+    names = ("Share the points", "Update the posterior")
+
+    def formulas(self) -> tuple[str, str, str]:
+        sticks = isinstance(self.family.weight_prior, DirichletProcess)
+        update = equations(_STICK if sticks else _SHARES, _NEW_MEAN)
+        return equations(_ELBO), equations(f"{SHARE} ∝ {upright('exp')} {_JOINT}"), update
+
+    def start(self) -> str:
+        return "Each must earn its place, or fade."
+
+    def expect(self, facts: Facts) -> str:
+        return (
+            "Points are shared by expected log weight and density, which favour large components."
+        )
+
+    def maximise(self, facts: Facts) -> str:
+        gain = self.moves(facts.after - facts.before)
+        return f"Each component’s posterior is its prior plus its points. The ELBO {gain}."
+
+
+def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
+    family = cast(Variational, trace.family)
+    direction.setdefault("colours", colours_of(trace))
+    panel = panel_of(trace, view, wording=VariationalWording(trace), **direction)
+    assert panel.plot and panel.table and panel.chart
+    counts, alive = family.counts(trace.params), family.alive(trace.params)
+    weights = family.weight_prior.expected(counts)
+    # A component is solid at the size of the smallest that lasts, or at half an equal share.
+    solid = counts[-1, alive[-1]].min(initial=family.n / counts.shape[1] / 2)
+    opacity = alive * np.sqrt(np.minimum(counts / solid, 1))
+    shown, now = parameter_states(panel.frames)[0], panel.frames // 2
+    marks = [_faded(mark, opacity[shown], weights[shown]) for mark in panel.plot.marks]
+    captions = [
+        _counting(caption, alive[max(frame // 2 - 1, 0)], alive[frame // 2], frame % 2 == 0)
+        for caption, frame in zip(panel.captions, panel.frames.tolist(), strict=True)
+    ]
+    captions[-1] = captions[-1]._replace(sentence=outcome(trace))
+    return replace(
+        panel,
+        plot=replace(panel.plot, marks=marks),
+        captions=captions,
+        chart=replace(panel.chart, title="ELBO, a lower bound on the log evidence"),
+        table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
+        layers=[layer for layer in panel.layers if not layer.costly],
+    )
+
+
+def fading_working(trace: Trace, space: Space, frames: Ints, row: int, name: str) -> Working:
+    """As EM's, but each factor is exp E log of its own: below the plain one by what is in doubt."""
+    family = cast(Variational, trace.family)
+    log_weights = family.weight_prior.expected_log(family.counts(trace.params))
+    working = working_of(trace, space, frames, row, name, log_weights)
+    columns = [Column("exp E log\nweight"), Column("× exp E log\ndensity")]
+    table = replace(working.table, columns=[*columns, *working.table.columns[2:]])
+    return replace(working, table=table)
+
+
+def colours_of(trace: Trace) -> list[int]:
+    return palette_places(trace.means[-1], cast(Variational, trace.family).alive(trace.final))
+
+
+def outcome(trace: Trace) -> str:
+    alive = cast(Variational, trace.family).alive(trace.final)
+    kept, k = int(alive.sum()), len(alive)
+    if k == 1:
+        sentence = "The one component keeps all the points."
+    elif kept == k:
+        sentence = f"All {k} components keep some points."
+    else:
+        sentence = f"{kept} of the {k} components {'keeps' if kept == 1 else 'keep'} the points; "
+        sentence += "the other has faded." if k - kept == 1 else f"{k - kept} have faded."
+    return sentence if trace.stop is Stop.CONVERGED else f"{sentence} {trace.stop.message}"
+
+
+def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
+    if isinstance(mark, Centres):
+        return replace(mark, opacity=opacity, weights=weights)
+    if isinstance(mark, Paths) and mark.layer == "ellipses":
+        return replace(mark, opacity=opacity.ravel())
+    if isinstance(mark, Curves) and not mark.dashed:
+        # The last one drawn would colour the whole baseline, so those that never show are left out.
+        seen = np.flatnonzero(opacity.any(axis=0))
+        colours = [mark.colours[j] for j in seen.tolist()]
+        return replace(mark, heights=mark.heights[:, seen], colours=colours)
+    return mark
+
+
+def _counting(caption: Caption, before: Bools, now: Bools, updated: bool) -> Caption:
+    gone = (np.flatnonzero(before & ~now) + 1).tolist() if updated else []
+    if not gone:
+        return caption
+    named = f"Component {gone[0]} has" if len(gone) == 1 else f"{len(gone)} components have"
+    return caption._replace(sentence=f"{caption.sentence} {named} faded, leaving {now.sum()}.")
+
+
+def _with_counts(table: Table, weights: Floats, counts: Floats, alive: Bools) -> Table:
+    """Expected weights and points, and then the means and spreads of those that hold any."""
+    shapes = np.where(alive[..., None], np.asarray(table.cells)[..., 1:], np.nan)
+    cells = np.concatenate([np.stack([weights, counts], axis=2), shapes], axis=2)
+    return replace(
+        table, columns=[table.columns[0], Column("points", 1), *table.columns[1:]], cells=cells
+    )

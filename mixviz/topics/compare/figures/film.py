@@ -1,0 +1,152 @@
+"""Both runs under one transport, with their boundaries and the points that they dispute."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.arrays import Ints
+from mixviz.data.view import View
+from mixviz.engine.families.soft_kmeans import SoftKMeans
+from mixviz.plotting.film.frame_numbers import assignment_states
+from mixviz.plotting.film.marks import HIDDEN, Centres, Contours, Mark, Paths, Rings
+from mixviz.plotting.film.parts import Caption, Film, Layer, Panel
+from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.topics.compare.comparison import Comparison, labelled, partners
+from mixviz.topics.compare.figures.borders import borders, every_frame
+from mixviz.topics.compare.figures.verdict import ari, epsilon_text
+
+_VIOLET = 6  # A place in the palette.
+_DISPUTED = Layer("disputed", "Disputed", hint="Ring the points that the sides cluster differently")
+_BOUNDARIES = (
+    Layer("boundaries", "Boundaries", hint="Where the most likely cluster changes"),
+    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, in violet", costly=True),
+)
+_KEPT_LAYERS = ("cells", "ellipses", "trails", "uncertainty", "truth")
+
+
+def comparison_film(
+    comparison: Comparison, views: Sequence[View], origins: Sequence[str], overlay: bool = False
+) -> Film:
+    """`origins` end each side's sentence "The 3 centres start …"."""
+    panels = [_panel(comparison, side, views[side], origins[side]) for side in (0, 1)]
+    frames = np.union1d(*(panel.frames for panel in panels))
+    rows = drawn_rows(views[0])
+    notes = _notes(comparison, views[0], panels)
+    labels, states, lines = [], [], []
+    for side, (fit, view, panel) in enumerate(zip(comparison.fits, views, panels, strict=True)):
+        iterations, at = assignment_states(panel.frames)
+        X, trace = fit.space.X[rows], fit.trace
+        labels.append(np.array([trace.family.labels(X, trace.at(t)) for t in iterations], np.int8))
+        slots = np.searchsorted(panel.frames, frames, side="right") - 1
+        states.append(at[slots])
+        captions = _scored(comparison, side, panel.captions, labels[-1], at, rows)
+        panels[side] = replace(panel, captions=captions).at_frames(frames)
+        if view.exact:
+            line = borders(trace, view, panel)
+            assert line.at is not None
+            lines.append(replace(line, at=line.at[slots]))
+
+    pairs, at = np.unique(np.transpose(states)[1:], axis=0, return_inverse=True)
+    k = max(fit.k for fit in comparison.fits)
+    # Each frame is paired afresh, so that no point is disputed for its cluster's number alone.
+    states_of = zip(labels[0][pairs[:, 0]], labels[1][pairs[:, 1]], strict=True)
+    disputed = np.array([partners(right, left, k)[right] != left for left, right in states_of])
+    rings = Rings(chosen=disputed, at=np.r_[HIDDEN, at.ravel()], layer=_DISPUTED.id)
+    finished = []
+    for side, panel in enumerate(panels):
+        marks = [rings, *_boundary_marks(lines, side, overlay)]
+        layers = [_DISPUTED, *(_BOUNDARIES if lines else ()), *panel.layers]
+        finished.append(replace(panel.adding(*marks), layers=layers, notes=notes))
+    return Film(finished, pace=2.0)
+
+
+def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
+    trace, whole = comparison.fits[side].trace, comparison.unhurried[side]
+    panel = panel_of(
+        trace,
+        view,
+        dataset=comparison.dataset,
+        title=_title(comparison, side),
+        origin=origin,
+        earlier=[whole.trace] if whole else [],
+        budget=BUDGET // 3,
+    )
+    assert panel.plot is not None and panel.chart is not None
+    # Rings mean a dispute here and nothing else, and half the width holds only so much.
+    lines = [line for line in panel.chart.figure["data"] if "meta" not in line]
+    if whole:
+        lines[0] |= {"showlegend": False}
+    chart = replace(panel.chart, figure={**panel.chart.figure, "data": lines}, close_up=None)
+    chart = replace(chart, title="J, squared distances") if trace.family.hard else chart
+    marks = [
+        replace(mark, weights=None) if isinstance(mark, Centres) else mark
+        for mark in panel.plot.marks
+        if mark.layer in (None, *_KEPT_LAYERS)
+    ]
+    return replace(
+        panel,
+        plot=replace(panel.plot, marks=marks),
+        chart=chart,
+        table=None,
+        layers=[layer for layer in panel.layers if layer.id in _KEPT_LAYERS],
+    )
+
+
+def _notes(comparison: Comparison, view: View, panels: Sequence[Panel]) -> list[str]:
+    """The same under both plots, so that they keep the same size and scale."""
+    (n, d), drawn = view.space.X.shape, len(drawn_rows(view))
+    runs = [(fit.trace, panel) for fit, panel in zip(comparison.fits, panels, strict=True)]
+    notes = {
+        f"All {n:,} rows are fitted; a random {drawn:,} are drawn.": drawn < n,
+        f"All {d} columns are fitted; boundaries would mislead here.": not view.exact,
+        "The fits are in the transformed columns.": not view.space.linear,
+        "A long run skips steps.": any(len(p.frames) < 2 * len(trace) for trace, p in runs),
+        "Curved boundaries show on the last frame.": view.exact
+        and not all(every_frame(trace, view, panel) for trace, panel in runs),
+    }
+    return [note for note, applies in notes.items() if applies]
+
+
+def _title(comparison: Comparison, side: int) -> str:
+    title, family = comparison.pair.names[side], comparison.fits[side].trace.family
+    if isinstance(family, SoftKMeans):
+        title += f", ε = {epsilon_text(family.epsilon)}"
+    if comparison.unhurried[side]:
+        title += ", stopped early"
+    return f"{title}: ends at ARI {ari(comparison.scores[side])}" if comparison.scores else title
+
+
+def _scored(
+    comparison: Comparison,
+    side: int,
+    captions: Sequence[Caption],
+    labels: Ints,
+    at: Ints,
+    rows: Ints,
+) -> list[Caption]:
+    """Each caption opens with its frame's ARI, which comes from the drawn points."""
+    dataset, scored = comparison.dataset, list(captions)
+    known = labelled(dataset)[rows]
+    if dataset.truth is not None and known.any():
+        truth, word = dataset.truth[rows][known], "about " * (len(rows) < len(dataset.rows))
+        scores = [adjusted_rand(truth, state[known]) for state in labels]
+        for slot in range(1, len(scored) - 1):
+            sentence = f"ARI {word}{ari(scores[at[slot]])} so far. {scored[slot].sentence}"
+            scored[slot] = scored[slot]._replace(sentence=sentence)
+    if comparison.unhurried[side]:
+        sentence = "The stopping rule ends the run here, but the dotted curve shows more to gain."
+        scored[-1] = scored[-1]._replace(sentence=sentence)
+    return scored
+
+
+def _boundary_marks(lines: Sequence[Paths | Contours], side: int, overlay: bool) -> list[Mark]:
+    if not lines:
+        return []
+    own, other = replace(lines[side], layer="boundaries"), replace(lines[1 - side], layer="overlay")
+    if not overlay:
+        return [own]
+    if isinstance(other, Paths):
+        return [own, replace(other, colours=np.full_like(other.colours, _VIOLET), stroke=1)]
+    return [own, replace(other, colour=_VIOLET, stroke=1)]

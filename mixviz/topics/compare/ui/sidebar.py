@@ -1,0 +1,132 @@
+"""The controls of a comparison."""
+
+from typing import Any
+
+import streamlit as st
+
+from mixviz.scenes.model_spec import COVARIANCES, MAX_K
+from mixviz.scenes.options.compare import DATA, SOFTNESS
+from mixviz.topics.compare.figures.verdict import epsilon_text
+from mixviz.topics.compare.presets import OPENING_SOFTNESS, PRESETS
+from mixviz.topics.compare.sides import KINDS, SOFT, Pair, Side, epsilon_of, variance_of
+from mixviz.ui import state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.widgets import controls
+
+PATHS = {"left": "model", "right": "options.right"}
+
+_variance = cached(variance_of)
+
+
+def show_preset(name: str) -> None:
+    state.edit(PRESETS[name].changes(state.scene()))
+
+
+def preset_buttons() -> None:
+    scene, key = state.scene(), "preset"
+    shown = next((name for name, preset in PRESETS.items() if preset.shown_by(scene)), None)
+    if st.session_state.get(key, "") != shown:
+        st.session_state[key] = shown
+
+    def choose() -> None:
+        # Pressing the lit one puts it out, and here restores it.
+        if name := st.session_state[key] or shown:
+            show_preset(name)
+
+    titles = {name: preset.title for name, preset in PRESETS.items()}
+    st.segmented_control(
+        "Comparison",
+        list(titles),
+        format_func=titles.__getitem__,
+        key=key,
+        on_change=choose,
+        label_visibility="collapsed",
+        wrap=True,
+    )
+
+
+def comparison_controls() -> None:
+    pair = Pair.of(state.scene())
+    with controls.main():
+        controls.data_picker()
+        if state.scene().data.source != DATA.source:
+            st.button(
+                "Back to the elongated example",
+                key="example",
+                on_click=state.reset,
+                type="tertiary",
+                icon=":material/undo:",
+            )
+        controls.plane_picker()
+        for name, side in zip(PATHS, pair.sides, strict=True):
+            _model_picker(name, side)
+        for column, label, field in zip(st.columns(2), ("K", "Seed"), ("k", "seed"), strict=True):
+            with column:
+                _for_both(pair, label, field)
+        widgets.toggle(
+            "One shared start",
+            "options.shared_start",
+            changes=_sharing,
+            help="Both sides start with their centres at the same places.",
+        )
+        controls.knob_controls()
+    with controls.advanced():
+        controls.size_controls()
+        controls.standardise_switch()
+    for name, side in zip(PATHS, pair.sides, strict=True):
+        _side_controls(name, side, follows=pair.shared_start and name == "right")
+
+
+def _model_picker(name: str, side: Side) -> None:
+    path, softness = PATHS[name], f"options.{name}_softness"
+
+    def changes(kind: str) -> dict[str, Any]:
+        if kind in COVARIANCES:
+            return {f"{path}.method": "gmm", f"{path}.covariance": kind, softness: None}
+        return {f"{path}.method": "kmeans", softness: OPENING_SOFTNESS if kind == SOFT else None}
+
+    label = f"On the {name}"
+    widgets.select(label, path, KINDS, shown=side.kind, changes=changes, key=f"{name}-kind")
+    if side.kind == SOFT and side.softness:
+        unit = _variance(state.dataset().space(distance_based=True))
+        notches = {s: epsilon_text(epsilon_of(s, unit)) for s in (*SOFTNESS, side.softness)}
+        tip = "Every cluster's variance. As it falls, responsibilities harden into K-means."
+        widgets.notches("ε", softness, notches, help=tip)
+
+
+def _for_both(pair: Pair, label: str, field: str) -> None:
+    """One number for both sides, or for the left once "Advanced" has set them apart."""
+    left, right = (getattr(side.model, field) for side in pair.sides)
+    paths = list(PATHS.values()) if left == right or pair.shared_start else [PATHS["left"]]
+    widgets.number(
+        label if len(paths) == 2 else f"{label}, left",
+        f"model.{field}",
+        changes=lambda value: {f"{path}.{field}": value for path in paths},
+        key=f"both-{field}",
+        **_limits(field),
+    )
+
+
+def _sharing(shared: bool) -> dict[str, Any]:
+    """A search has no one start to share, and without sharing each side shows its best."""
+    start = state.scene().model.start
+    if shared:
+        return {"options.shared_start": True, "model.start": "random" if start == "best" else start}
+    return {"options.shared_start": False, "model.start": "best", "options.right.start": "best"}
+
+
+def _side_controls(name: str, side: Side, follows: bool) -> None:
+    path, model = PATHS[name], side.model
+    with controls.advanced():
+        st.markdown(f"**On the {name}**")
+        if follows:
+            st.caption("K and the start are those on the left.")
+        else:
+            widgets.number("Clusters (K)", f"{path}.k", **_limits("k"))
+            widgets.select("Start", f"{path}.start", model.starts)
+            widgets.number("Seed", f"{path}.seed")
+    controls.model_controls(path, without={"method", "k", "covariance", "start", "seed"})
+
+
+def _limits(field: str) -> dict[str, int]:
+    return {"max_value": min(MAX_K, len(state.dataset().rows))} if field == "k" else {}

@@ -1,0 +1,199 @@
+"""Bringing in a file or pasted cells, and correcting how they were read."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from mixviz.data.tables import (
+    ENCODINGS,
+    SEPARATORS,
+    AmbiguousMarkError,
+    Table,
+    encoding_previews,
+    format_of,
+    read_table,
+)
+from mixviz.data.uploads import PASTED, Upload, upload_of
+from mixviz.errors import InputError
+from mixviz.scenes.rereading import kept_choices
+from mixviz.topics.data.ui.encoding_labels import encoding_labels
+from mixviz.ui import state
+from mixviz.ui.cache import cached
+from mixviz.ui.progress import progress_bar
+from mixviz.ui.session import session
+from mixviz.ui.widgets.file_input import file_input
+from mixviz.ui.widgets.text import escape
+
+_DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
+_AUTOMATIC = "automatic"
+_previews = cached(encoding_previews, "Trying encodings")
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    """A file on its way in. It stays after a failure, so that other settings can be tried."""
+
+    name: str
+    content: bytes
+    overrides: dict[str, Any] = field(default_factory=dict)
+    table: Table | None = None
+    error: InputError | None = None
+
+
+def take_in() -> None:
+    """Read what has just arrived. The present data stay unless the new can be fitted."""
+    attempt = session().transient.get("attempt")
+    if attempt is None or attempt.error:
+        return
+    with progress_bar(f"Reading {escape(attempt.name)}"):
+        try:
+            attempt = replace(attempt, table=read_table(attempt.content, **attempt.overrides))
+            upload = upload_of(attempt.name, attempt.content, attempt.overrides, attempt.table)
+        except InputError as error:
+            # Tracebacks would keep the half-read table in memory.
+            error.__traceback__ = error.__cause__ = error.__context__ = None
+            _begin(replace(attempt, error=error))
+        else:
+            _use(upload)
+            _begin(None)
+            # The shell reruns a page whose scene has changed, so drawing it now would be wasted.
+            st.rerun()
+
+
+def upload_controls() -> None:
+    def uploaded(name: str, content: bytes) -> None:
+        _begin(_Attempt(name, content))
+
+    def pasted() -> None:
+        content = st.session_state["pasted"].encode(errors="replace")
+        _begin(_Attempt(PASTED, content, {"encoding": "utf_8"}))
+
+    file, cells = st.tabs(["Upload a file", "Paste cells"])
+    with file:
+        file_input("CSV, TSV, text, Excel or Parquet", "upload", uploaded)
+    with cells.form("paste", border=False):
+        st.text_area("Cells copied from a spreadsheet", key="pasted", height=100)
+        st.form_submit_button("Use these cells", on_click=pasted)
+
+    with st.container():
+        if attempt := session().transient.get("attempt"):
+            _refusal(attempt)
+            if attempt.table:
+                st.dataframe(attempt.table.frame.iloc[:3, :20], hide_index=True)
+            _settings(attempt)
+            st.button("Dismiss", on_click=_while_current(_begin), args=(None,), type="tertiary")
+        elif isinstance(upload := state.dataset().source, Upload):
+            _settings(_Attempt(upload.name, upload.content, upload.overrides, upload.table))
+
+
+def _use(upload: Upload) -> None:
+    data, old = state.scene().data, state.own()
+    if not (isinstance(old, Upload) and (old.digest, old.content) == (data.digest, upload.content)):
+        state.use_own(upload)
+    elif old.table.settings.sheet == upload.table.settings.sheet:
+        state.use_own(upload, revision=True, **kept_choices(data, old, upload))
+    else:
+        # Another sheet starts from the last one's choices, unless it has its own.
+        seen = upload.digest in session().recipes
+        state.use_own(upload, **({} if seen else kept_choices(data, old, upload)))
+
+
+def _begin(attempt: _Attempt | None) -> None:
+    session().transient |= {"attempt": attempt, "attempt-id": secrets.token_hex(4)}
+
+
+def _attempt_id() -> str:
+    """Changes with every attempt and every table in use. Widgets belong to one of them."""
+    return session().transient.get("attempt-id", "") + state.scene().data.digest
+
+
+def _while_current(callback: Callable[..., None]) -> Callable[..., None]:
+    """One rerun can bring a new file together with a change that was meant for the old one."""
+    drawn_for = _attempt_id()
+    return lambda *args: callback(*args) if drawn_for == _attempt_id() else None
+
+
+def _retry(attempt: _Attempt, name: str, value: Any) -> None:
+    # What suited one sheet says nothing about another.
+    kept = {} if name == "sheet" else attempt.overrides
+    _begin(replace(attempt, overrides={**kept, name: value}, error=None))
+
+
+def _refusal(attempt: _Attempt) -> None:
+    error = attempt.error
+    if not isinstance(error, AmbiguousMarkError):
+        st.error(escape(f"{attempt.name}: {error} Your data are unchanged."))
+        return
+    st.warning(escape(f"{attempt.name}: {error.question}"))
+    with st.container(horizontal=True):
+        for mark, answer in error.answers.items():
+            st.button(answer, on_click=_while_current(_retry), args=(attempt, "decimal", mark))
+
+
+def _settings(attempt: _Attempt) -> None:
+    """Every keyword of `read_table` that applies. Each shows what was assumed."""
+    table, format = attempt.table, format_of(attempt.content)
+    found = table.settings.keywords() if table else {}
+
+    def choice(label: str, name: str, titles: dict[str, str]) -> None:
+        value, automatic = attempt.overrides.get(name), "Automatic"
+        if value is None and name in found:
+            automatic += f": {titles.get(found[name], found[name])}"
+        options = {_AUTOMATIC: automatic, **titles}
+        shown = _AUTOMATIC if value is None else value
+        options.setdefault(shown, shown)
+        bound = _bound(attempt, name, shown)
+        st.selectbox(label, options, format_func=options.__getitem__, **bound)
+
+    if table and len(table.sheets) > 1:
+        sheet = attempt.overrides.get("sheet") or table.settings.sheet
+        st.selectbox("Sheet", table.sheets, **_bound(attempt, "sheet", sheet))
+    if format == "parquet":
+        return
+    if format == "text":
+        _encoding_choice(attempt, attempt.overrides.get("encoding") or found.get("encoding"))
+    stuck = attempt.error is not None and not isinstance(attempt.error, AmbiguousMarkError)
+    with st.expander("Change how the file is read", expanded=stuck):
+        choice("Decimal mark", "decimal", _DECIMALS)
+        if format == "text":
+            choice("Separator", "separator", SEPARATORS)
+            choice("Encoding", "encoding", ENCODINGS)
+        assumed = f": {found['header_row']}" if "header_row" in found else ""
+        st.number_input(
+            "Row of the column names (0 for none)",
+            min_value=0,
+            value=None,
+            placeholder=f"Automatic{assumed}",
+            **_bound(attempt, "header_row", attempt.overrides.get("header_row")),
+        )
+
+
+def _encoding_choice(attempt: _Attempt, used: str | None) -> None:
+    """The names of a file that is not Unicode, once for each way in which they can be read."""
+    if attempt.table and not attempt.error and (used or "").startswith("utf"):
+        return
+    labels = encoding_labels(_previews(attempt.content, attempt.overrides.get("header_row")), used)
+    if labels.keys() - {used}:
+        st.container(key="encodings").radio(
+            "This file does not state its encoding. Which names look right?",
+            labels,
+            index=None,
+            format_func=labels.__getitem__,
+            **_bound(attempt, "encoding", used if used in labels else None, widget="names"),
+        )
+
+
+def _bound(attempt: _Attempt, name: str, shown: Any, widget: str = "reading") -> dict[str, Any]:
+    """Keywords that make a widget show and set one keyword of `read_table`."""
+    # Under an old key, the browser would send back a label of the old attempt as a new choice.
+    key = f"{widget}-{name}-{_attempt_id()}"
+    st.session_state[key] = shown
+
+    def override() -> None:
+        value = st.session_state[key]
+        _retry(attempt, name, None if value == _AUTOMATIC and name != "sheet" else value)
+
+    return {"key": key, "on_change": _while_current(override)}

@@ -1,0 +1,109 @@
+"""Where a mixture's log density falls below a threshold, and which rows lie there."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.plotting import marks, theme
+from mixviz.plotting.film.wording import signed
+from mixviz.plotting.strokes import dots, grid, line, nodes, widened
+from mixviz.topics.density.anomalies import Ranking, log_density_at
+
+_NODES = (1_000, 220)
+_MOST_FLAGGED = 1_500
+_BINS = 40
+
+
+def anomaly_figure(
+    view: View, trace: Trace, flagged: Ints, row_numbers: Ints, threshold: float
+) -> go.Figure:
+    """A contour is drawn only where nothing is projected away."""
+    marked = flagged[:: -(-len(flagged) // _MOST_FLAGGED) or 1]
+    crosses = dots(view.points[marked], color=theme.BAD, symbol="x", size=9).update(
+        customdata=row_numbers[marked],
+        hoverinfo="all",
+        hovertemplate="Row %{customdata}<extra></extra>",
+        cliponaxis=view.dims == 2,
+    )
+    notes = [f"{len(marked):,} of {len(flagged):,} flagged rows marked"] * (
+        len(marked) < len(flagged)
+    )
+    if view.dims == 1:
+        curve = marks.curves(view, trace.family, trace.final)[-1]
+        traces = [*marks.histogram(view), curve, _unlikely_stretches(view, trace, threshold)]
+        hidden = {"overlaying": "y", "range": [0, 1], "visible": False}
+        return marks.plane(
+            view, *traces, crosses, yaxis2=hidden, annotations=marks.corner_note(notes)
+        )
+    rows = view.sample(marks.MOST_POINTS)
+    traces = [_contour(view, trace, threshold)] if view.exact else []
+    if len(usual := np.setdiff1d(rows, flagged)):
+        traces += marks.points(view, usual)
+    notes += marks.sample_note(view, rows)
+    x, y = ({"range": ends, "ticks": ""} for ends in widened(view.bounds, 0.08))
+    return marks.plane(
+        view, *traces, crosses, xaxis=x, yaxis=y, annotations=marks.corner_note(notes)
+    )
+
+
+def threshold_figure(ranking: Ranking, threshold: float, low: float) -> go.Figure:
+    """The rows' log densities. Those below `low` are gathered in the first bar."""
+    scores = ranking.log_density
+    span = max(scores.max(), threshold) - low
+    width = (span or 1.0) / _BINS
+    # The threshold is an edge, so that no bar is on both sides of it.
+    steps = np.floor((np.maximum(scores, low) - threshold) / width)
+    places, counts = np.unique(steps, return_counts=True)
+    bars = go.Bar(
+        x=threshold + (places + 0.5) * width,
+        y=counts,
+        width=width,
+        marker_color=[theme.BAD if place < 0 else theme.MUTED for place in places],
+        hoverinfo="skip",
+    )
+    cursor = line([threshold] * 2, [0, counts.max()], color=theme.BAD, width=2, dash="dash")
+    title = "log density" + (" (the first bar holds all below)" if scores.min() < low else "")
+    return theme.figure(
+        bars, cursor, xaxis={"title": title}, yaxis={"title": "rows"}, showlegend=False
+    )
+
+
+def anomaly_sentence(view: View, flagged: Ints, threshold: float) -> str:
+    n, d = view.space.X.shape
+    verb = "has" if len(flagged) == 1 else "have"
+    sentence = f"{len(flagged):,} of {n:,} rows ({len(flagged) / n:.1%}) {verb} a log density"
+    sentence += signed(f" below {threshold:z.2f}")
+    if not view.exact:
+        return f"{sentence} in all {d} columns. A contour would mislead in this projection."
+    return sentence + (": outside the contour." if d == 2 else ": in the shaded stretches.")
+
+
+def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(log_density_at(view.space, trace, view.lift(grid(axes))), nan=-1e300)
+
+
+def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> go.Scatter:
+    x = nodes(view.bounds, _NODES[0])[0]
+    unlikely = (_field(view, trace, [x]) < threshold).astype(np.uint8)
+    shade = theme.translucent(theme.BAD, 0.12)
+    return line(x, unlikely, width=0, shape="hvh").update(
+        yaxis="y2", fill="tozeroy", fillcolor=shade
+    )
+
+
+def _contour(view: View, trace: Trace, threshold: float) -> go.Contour:
+    # Equal scales show more than the data's bounds, and the contour may lie out there.
+    x, y = nodes(widened(view.bounds, 0.3), _NODES[1])
+    above = (_field(view, trace, [x, y]) - threshold).clip(-50, 50).astype(np.float32)
+    return go.Contour(
+        x=x,
+        y=y,
+        z=above.reshape(len(y), len(x)),
+        contours={"type": "constraint", "operation": "<", "value": 0},
+        fillcolor=theme.translucent(theme.ACCENT, 0.1),
+        line={"color": theme.ACCENT, "width": 2},
+        hoverinfo="skip",
+    )

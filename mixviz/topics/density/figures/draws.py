@@ -1,0 +1,94 @@
+"""New points from a mixture, and the shares that its components get."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.plotting import marks, theme
+from mixviz.plotting.film.wording import signed
+from mixviz.plotting.strokes import dots, line, nodes
+from mixviz.topics.density.draws import Draws
+
+_BINS = 50
+_MOST_LINES = 12
+
+
+def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
+    """On the data's own axes. The latest point is ringed."""
+    xy, n = view.project(draws.points), len(draws.points)
+    shown = np.arange(min(n, marks.MOST_POINTS))
+    components = np.unique(draws.components).tolist()
+    notes = [f"the first {len(shown):,} of {n:,} shown"] * (view.dims == 2 and n > len(shown))
+    if view.dims == 1:
+        edges = nodes(view.bounds, _BINS + 1)[0]
+        width = edges[1] - edges[0]
+        traces = [
+            go.Bar(
+                x=edges[:-1] + width / 2,
+                y=np.histogram(xy[draws.components == j], edges)[0] / (n * width),
+                marker_color=theme.translucent(theme.colour(j), 0.55),
+                hoverinfo="skip",
+            )
+            for j in components
+        ]
+        traces += marks.curves(view, trace.family, trace.final)
+    else:
+        size = float(np.clip(110 / len(shown) ** 0.5, 3.5, 8))
+        members = {j: xy[shown[draws.components[shown] == j]] for j in components}
+        traces = [
+            dots(points, color=theme.colour(j), symbol=theme.symbol(j), size=size, opacity=0.75)
+            for j, points in members.items()
+        ]
+        traces += marks.ellipses(view, trace.final["means"], trace.final["covariances"])
+    latest = dots(xy[-1:], symbol="circle-open", size=17, color=theme.INK, line={"width": 2})
+    latest.cliponaxis = view.dims == 2
+    return marks.plane(view, *traces, latest, annotations=marks.corner_note(notes))
+
+
+def shares_figure(draws: Draws) -> go.Figure:
+    n = len(draws.points)
+    sizes = np.unique(np.geomspace(1, n, 200).round().astype(int))
+    end = max(n, 10)
+    traces, every = [], draws.shares(sizes)
+    heaviest = np.sort(np.argsort(-draws.weights)[:_MOST_LINES]).tolist()
+    notes = [f"the {_MOST_LINES} heaviest components"] * (len(draws.weights) > _MOST_LINES)
+    top = min(1.0, 4 * draws.weights.max())
+    for j in heaviest:
+        weight, shares = draws.weights[j], every[:, j]
+        colour = theme.colour(j)
+        traces += [
+            line([1, end], [weight, weight], color=colour, width=1.2, dash="dash"),
+            line(sizes, shares, color=colour, width=2.2),
+            dots(np.array([[n, shares[-1]]]), color=colour, symbol=theme.symbol(j), size=9),
+        ]
+    return theme.figure(
+        *traces,
+        xaxis={"title": "points drawn", "type": "log", "dtick": 1, "exponentformat": "none"},
+        yaxis={"title": "share (dashed: weight)", "range": [-0.04 * top, 1.04 * top]},
+        annotations=[note | {"y": 1} for note in marks.corner_note(notes)],
+    )
+
+
+def latest_sentence(view: View, draws: Draws) -> str:
+    """The two steps that made the latest point."""
+    j = int(draws.components[-1])
+    low, high = draws.weights[:j].sum(), draws.weights[: j + 1].sum()
+    place = ",\N{NO-BREAK SPACE}".join(
+        signed(f"{value:.4g}") for value in view.project(draws.points[-1])
+    )
+    return (
+        f"Draw {len(draws.points):,}: the random number {draws.spins[-1]:.3f} fell between "
+        f"{low:.3f} and {high:.3f}, which picks component {j + 1}. "
+        f"Its Gaussian gave the ringed point ({place})."
+    )
+
+
+def shares_sentence(draws: Draws) -> str:
+    n = len(draws.points)
+    gap = np.abs(draws.shares(np.array([n]))[0] - draws.weights).max()
+    usual = np.sqrt((draws.weights * (1 - draws.weights)).max() / n)
+    return (
+        f"After {n:,} {'draw' if n == 1 else 'draws'} no share is further than {gap:.3f} from its "
+        f"weight. The standard error, {usual:.3f}, halves each time the sample grows fourfold."
+    )

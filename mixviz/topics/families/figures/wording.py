@@ -1,0 +1,108 @@
+"""What each family's frames say. A family that is not listed gets the general formulas."""
+
+from mixviz.engine.trace import Trace
+from mixviz.plotting.film import formulas
+from mixviz.plotting.film.formulas import MEAN, SHARE, SIZE, X, fraction, total, upright
+from mixviz.plotting.film.wording import Facts, Wording
+
+
+def _average(symbol: str, of: str, above: str = "", below: str = "") -> str:
+    return f"{symbol} = " + fraction(f"{total('i')}{SHARE} {of}{above}", SIZE + below)
+
+
+_ALPHA, _CHANCE, _PRIOR = "α<sub>j</sub>", "p<sub>j</sub>", f" + α − {upright('1')}"
+_COUNT, _WORD = "x<sub>iw</sub>", "p<sub>jw</sub>"
+_LOG = f"{upright('log')} {X}"
+_SHARES = f"{_WORD} ∝ {total('i')}{SHARE} {_COUNT}{_PRIOR}"
+_SCALED = f"{SHARE} u<sub>ij</sub>"
+
+# The density's name, its parameters, the M step in words, and the M step's formulas.
+_FAMILIES = {
+    "Student-t": (
+        "t",
+        f"{MEAN}, {formulas.COVARIANCE}, ν<sub>j</sub>",
+        "Each component is refitted with far points weighed down, and adjusts its tails",
+        [f"{MEAN} = " + fraction(f"{total('i')}{_SCALED} {X}", total("i") + _SCALED)],
+    ),
+    "Poisson": (
+        "Poisson",
+        MEAN,
+        "Each rate becomes the mean of its share of the points",
+        [_average(MEAN, X)],
+    ),
+    "binomial": (
+        "Bin",
+        f"N, {_CHANCE}",
+        "Each chance becomes the rate of success in its share of the points",
+        [_average(_CHANCE, X, below=" N")],
+    ),
+    "negative binomial": (
+        "NB",
+        f"{MEAN}, {_ALPHA}",
+        "Each component takes the mean of its share of the points, and a dispersion α to match",
+        [_average(MEAN, X), f"{upright('variance')} = {MEAN} + {_ALPHA} {MEAN}<sup>2</sup>"],
+    ),
+    "exponential": (
+        "Exp",
+        MEAN,
+        "Each mean becomes that of its share of the points",
+        [_average(MEAN, X)],
+    ),
+    "log-normal": (
+        "LogN",
+        f"{MEAN}, σ<sub>j</sub>",
+        "Each component takes the mean and spread of the logarithms in its share of the points",
+        [
+            _average(MEAN, _LOG),
+            _average("σ<sub>j</sub><sup>2</sup>", f"({_LOG} − {MEAN})<sup>2</sup>"),
+        ],
+    ),
+    "Bernoulli": (
+        "Bern",
+        _CHANCE,
+        "Each component becomes the average of its share of the points",
+        [_average(_CHANCE, X, _PRIOR, f" + {upright('2')}(α − {upright('1')})")],
+    ),
+    "multinomial": (
+        "Mult",
+        _CHANCE,
+        "Each component adds up the counts in its share of the points",
+        [_SHARES],
+    ),
+    "categorical": (
+        "Cat",
+        _CHANCE,
+        "Each component adds up the counts in its share of the points",
+        [_SHARES],
+    ),
+}
+
+
+class FamilyWording(Wording):
+    """`row` is what one row of the data is called."""
+
+    def __init__(self, trace: Trace, row: str = "point") -> None:
+        super().__init__(trace)
+        self.row = row
+        self.entry = _FAMILIES.get(getattr(trace.family, "title", ""))
+
+    def formulas(self) -> tuple[str, str, str]:
+        if self.entry is None:
+            return super().formulas()
+        name, parameters, _, updates = self.entry
+        density = f"{upright(name)}({X} | {parameters})"
+        update = formulas.equations(formulas.NEW_WEIGHT, *updates)
+        return formulas.likelihood(density), formulas.responsibility(density), update
+
+    def start(self) -> str:
+        return super().start().replace("point", self.row)
+
+    def expect(self, facts: Facts) -> str:
+        measure = "probability" if getattr(self.family, "discrete", False) else "density"
+        return super().expect(facts).replace("density", measure).replace("point", self.row)
+
+    def maximise(self, facts: Facts) -> str:
+        if self.entry is None:
+            return super().maximise(facts)
+        gain = f"The {self.objective} {self.moves(facts.after - facts.before)}"
+        return f"{self.entry[2]}. {gain}.".replace("point", self.row)

@@ -1,0 +1,102 @@
+"""An image segmented by colour: K-means beside a Gaussian mixture."""
+
+import base64
+from typing import NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from mixviz.data.attachments import read_attachment
+from mixviz.data.images import MAX_MEGABYTES, PICTURES, png_bytes, read_image
+from mixviz.engine.progress import Progress
+from mixviz.errors import InputError
+from mixviz.scenes.options.families import UPLOADED
+from mixviz.topics.families.figures.segments import membership, repainted
+from mixviz.topics.families.segments import FITTED_PIXELS, segment
+from mixviz.topics.families.ui.runs import k_control
+from mixviz.topics.families.ui.sources import example_picker, with_example
+from mixviz.ui import assets, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.session import session
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.file_input import file_input
+from mixviz.ui.widgets.text import escape
+from mixviz.ui.widgets.verdict import show_verdict
+
+_MOST_K, _OWN_K = 8, 4
+_TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp"]
+_STYLE = assets.FILES["topics/families/ui/colours.css"].read_text(encoding="utf-8")
+
+
+class _Sheet(NamedTuple):
+    verdict: str
+    html: str
+    pixels: int
+
+
+def show() -> None:
+    scene = state.scene()
+    titles = {name: picture.title for name, picture in PICTURES.items()}
+    if shelved := session().shelf.get("image"):
+        titles[UPLOADED] = f"Your image: {shelved.name}"
+    name = example_picker("Image", titles)
+    picture = PICTURES.get(name)
+    with controls.main():
+        k = k_control(picture.k if picture else _OWN_K, _MOST_K)
+        file_input("Or upload an image", "image", _take, type=_TYPES, max_upload_size=MAX_MEGABYTES)
+    with controls.advanced():
+        widgets.number("Seed", "model.seed")
+
+    sheet = cached(_sheet, "Segmenting")(
+        shelved.content if shelved and not picture else name, k, scene.model.seed
+    )
+    show_verdict(sheet.verdict)
+    st.html(f"<style>{_STYLE}</style>{sheet.html}")
+    notes = [
+        "Only a pixel’s red, green and blue count, not its place. Both fits are the best found."
+    ]
+    if sheet.pixels > FITTED_PIXELS:
+        notes.append(f"A random {FITTED_PIXELS:,} of the {sheet.pixels:,} pixels are fitted.")
+    st.caption(escape(" ".join([*notes, picture.credit if picture else ""])))
+
+
+def _take(name: str, content: bytes) -> None:
+    try:
+        session().shelf["image"] = read_attachment("image", name, content)
+    except InputError as error:
+        state.tell(f"{name}: {error}")
+    else:
+        state.edit(with_example(UPLOADED))
+
+
+def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:
+    """`image` names a picture, or is a file."""
+    pixels = PICTURES[image].load() if isinstance(image, str) else read_image(image)
+    found = segment(pixels, k, seed, progress)
+    methods = {"K-means": found.kmeans, "GMM": found.gmm}
+    top = {"The image": pixels}
+    top |= {f"{m}: mean colours": repainted(found.visible, part) for m, part in methods.items()}
+    rows = [_row(top, 3, "30vh")]
+    for method, part in methods.items():
+        shares = part.resp.mean(axis=0)
+        maps = {
+            f"{method} {j + 1} · {shares[j]:.0%}": membership(found.visible, part, j)
+            for j in range(k)
+        }
+        rows.append(_row(maps, max(k, 3), "16vh"))
+    verdict = (
+        f"K-means and the GMM disagree on {found.disputed:.0%} of the pixels. K-means gives each "
+        f"to one cluster; the GMM shares {found.shared:.0%} of them between components."
+    )
+    return _Sheet(verdict, "".join(rows), int(found.visible.sum()))
+
+
+def _row(images: dict[str, np.ndarray], across: int, tallest: str) -> str:
+    """Captions are our own words, never a visitor's."""
+    figures = "".join(
+        f'<figure><figcaption>{caption}</figcaption><img alt="{caption}" '
+        f'src="data:image/png;base64,{base64.b64encode(png_bytes(image)).decode()}"></figure>'
+        for caption, image in images.items()
+    )
+    style = f"--across: {across}; --tallest: {tallest}"
+    return f'<div class="mixviz-segments" style="{style}">{figures}</div>'

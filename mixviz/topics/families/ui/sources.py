@@ -1,0 +1,137 @@
+"""Choosing a table, its columns and a family."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import streamlit as st
+
+from mixviz.data.attachments import table_attachment
+from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.generators import GENERATORS
+from mixviz.data.source import Source
+from mixviz.data.tables import read_table
+from mixviz.data.uploads import upload_of
+from mixviz.engine.families.registry import FAMILIES
+from mixviz.errors import InputError
+from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED
+from mixviz.topics.families.inputs import MOST_COLUMNS, suitable_columns
+from mixviz.ui import state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.session import session
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.file_input import file_input
+
+suitable = cached(suitable_columns)
+
+
+@dataclass(frozen=True)
+class Choice:
+    source: Source
+    family: str
+    columns: tuple[str, ...]
+    example: Example | None  # None for the visitor's own choice of table.
+
+
+def choose() -> Choice:
+    """Draw the controls of a topic that takes a table, and say what they ask for."""
+    options = state.scene().options
+    tables = visitors_tables()
+    # Generated clouds of points suit none of these families.
+    if state.scene().data.source in GENERATORS and options.example != CHOSEN:
+        del tables[CHOSEN]
+    titles = {name: example.title for name, example in options.examples.items()}
+    titles |= {name: table.name for name, table in tables.items() if table}
+    name = example_picker("Data", titles)
+    example = options.examples.get(name)
+    source = tables.get(name) or load_example(name)
+
+    families = CHOICES[options.topic]
+    family = options.family or (
+        example.family if example else _first_suitable(source, options.topic)
+    )
+    columns = options.columns
+    if example:
+        columns = source.columns
+    elif columns is None or not set(columns) <= set(source.frame):
+        # Where nothing suits, the first column gets the message that says why.
+        columns = suitable(source, family) or source.columns or tuple(source.frame)
+        columns = columns[: 1 if options.topic == "counts" else MOST_COLUMNS]
+
+    with controls.main():
+        named = {f: FAMILIES[f].title[0].upper() + FAMILIES[f].title[1:] for f in families}
+        # Families of counts are compared on one column, but those of words want different ones.
+        kept = columns if options.topic == "counts" and not example else options.columns
+        widgets.select(
+            "Family",
+            "options.family",
+            named,
+            shown=family,
+            changes=lambda new: {"options.family": new, "options.columns": kept},
+        )
+        if not example:
+            widgets.bind(
+                st.multiselect,
+                "Columns",
+                "options.columns",
+                shown=list(columns),
+                options=list(source.frame),
+                max_selections=MOST_COLUMNS,
+                changes=lambda new: {"options.columns": new, "options.family": family},
+            )
+    return Choice(source, family, tuple(columns), example)
+
+
+def visitors_tables() -> dict[str, Source | None]:
+    shelved = session().shelf.get("table")
+    return {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
+
+
+def example_picker(label: str, titles: dict[str, str]) -> str:
+    """The scene's choice among `titles`, or the first of them."""
+    wanted = state.scene().options.example
+    shown = wanted if wanted in titles else next(iter(titles))
+    with controls.main():
+        return widgets.select(label, "options.example", titles, shown=shown, changes=with_example)
+
+
+def table_uploader() -> None:
+    with controls.main():
+        file_input("Or upload a table", "table", _take_table)
+
+
+@cached
+def load_example(name: str) -> Source:
+    return EXAMPLES[name].load()
+
+
+def with_example(example: str) -> dict[str, Any]:
+    """New data bring their own family, columns, K and trials. The start stays as chosen."""
+    fields = {"example": example, "family": "", "columns": None, "k": None, "trials": None}
+    return {f"options.{name}": value for name, value in fields.items()}
+
+
+def _first_suitable(source: Source, topic: str) -> str:
+    """For words, the family that takes most columns, and the narrowest on a tie."""
+    if topic == "words":
+        narrowest_first = ("bernoulli", "multinomial", "categorical")
+        return max(narrowest_first, key=lambda family: len(suitable(source, family)))
+    usual = ("poisson", "log-normal", "exponential")
+    return next((family for family in usual if suitable(source, family)), usual[0])
+
+
+def _take_table(name: str, content: bytes) -> None:
+    """A table with numbers becomes the data of every page. One of text alone stays on this."""
+    try:
+        table = read_table(content)
+    except InputError as error:
+        state.tell(f"{name}: {error} The Data page can change how a file is read.")
+        return
+    try:
+        upload = upload_of(name, content, {}, table)
+    except InputError:
+        session().shelf["table"] = table_attachment(name, content, table)
+        state.edit(with_example(UPLOADED))
+    else:
+        state.use_own(upload)
+        if state.own() is upload:
+            state.edit(with_example(CHOSEN))

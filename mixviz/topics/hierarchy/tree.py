@@ -1,0 +1,131 @@
+"""A tree of merges, and its cuts.
+
+With m leaves, merge i makes node m + i. A cluster keeps the number of its larger part, and the part
+that joins when K + 1 clusters become K has number K. So a cut into K has the numbers 0 to K − 1,
+and no cluster changes its number from one K to the next.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.source import digest_of
+from mixviz.engine.kernels.compiling import kernel
+from mixviz.engine.kernels.neighbours import nearest_rows
+from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
+from mixviz.engine.progress import Progress
+from mixviz.errors import InputError
+from mixviz.scenes.options.hierarchy import EUCLIDEAN_ONLY, MOST_LEAVES, Linkage
+from mixviz.topics.hierarchy.distances import Measured
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """`rows` (m,) are the leaves, and `leaf_of` (n,) is every row's own leaf or its nearest.
+
+    `children` (m − 1, 2) has the larger first. `pairs` (m − 1, 2) are the leaves whose distance
+    is each merge's height, under single and complete linkage. Each of the 2m − 1 nodes has its
+    size, its cluster number and the start of its leaves in `order`, which is the dendrogram's.
+    """
+
+    linkage: Linkage
+    rows: Ints
+    leaf_of: Ints
+    heights: Floats
+    pairs: Ints | None
+    children: Ints
+    sizes: Ints
+    numbers: Ints
+    starts: Ints
+    order: Ints
+
+    @property
+    def leaves(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def digest(self) -> str:
+        return digest_of(self.linkage, self.rows, self.children, self.heights, self.leaf_of)
+
+    @cached_property
+    def levels(self) -> Floats:
+        """(m,): the greatest height after each number of merges. Centroid heights can fall."""
+        return np.maximum.accumulate(np.append(0.0, self.heights))
+
+    def members(self, node: int) -> Ints:
+        return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]
+
+    def nodes(self, k: int) -> Ints:
+        """The k clusters left by the first m − k merges, from left to right."""
+        done = self.leaves - k
+        unmerged = np.ones(self.leaves + done, bool)
+        unmerged[self.children[:done]] = False
+        nodes = np.flatnonzero(unmerged)
+        return nodes[np.argsort(self.starts[nodes])]
+
+    def leaf_labels(self, k: int) -> Ints:
+        nodes = self.nodes(k)
+        return np.repeat(self.numbers[nodes], self.sizes[nodes])[self.starts[: self.leaves]]
+
+    def labels(self, k: int) -> Ints:
+        """Exactly k clusters of all the rows, whatever ties and inversions there are."""
+        return self.leaf_labels(k)[self.leaf_of]
+
+    def clusters_at(self, height: float) -> int:
+        """How many clusters are left when merging stops before the first merge above `height`."""
+        return self.leaves - int(np.searchsorted(self.levels[1:], height, side="right"))
+
+    def gap(self, k: int) -> tuple[float, float]:
+        """The heights between which there are k clusters. They are equal if no height gives k."""
+        done = self.leaves - k
+        low = float(self.levels[done])
+        return low, float(self.levels[done + 1]) if k > 1 else 1.08 * low
+
+
+def grow(
+    data: Measured,
+    linkage: Linkage,
+    seed: int = 0,
+    most: int = MOST_LEAVES,
+    progress: Progress | None = None,
+) -> Tree:
+    """Past `most` rows, the tree is of a random sample and other rows join their nearest leaf."""
+    from scipy.cluster.hierarchy import linkage as merge_all
+
+    if linkage in EUCLIDEAN_ONLY and data.metric != Metric.EUCLIDEAN:
+        raise InputError(f"{linkage.capitalize()} linkage needs Euclidean distance.")
+    n = len(data.X)
+    rows = np.sort(np.random.default_rng(seed).choice(n, min(n, most), replace=False))
+    leaves = data.X[rows]
+    merges = merge_all(condensed(leaves, data.metric), linkage)
+    layout = children, sizes, _, starts, order = lay_out(merges)
+    pairs = None
+    if linkage in ("single", "complete"):
+        runs = starts[children], sizes[children]
+        pairs = order[extreme_pairs(leaves[order], *runs, data.metric, linkage == "complete")]
+    leaf_of = nearest_rows(data.X, leaves, data.metric, progress) if n > most else rows.copy()
+    leaf_of[rows] = np.arange(len(rows))
+    return Tree(linkage, rows, leaf_of, merges[:, 2].copy(), pairs, *layout)
+
+
+@kernel
+def lay_out(merges: Floats) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    """A `Tree`'s children, sizes, numbers, starts and order, from SciPy's matrix of merges."""
+    m = len(merges) + 1
+    children, sizes = np.empty((m - 1, 2), np.intp), np.ones(2 * m - 1, np.intp)
+    numbers, starts = np.zeros(2 * m - 1, np.intp), np.zeros(2 * m - 1, np.intp)
+    for merge in range(m - 1):
+        sizes[m + merge] = merges[merge, 3]
+    for merge in range(m - 2, -1, -1):
+        larger, smaller = int(merges[merge, 0]), int(merges[merge, 1])
+        if sizes[larger] < sizes[smaller]:
+            larger, smaller = smaller, larger
+        children[merge, 0], children[merge, 1] = larger, smaller
+        numbers[larger], numbers[smaller] = numbers[m + merge], m - 1 - merge
+        starts[larger], starts[smaller] = starts[m + merge], starts[m + merge] + sizes[larger]
+    order = np.empty(m, np.intp)
+    for leaf in range(m):
+        order[starts[leaf]] = leaf
+    return children, sizes, numbers, starts, order

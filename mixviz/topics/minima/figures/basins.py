@@ -1,0 +1,93 @@
+"""The basin map: each place in the colour of the optimum that a centre started there leads to."""
+
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.plotting import marks, theme
+from mixviz.topics.minima import basins as outcome
+from mixviz.topics.minima.figures.entries import ASIDE, COLOURED, WORSE, colour_of, letter, percent
+from mixviz.topics.minima.seed_study import Basins, Study
+
+_SPECIAL = {
+    outcome.BETTER: ("Better than any seed", theme.GOOD),
+    outcome.UNSEEN: ("Another optimum", WORSE),
+    outcome.COLLAPSED: ("Collapsed", ASIDE),
+    outcome.SPURIOUS: ("Spurious", "#9a8cc4"),
+    outcome.UNCONVERGED: ("Unconverged", "#5c9aa8"),
+}
+
+
+class Region(NamedTuple):
+    outcome: int
+    name: str
+    colour: str
+    share: float
+
+
+def merged(basins: Basins) -> Basins:
+    """With the optima that have no colour of their own as one outcome."""
+    outcomes = np.where(basins.outcomes >= COLOURED, outcome.UNSEEN, basins.outcomes)
+    return basins._replace(outcomes=outcomes)
+
+
+def regions(basins: Basins) -> list[Region]:
+    """The outcomes of a `merged` map that occur, best first."""
+    looks = {rank: (f"Optimum {letter(rank)}", colour_of(rank)) for rank in range(COLOURED)}
+    looks = {outcome.BETTER: _SPECIAL[outcome.BETTER], **looks, **_SPECIAL}
+    reached = basins.outcomes[basins.valid]
+    every = [Region(code, *look, float((reached == code).mean())) for code, look in looks.items()]
+    return [region for region in every if region.share]
+
+
+def basin_figure(study: Study, basins: Basins) -> go.Figure:
+    view, rows = study.view, study.view.sample(marks.MOST_POINTS // 2)
+    if view.dims == 1:
+        data = marks.histogram(view)
+        data[0].marker.color = theme.translucent(theme.MUTED, 0.75)
+        y = np.array([0, 1.1 * data[0].y.max()])  # The edges of one row of cells.
+    else:
+        data, y = marks.points(view, rows, size=4), basins.axes[1]
+        data[0].update(marker_color=theme.INK, marker_opacity=0.55)
+        data[0].update(hoverinfo="skip", hovertemplate=None)
+    layers = [
+        go.Heatmap(
+            x=basins.axes[0],
+            y=y,
+            z=np.where(basins.valid & (basins.outcomes == region.outcome), 1, np.nan)
+            .astype(np.float32)
+            .reshape(-1, len(basins.axes[0])),
+            colorscale=[[0, region.colour], [1, region.colour]],
+            opacity=0.28 if region.outcome == 0 else 0.6,
+            showscale=False,
+            hoverongaps=False,
+            hovertemplate=f"{region.name}: click to replay<extra></extra>",
+        )
+        for region in regions(basins)
+    ]
+    held = np.delete(np.arange(len(basins.centres)), basins.swept)
+    centres = marks.centres(view, basins.centres[held], held, size=22)
+    centres.update(marker_line_color=theme.INK, hovertemplate="Centre %{text}, held<extra></extra>")
+    notes = marks.corner_note(marks.sample_note(view, rows) if view.dims == 2 else [])
+    figure = marks.plane(view, *layers, *data, centres, annotations=notes)
+    return figure.update_xaxes(constrain="domain", showgrid=False).update_yaxes(
+        constrain="domain", constraintoward="top", showgrid=False
+    )
+
+
+def basin_sentence(basins: Basins) -> str:
+    shares = {region.outcome: region.share for region in regions(basins)}
+    best, better = shares.get(0, 0), shares.get(outcome.BETTER, 0)
+    centre = f"centre {basins.swept + 1}"
+    if better:
+        rest = f", and **{percent(best)}** to A" if best else ""
+        return (
+            f"**{percent(better)}** of the places for {centre} lead to a better fit "
+            f"than any seed found{rest}."
+        )
+    if best == 1:
+        return f"Wherever {centre} starts, the run reaches A, the seeds’ best. Try another seed."
+    if not best:
+        return f"No place for {centre} leads to the seeds’ best: the held centres have decided."
+    return f"**{percent(best)}** of the places for {centre} lead to A, the seeds’ best."

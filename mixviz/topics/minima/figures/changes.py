@@ -1,0 +1,95 @@
+"""Which points change cluster between optima."""
+
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.analysis.optima.grouping import Group
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.params import take
+from mixviz.plotting import marks, theme
+from mixviz.topics.minima.seed_study import Study
+
+_MOST_DRAWN = 5_000
+
+
+class Changes(NamedTuple):
+    """For each row of a study, in the gallery's cluster numbers."""
+
+    before: Ints
+    after: Ints | None  # Given when one optimum is compared, and not all runs.
+    share: Floats  # Of the runs compared, those that put the row in another cluster.
+
+    def of_rows(self, rows: Ints) -> "Changes":
+        after = None if self.after is None else self.after[rows]
+        return Changes(self.before[rows], after, self.share[rows])
+
+
+def changes_between(study: Study, base: Group, other: Group | None) -> Changes:
+    found, params = study.survey, base.example.params
+    params = take(params, np.argsort(found.ids(params, study.reference)))
+    before = found.family.labels(found.X, params)
+    if other is None:
+        return Changes(before, None, found.unsettled(params))
+    after = found.labels(other.example.params, params)
+    return Changes(before, after, (after != before).astype(float))
+
+
+def changes_figure(study: Study, changes: Changes) -> go.Figure:
+    """Points keep their first colour. Those that change are ringed, the more boldly the oftener."""
+    view = study.view
+    rows = view.sample(_MOST_DRAWN)
+    changes = changes.of_rows(rows)
+    notes = marks.corner_note(marks.sample_note(view, rows))
+    if view.dims == 1:
+        return _on_a_line(view, rows, changes).update_layout(annotations=notes)
+    moved = changes.share > 0
+    steady = marks.points(view, rows[~moved], changes.before[~moved]) if not all(moved) else []
+    size = float(np.clip(110 / np.sqrt(len(moved)), 3.5, 8))
+    for trace in steady:
+        trace.update(marker_opacity=0.3 if moved.any() else 0.75, marker_size=size)
+    movers = []
+    if moved.any():
+        movers = marks.points(view, rows[moved], changes.before[moved], size=size)
+        xy, share = view.points[rows[moved]], changes.share[moved]
+        rings = {"color": theme.INK, "opacity": (0.15 + 0.75 * share / share.max()).round(2)}
+        movers.append(
+            go.Scatter(
+                x=xy[:, 0],
+                y=xy[:, 1],
+                mode="markers",
+                marker={"symbol": "circle-open", "size": size + 6, **rings},
+                hovertext=_stories(changes, moved),
+                hoverinfo="text",
+            )
+        )
+    return marks.plane(view, *steady, *movers, annotations=notes)
+
+
+def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
+    x = view.points[rows, 0]
+    traces = [
+        go.Scatter(
+            x=x[members],
+            y=changes.share[members],
+            mode="markers",
+            marker={"color": theme.colour(number), "symbol": theme.symbol(number), "opacity": 0.7},
+            hovertext=_stories(changes, members),
+            hoverinfo="text",
+        )
+        for number in np.unique(changes.before).tolist()
+        for members in [changes.before == number]
+    ]
+    axis = {"title": "runs that move the point", "tickformat": ".0%", "range": [-0.05, 1.05]}
+    return marks.plane(view, *traces).update_yaxes(axis)
+
+
+def _stories(changes: Changes, chosen: np.ndarray) -> list[str]:
+    before = (changes.before[chosen] + 1).tolist()
+    if changes.after is None:
+        pairs = zip(before, changes.share[chosen].tolist(), strict=True)
+        return [f"Leaves cluster {old} in {share:.0%} of runs" for old, share in pairs]
+    pairs = zip(before, (changes.after[chosen] + 1).tolist(), strict=True)
+    return [f"Cluster {old} → {new}" for old, new in pairs]

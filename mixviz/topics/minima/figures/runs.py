@@ -1,0 +1,150 @@
+"""Every run's curve, and the distribution of where they end. A mark's customdata is its seed."""
+
+import numpy as np
+
+from mixviz.analysis.optima.grouping import Survey
+from mixviz.analysis.optima.run_results import End
+from mixviz.arrays import Floats
+from mixviz.plotting import theme
+from mixviz.topics.minima.figures.entries import Entry, counted, legend, objective_name, value
+
+_VERTICES = 20_000
+_LONG = 40  # Iterations, past which the axis is logarithmic.
+_BINS = 50
+# Room enough for most labels, since Plotly draws a chart again for each margin that must grow.
+_MARGIN = {"l": 62, "b": 44}
+
+
+def curves_figure(found: Survey) -> theme.Sketch:
+    longest = max(len(end.curve) for end in found.ends) - 1
+    logarithmic, traces = longest > _LONG, []
+    vertices = int(np.clip(_VERTICES // len(found.ends), 20, 80))
+    for entry in legend(found):
+        ends = entry.group.ends
+        x, y = np.hstack([_course(end, vertices, logarithmic) for end in ends])
+        opacity = round(float(np.clip(2 / np.sqrt(len(ends)), 0.1, 0.8)), 2)
+        line = {"color": theme.translucent(entry.colour, opacity), "width": 1.3}
+        shared = {"legendgroup": entry.name, "name": entry.name}
+        traces.append(
+            theme.trace(
+                "scatter",
+                x=x,
+                y=y,
+                mode="lines",
+                line=line,
+                hoverinfo="skip",
+                showlegend=False,
+                **shared,
+            )
+        )
+        traces.append(
+            theme.trace(
+                "scatter",
+                x=[max(len(end.curve) - 1, logarithmic) for end in ends],
+                y=[end.objective for end in ends],
+                customdata=[end.seed for end in ends],
+                mode="markers",
+                marker=_marker(entry),
+                hovertemplate="Seed %{customdata} ends at %{y:.6~g}",
+                **shared,
+            )
+        )
+    x_axis: dict[str, object] = {"title": {"text": "iteration"}}
+    x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
+    # Lines lie under every dot, and the best lies on top.
+    lines, dots = traces[-2::-2], traces[::-2]
+    axes = {"xaxis": x_axis, "yaxis": _objective_axis(found), "margin": _MARGIN | {"t": 34}}
+    return theme.sketch(*lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True)
+
+
+def finals_figure(found: Survey) -> theme.Sketch:
+    finals = np.array([end.objective for end in found.ends])
+    low, high = finals.min(), finals.max()
+    margin = max(0.5 * (high - low) / _BINS, 1e-4 * abs(high), 1e-300)
+    if high - low < margin:
+        margin *= _BINS
+    edges = np.linspace(low - margin, high + margin, _BINS + 1)
+    # Without the empty bins, Plotly would put ticks only under the bars.
+    bars = [theme.trace("bar", x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
+    for entry in legend(found):
+        ends = entry.group.ends
+        bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
+        filled, first, counts = np.unique(bins, return_index=True, return_counts=True)
+        bars.append(
+            theme.trace(
+                "bar",
+                x=(edges[filled] + edges[filled + 1]) / 2,
+                y=counts,
+                width=edges[1] - edges[0],
+                customdata=[ends[at].seed for at in first],
+                hovertext=[
+                    f"{counted(count, 'seed')} near {value(found, ends[at].objective)}"
+                    for at, count in zip(first, counts, strict=True)
+                ],
+                hoverinfo="text+name",
+                name=entry.name,
+                marker={"color": entry.colour, "line": {"width": 0}},
+            )
+        )
+    x_axis = {"title": {"text": f"final {objective_name(found)}"}, "range": edges[[0, -1]]}
+    axes = {"xaxis": x_axis, "yaxis": {"title": {"text": "seeds"}}, "margin": _MARGIN}
+    return theme.sketch(*bars, **axes, barmode="stack", showlegend=False)
+
+
+def runs_sentence(found: Survey) -> str:
+    updates = [len(end.curve) - 1 for end in found.ends]
+    way = "lowers J" if found.family.minimise else "climbs"
+    span = f"{min(updates):,} to " * (min(updates) < max(updates)) + counted(max(updates), "update")
+    limit = " or it is stopped" * ("unconverged" in found.aside)
+    return f"Each run {way} until no small step helps{limit}, which takes {span}."
+
+
+def finals_sentence(found: Survey) -> str:
+    if len(found.optima) < 2:
+        return "There is one optimum here." if found.optima else "No run is ranked."
+    best, worst = found.optima[0].objective, found.optima[-1].objective
+    if not found.family.minimise:
+        return f"The worst optimum is {best - worst:,.1f} below the best. Higher is better."
+    if worst < 2 * best:
+        return f"The worst optimum's J is {worst / best - 1:.1%} above the best. Lower is better."
+    times = f"{worst / best:,.1f} times" if best > 1e-6 * worst else "far above"
+    return f"The worst optimum's J is {times} the best. Lower is better."
+
+
+def log_ticks(low: float, high: float) -> dict[str, object]:
+    """A logarithmic axis with a few round ticks, all written alike."""
+    decades = np.arange(np.floor(np.log10(low)), np.ceil(np.log10(high)) + 1)
+    steps = (1, 2, 5) if high < 30 * low else (1, 3) if high < 1_000 * low else (1,)
+    ticks = np.outer(10.0 ** decades[:: 1 + len(decades) // 8], steps).ravel()
+    return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:,g}" for tick in ticks]}
+
+
+def _course(end: End, vertices: int, logarithmic: bool) -> Floats:
+    """(2, m): iterations and objectives, thinned, and ending in a gap."""
+    last = len(end.curve) - 1
+    steps = np.arange(last + 1)
+    if last > vertices:
+        steps = np.unique(np.r_[0, np.geomspace(1, last, vertices).round().astype(int)])
+    steps = steps[int(logarithmic) :]
+    return np.array([np.append(steps, np.nan), np.append(end.curve[steps], np.nan)])
+
+
+def _marker(entry: Entry) -> dict[str, object]:
+    symbol = "x-thin" if entry.rank is None else theme.symbol(entry.rank)
+    line = {"color": entry.colour, "width": 2 if entry.rank is None else 0}
+    return {"color": entry.colour, "size": 8, "symbol": symbol, "line": line}
+
+
+def _objective_axis(found: Survey) -> dict[str, object]:
+    """Wild starts would flatten all that follows: J is on a log scale, and ℓ is cut off."""
+    finals = np.array([end.objective for end in found.ends])
+    axis: dict[str, object] = {"title": {"text": objective_name(found)}}
+    if found.family.minimise:
+        highest = max(end.curve[0] for end in found.ends)
+        if highest > 10 * finals.min() > 0:
+            axis |= log_ticks(finals.min(), highest)
+        return axis
+    early = np.median([end.curve[min(1, len(end.curve) - 1)] for end in found.ends])
+    low, high = min(early, finals.min()), finals.max()
+    margin = 0.08 * max(high - low, 1.0)
+    return axis | {"range": [low - 2 * margin, high + margin]}

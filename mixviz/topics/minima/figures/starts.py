@@ -1,0 +1,111 @@
+"""Kinds of start, side by side."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from mixviz.plotting import theme
+from mixviz.scenes.model_spec import STARTS
+from mixviz.topics.minima.figures.entries import counted, percent
+from mixviz.topics.minima.figures.runs import log_ticks
+from mixviz.topics.minima.restarts import Record, chance, restarts_needed
+
+Records = Mapping[str, Record]
+
+_DASHES = ("solid", "dash", "dot", "dashdot")
+_FEWEST_RESTARTS, _MOST_RESTARTS = 10, 1_000
+
+
+def rates_figure(records: Records) -> go.Figure:
+    traces = []
+    for place, (start, record) in enumerate(records.items()):
+        low, high = record.interval
+        traces.append(
+            go.Scatter(
+                x=[record.rate],
+                y=[STARTS[start]],
+                mode="markers+text",
+                text=[percent(record.rate)],
+                textposition="top center",
+                textfont={"size": 14, "weight": 600},
+                marker={"color": theme.colour(place), "symbol": theme.symbol(place), "size": 13},
+                error_x={"array": [high - record.rate], "arrayminus": [record.rate - low]},
+                error_x_color=theme.colour(place),
+                cliponaxis=False,
+                hoverinfo="text",
+                hovertext=f"{record.successes:,} of {record.runs:,} seeds; 95% interval "
+                f"{low:.1%} to {high:.1%}<br>Typically {record.iterations:,.0f} updates",
+            )
+        )
+    title = "seeds that reach the best optimum, with 95% interval"
+    return theme.figure(
+        *traces,
+        xaxis={"title": title, "range": [-0.04, 1.06], "tickformat": ".0%"},
+        yaxis={"range": [len(records) - 0.5, -0.6], "tickfont": {"color": theme.INK, "size": 13}},
+        showlegend=False,
+    )
+
+
+def restarts_figure(records: Records) -> go.Figure:
+    needed = [restarts_needed(record.rate) or 0 for record in records.values()]
+    most = int(np.clip(1.3 * max(needed), _FEWEST_RESTARTS, _MOST_RESTARTS))
+    restarts = np.unique(np.geomspace(1, most, 80).round().astype(int))
+    bands, lines = [], []
+    for place, (start, record) in enumerate(records.items()):
+        low, high = (chance(rate, restarts) for rate in record.interval)
+        colour = theme.colour(place)
+        bands.append(
+            go.Scatter(
+                x=np.r_[restarts, restarts[::-1]],
+                y=np.r_[low, high[::-1]],
+                mode="none",
+                fill="toself",
+                fillcolor=theme.translucent(colour, 0.12),
+                hoverinfo="skip",
+                showlegend=False,
+                legendgroup=start,
+            )
+        )
+        lines.append(
+            go.Scatter(
+                x=restarts,
+                y=chance(record.rate, restarts),
+                mode="lines",
+                line={"color": colour, "width": 2.5, "dash": _DASHES[place]},
+                name=STARTS[start],
+                legendgroup=start,
+                hovertemplate="%{y:.1%}",
+            )
+        )
+    scale = log_ticks(1, most) if most > 40 else {}
+    return theme.figure(
+        *bands,
+        *lines,
+        xaxis={"title": "runs, keeping the best", **scale},
+        yaxis={"title": "chance of the best", "range": [-0.02, 1.03], "tickformat": ".0%"},
+        hovermode="x unified",
+    )
+
+
+def rates_sentence(records: Records) -> str:
+    (best, top), *_, (worst, bottom) = sorted(records.items(), key=lambda pair: -pair[1].rate)
+    if not top.successes:
+        return "No run of any start converged to an optimum."
+    if bottom.interval[1] >= top.interval[0]:
+        return f"With {counted(top.runs, 'seed')}, no start is clearly better than another here."
+    return (
+        f"**{percent(top.rate)}** succeed from {_name(best)}, "
+        f"against {percent(bottom.rate)} from {_name(worst)}."
+    )
+
+
+def restarts_sentence(records: Records, start: str) -> str:
+    needed, name = restarts_needed(records[start].rate), _name(start)
+    if needed is None:
+        return f"No seed reached it from {name}, so restarts alone may never do."
+    return f"From {name}, it takes **{counted(needed, 'run')}** for a 99% chance of the best."
+
+
+def _name(start: str) -> str:
+    return "the K-means result" if start == "kmeans" else STARTS[start].lower()

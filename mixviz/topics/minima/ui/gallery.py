@@ -1,0 +1,91 @@
+"""The answer in a sentence, the gallery of optima and the strip of seeds."""
+
+from functools import partial
+
+import streamlit as st
+
+from mixviz.scenes.options.minima import MAX_CARDS, USUAL_SEEDS
+from mixviz.topics.minima.figures import entries
+from mixviz.topics.minima.figures.gallery import gallery, shown_count
+from mixviz.topics.minima.seed_study import Study
+from mixviz.topics.minima.ui.replay import REPLAYS, replay, replayed_seed
+from mixviz.ui import assets, state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.widgets.events import listener
+
+_KEY = "gallery"
+_ROW, _MORE = 5, 10
+_TWINS_HELP = "Runs that differ only by some boundary points count as one optimum."
+
+_mount = assets.component(
+    "gallery", "topics/minima/ui/gallery.js", css="topics/minima/ui/gallery.css"
+)
+_gallery = cached(gallery, "Drawing the optima")
+
+
+def show_gallery(study: Study) -> None:
+    found, options = study.survey, state.scene().options
+
+    def picked(seed: object) -> None:
+        if isinstance(seed, int) and 0 <= seed < len(found.ends):
+            replay(study, seed)
+
+    with st.container(key="survey"):
+        with st.container(horizontal=True, vertical_alignment="center", key="headline"):
+            st.markdown(entries.headline(found), width="stretch")
+            if options.twins or any(len(group.twins) > 1 for group in found.optima):
+                changes = partial(_parting_twins, study)
+                widgets.toggle(
+                    "Separate near twins", "options.twins", changes=changes, help=_TWINS_HELP
+                )
+        data = {
+            "markup": _gallery(study, options.twins, options.cards),
+            "seed": replayed_seed(study),
+            # When this changes, the page scrolls to a section that is too tall to show as it is.
+            "cue": options.section != "runs"
+            and f"{options.section} {st.session_state.get(REPLAYS)}",
+        }
+        _mount(key=_KEY, data=data, on_pick_change=listener(_KEY, "pick", picked))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(_small_print(study), width="stretch")
+            _more_and_fewer(study)
+
+
+def _parting_twins(study: Study, twins: bool) -> dict[str, object]:
+    """The optima being compared move to other places in the gallery, and stay chosen."""
+    options = state.scene().options
+    before, after = (
+        [entry.rank for entry in entries.ranked(study.survey, parted)]
+        for parted in (options.twins, twins)
+    )
+    places = {"options.base": options.base, "options.other": options.other}
+    moved = {path: after.index(before[at]) for path, at in places.items() if 0 <= at < len(before)}
+    return {"options.twins": twins, **moved}
+
+
+def _small_print(study: Study) -> str:
+    text = (
+        "One tile a seed, in the colour of where it ends. Press a tile or a picture to replay it."
+    )
+    if state.scene().options.seeds is None and len(study.survey.ends) < USUAL_SEEDS:
+        text += " **On so many rows, fewer seeds are tried** until you ask for more."
+    return text
+
+
+def _show_cards(cards: int) -> None:
+    state.edit({"options.cards": cards})
+
+
+def _more_and_fewer(study: Study) -> None:
+    options, found = state.scene().options, study.survey
+    total = len(entries.ranked(found, options.twins))
+    hidden = total - shown_count(found, options.cards)
+
+    def button(label: str, key: str, cards: int) -> None:
+        st.button(label, key=key, type="tertiary", on_click=_show_cards, args=(cards,))
+
+    if hidden > 0 and options.cards < MAX_CARDS:
+        more = min(options.cards + _MORE, MAX_CARDS)
+        button(f":primary[**Show more** ({hidden:,} left)]", "more-optima", more)
+    if options.cards > _ROW and total > _ROW:
+        button(":primary[Show fewer]", "fewer-optima", _ROW)

@@ -1,0 +1,186 @@
+"""The sections under the gallery. Only the open one is computed."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import streamlit as st
+
+from mixviz.plotting.theme import Sketch
+from mixviz.scenes.options.minima import MAX_SEEDS
+from mixviz.topics.minima.figures import basins, changes, entries, runs, starts
+from mixviz.topics.minima.seed_study import (
+    Basins,
+    Study,
+    centre_order,
+    study_basins,
+    study_starts,
+    telling_sweep,
+)
+from mixviz.topics.minima.ui.replay import replay
+from mixviz.ui import state, widgets
+from mixviz.ui.cache import cached
+from mixviz.ui.widgets.chart import Click, chart
+
+_LOW, _MIDDLING, _TALL = 215, 340, 470
+_MOST_CHOICES, _MOST_LISTED = 200, 5_000
+_ALL_RUNS = -1
+
+_starts = cached(study_starts, "Trying each kind of start")
+_basins = cached(study_basins, "Sweeping the centre")
+_order = cached(centre_order)
+_telling = cached(telling_sweep, "Choosing a centre to sweep")
+_basin_figure = cached(basins.basin_figure)
+
+
+def runs_section(study: Study) -> None:
+    def clicked(click: Click) -> None:
+        if isinstance(click.custom, int) and 0 <= click.custom < len(study.survey.ends):
+            replay(study, click.custom)
+
+    found, (curves, finals), (left, right) = study.survey, _run_figures(study), st.columns([3, 2])
+    with left:
+        _answered(curves, runs.runs_sentence(found), "curves", on_click=clicked)
+    with right:
+        _answered(finals, runs.finals_sentence(found), "finals", on_click=clicked)
+
+
+def starts_section(study: Study) -> None:
+    found, (best, records), (left, right) = study.survey, _starts(study), st.columns(2)
+    with left:
+        _answered(starts.rates_figure(records), starts.rates_sentence(records), "rates", _MIDDLING)
+    with right:
+        sentence = starts.restarts_sentence(records, study.model.start)
+        _answered(starts.restarts_figure(records), sentence, "restarts", _MIDDLING)
+    if best and not records[study.model.start].successes:
+        reached = f"{entries.objective_name(found)} = {entries.value(found, best.objective)}"
+        st.caption(f"Another start found a better optimum than any in the gallery: {reached}.")
+
+
+def basins_section(study: Study) -> None:
+    plot, side = st.columns([3, 1])
+    with side:
+        seed, swept = _sweep_controls(study)
+    field = basins.merged(_basins(study, seed, swept))
+
+    def clicked(click: Click) -> None:
+        if field.valid[cell := field.nearest((click.x, click.y))]:
+            replay(study, seed, field.start(cell))
+
+    with plot:
+        figure, sentence = _basin_figure(study, field), basins.basin_sentence(field)
+        _answered(figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True)
+    with side:
+        st.caption("Click the map to replay from there, or take a typical place:")
+        _region_buttons(study, seed, field)
+        if study.model.start == "kmeans":
+            st.caption("Only the centres are K-means’ own: the covariances start broad.")
+        if not study.view.exact:
+            st.caption("The centre moves in this plane only; the runs use every column.")
+
+
+def changes_section(study: Study) -> None:
+    options, found = state.scene().options, study.survey
+    ranked = entries.ranked(found, options.twins)[:_MOST_CHOICES]
+    if sum(len(group.twins) for group in found.optima) < 2:
+        st.markdown("No point changes cluster: no two ranked runs divide the points differently.")
+        return
+    names = {
+        place: f"{entry.name} ({entries.value(found, entry.group.objective)})"
+        for place, entry in enumerate(ranked)
+    }
+    base = options.base if options.base in names else 0
+    other = options.other if options.other in names else _ALL_RUNS
+    plot, side = st.columns([3, 1])
+    with side:
+        if (base, other) != (options.base, options.other) and max(options.base, options.other) > 1:
+            st.caption("An optimum that you chose is no longer in the gallery.")
+        widgets.select("From", "options.base", names, shown=base)
+        widgets.select("to", "options.other", {_ALL_RUNS: "All runs", **names}, shown=other)
+    moves, figure = _changes(study, options.twins, base, other)
+    moved = np.flatnonzero(moves.share)
+    count = (
+        f"**{len(moved):,} of {len(moves.share):,} points** change cluster from {ranked[base].name}"
+    )
+    if other == _ALL_RUNS:
+        sentence = f"{count} in at least one run. The bolder the ring, the more runs."
+    else:
+        sentence = f"{count} to {ranked[other].name}."
+    with plot:
+        _answered(figure, sentence, "changes", _TALL)
+    with side:
+        _moved_rows(study, moves, moved)
+
+
+def _answered(
+    figure: go.Figure | Sketch, sentence: str, key: str, height: int = _LOW, **keywords: Any
+) -> None:
+    st.markdown(sentence)
+    chart(figure, key=key, alt=sentence.replace("*", ""), height=height, **keywords)
+
+
+def _sweep_controls(study: Study) -> tuple[int, int]:
+    """Until the user chooses, a seed and a centre for which the place matters."""
+    chosen, k = state.scene().options.sweep, study.survey.k
+    seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _telling(study)
+
+    number = _order(study, seed).tolist().index(swept)
+
+    def choose(seed: int, number: int) -> dict[str, Any]:
+        return {"options.sweep": {"seed": seed, "centre": int(_order(study, seed)[number])}}
+
+    label, bounds = "Hold the starting centres of seed", {"min_value": 0, "max_value": MAX_SEEDS}
+    held: dict[str, Any] = {"shown": seed, "changes": lambda new: choose(new, number), **bounds}
+    widgets.bind(st.number_input, label, "options.sweep.seed", **held)
+    widgets.bind(
+        st.selectbox,
+        "but sweep",
+        "options.sweep.centre",
+        shown=number,
+        changes=lambda new: choose(seed, new),
+        options=range(k),
+        format_func=lambda centre: f"Centre {centre + 1}",
+    )
+    return seed, swept
+
+
+def _region_buttons(study: Study, seed: int, field: Basins) -> None:
+    """The map's legend, which is also the keyboard's way to a replay."""
+    with st.container(gap=None):
+        for region in basins.regions(field):
+            swatch = f':color[██]{{foreground="{region.colour}"}}'
+            st.button(
+                f"{swatch} {region.name}: {entries.percent(region.share)}",
+                key=f"region{region.outcome}",
+                type="tertiary",
+                on_click=replay,
+                args=(study, seed, field.start(field.typical(region.outcome))),
+            )
+
+
+def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None:
+    moved = moved[np.argsort(-moves.share[moved], kind="stable")]
+    if len(moved) > _MOST_LISTED:
+        moved = moved[:_MOST_LISTED]
+        st.caption(f"The first {_MOST_LISTED:,} of them:")
+    table = {"Row": state.dataset().rows[moved] + 1, "Cluster": moves.before[moved] + 1}
+    if moves.after is None:
+        table["Runs"] = moves.share[moved]
+    else:
+        table["To"] = moves.after[moved] + 1
+    shares = {"Runs": st.column_config.NumberColumn(format="percent")}
+    st.dataframe(pd.DataFrame(table), hide_index=True, height=340, column_config=shares)
+
+
+@cached
+def _run_figures(study: Study) -> tuple[Sketch, Sketch]:
+    return runs.curves_figure(study.survey), runs.finals_figure(study.survey)
+
+
+@cached
+def _changes(study: Study, twins: bool, base: int, other: int) -> tuple[changes.Changes, go.Figure]:
+    ranked = entries.ranked(study.survey, twins)
+    rival = None if other == _ALL_RUNS else ranked[other].group
+    moves = changes.changes_between(study, ranked[base].group, rival)
+    return moves, changes.changes_figure(study, moves)

@@ -1,1 +1,0 @@
-"""The four topics of `/bayesian`, each with its controls and its pictures."""

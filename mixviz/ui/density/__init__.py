@@ -1,1 +1,0 @@
-"""The topics of `/density`. Each has a `show` that draws its controls and its figures."""

@@ -1,1 +1,0 @@
-"""The strip above a lesson's page, and the cards of `/lessons`."""

@@ -1,0 +1,155 @@
+"""The diagnosis of the scene's run: marks on its last frame, an explanation and a remedy."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from mixviz.analysis.diagnosis import diagnose, searched_rival
+from mixviz.analysis.diagnosis.finding import Finding
+from mixviz.analysis.optima.run_results import End
+from mixviz.arrays import Floats
+from mixviz.data.space import Space
+from mixviz.data.view import View
+from mixviz.engine.params import Params
+from mixviz.engine.progress import Progress
+from mixviz.plotting.film.marks import INK, Callout, Mark, Paths
+from mixviz.plotting.film.parts import Film, Layer, Panel
+from mixviz.plotting.film.payload import PackedFilm, pack_film
+from mixviz.plotting.marks import MASS
+from mixviz.scenes.best_known import best_known
+from mixviz.scenes.data_spec import DataSpec
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.remedies import SEARCH, remedy_for
+from mixviz.scenes.runs import family_of
+from mixviz.scenes.scene import LAST_FRAME
+from mixviz.ui import state
+from mixviz.ui.cache import cached
+from mixviz.ui.player.scene_run import model_panel
+from mixviz.ui.widgets.verdict import Offer, offer_button
+
+_LAYER = Layer("diagnosis", "Diagnosis", hint="On the last frame, point at what went wrong")
+_ICON = ":material/troubleshoot:"
+
+
+def scene_finding() -> Finding | None:
+    scene = state.scene()
+    return _finding(scene.data, scene.model)
+
+
+def diagnosed_film(colours: tuple[int, ...] | None = None) -> PackedFilm:
+    """The film of the scene's run, whose last frame points at any fault."""
+    scene = state.scene()
+    contours = scene.options.contours and scene.model.method == "gmm"
+    return _film(scene.data, scene.model, ("contours",) if contours else (), colours)
+
+
+def diagnosis_strip(*known: ModelSpec) -> None:
+    """The finding and its remedy on one line. A search does not end below a `known` fit."""
+    if finding := scene_finding():
+        with st.container(horizontal=True, vertical_alignment="center", key="diagnosis"):
+            title = f":{_colour(finding)}[**{finding.title}.**]"
+            st.markdown(f"{title} {_explained(finding)}", width="stretch")
+            _remedy_button(finding, known)
+
+
+def diagnosis_popover() -> None:
+    """The same behind a button, which takes no room from the plot."""
+    if finding := scene_finding():
+        with st.popover(f":{_colour(finding)}[{finding.title}]", icon=_ICON, key="diagnosis"):
+            st.markdown(_explained(finding), width=360)
+            with st.container(horizontal=True):
+                _remedy_button(finding)
+                st.button("Show me", key="show-fault", on_click=_show_last_frame)
+
+
+def _explained(finding: Finding) -> str:
+    drawn = finding.better and state.view().dims == 2
+    return finding.explanation + " The last frame shows the better fit dashed." * bool(drawn)
+
+
+def _colour(finding: Finding) -> str:
+    return "red" if finding.failure else "blue"
+
+
+def _remedy_button(finding: Finding, known: tuple[ModelSpec, ...] = ()) -> None:
+    remedy = remedy_for(finding, state.run().trace, state.scene().model)
+    if remedy is SEARCH:
+        st.button(remedy.label, key="remedy", type="primary", on_click=_search, args=(known,))
+    elif remedy:
+        changes = {f"model.{name}": value for name, value in remedy.changes.items()}
+        offer_button(Offer(remedy.label, changes | {"frame": LAST_FRAME}, finding.failure))
+
+
+def _search(known: tuple[ModelSpec, ...]) -> None:
+    model, reached = state.scene().model, float(state.run().trace.objective[-1])
+    space = state.view(model.distance_based).space
+    best = cached(best_known, "Searching for the best fit")(space, model, reached, known)
+    state.edit({"model": best, "frame": LAST_FRAME})
+
+
+def _show_last_frame() -> None:
+    state.open_scene(state.scene().model_copy(update={"frame": LAST_FRAME}), follow=False)
+
+
+@cached
+def _finding(data: DataSpec, model: ModelSpec) -> Finding | None:
+    space = state.view(model.distance_based).space
+    # Every run of one model has the same rival, so a new seed costs no new search.
+    common = ModelSpec(**model.model_dump(include={"method", "k", "covariance", "remedy"}))
+    rival = partial(cached(_rival, "Looking for a better fit"), space, common)
+    searched = model.start == "best" and not (model.branches or model.swept_ks)
+    return diagnose(state.run(model).trace, space.X, None if searched else rival)
+
+
+def _rival(space: Space, model: ModelSpec, progress: Progress) -> End | None:
+    return searched_rival(family_of(model, space.X), space.X, model.k, progress)
+
+
+@cached
+def _film(
+    data: DataSpec, model: ModelSpec, costly: tuple[str, ...], colours: tuple[int, ...] | None
+) -> PackedFilm:
+    panel, finding = model_panel(model, costly, colours=colours), _finding(data, model)
+    return pack_film(Film([_pointing(panel, finding, model) if finding else panel]))
+
+
+def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
+    view = state.view(model.distance_based)
+    xy = np.zeros((model.k, 2))
+    xy[:, : view.dims] = view.project(state.run(model).trace.means[-1])
+    # A collapse that ended the run is on the last frame already, as an event.
+    marked = {
+        mark.text
+        for mark in (panel.plot.marks if panel.plot else ())
+        if isinstance(mark, Callout) and mark.at is not None and mark.at[-1] >= 0
+    }
+    style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id}
+    style["tone"] = "alert" if finding.failure else "note"
+    marks: list[Mark] = [
+        Callout(xy=xy[list(components)], text=text, **style)
+        for components, text in finding.pointers
+        if text not in marked
+    ]
+    if finding.better and view.dims == 2:
+        marks += _ghosts(view, state.run(model).trace.means[-1], finding.better, panel)
+    *earlier, last = panel.captions
+    if not finding.failure:
+        last = last._replace(sentence=f"{last.sentence} {finding.title}.")
+    elif not (last.alert or last.sentence.startswith(finding.title)):
+        last = last._replace(alert=f"{finding.title}.")
+    return replace(
+        panel.adding(*marks, layers=[_LAYER] if marks else []), captions=[*earlier, last]
+    )
+
+
+def _ghosts(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:
+    """A better fit: a mixture's ellipses, or arrows to where K-means' centres would be."""
+    style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id, "dashed": True}
+    if "covariances" in better:
+        outlines = view.ellipses(better["means"], better["covariances"], MASS)
+        return [Paths.regular(outlines[None], np.array(INK), closed=True, stroke=0.6, **style)]
+    arrows = view.project(np.stack([means, better["means"]], axis=1))
+    return [Paths.regular(arrows[None], np.array(INK), arrow=True, **style)]

@@ -1,0 +1,134 @@
+"""The frame around every page: navigation, heading, messages and progress."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from mixviz.errors import InputError
+from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.pages import PAGES
+from mixviz.ui import assets, progress, state
+from mixviz.ui.session import session
+from mixviz.ui.shell import scene_import, tab
+from mixviz.ui.shell.share import share_control
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.text import escape
+
+_SIDEBAR_WIDTH = 264
+_ABOUT = "**mixviz** shows how clustering works: K-means and Gaussian mixtures, step by step."
+_ICON, _LOGO, _STYLES = map(
+    assets.text, ("ui/static/icon.svg", "ui/static/logo.svg", "ui/static/shell.css")
+)
+# Streamlit marks the current page in the bar, but not the menu that holds it.
+_CURRENT_SECTION = """[data-testid="stTopNavSection"] {
+  background: rgb(151 166 195 / 18%);
+  p { font-weight: 600; }
+}"""
+
+
+class LessonStrip(NamedTuple):
+    """What takes the heading's place during a lesson. The app passes it in from its topic."""
+
+    styles: Callable[[Bookmark | None], str]
+    draw: Callable[[Bookmark], None]
+
+
+def show(scripts: Path, strip: LessonStrip) -> None:
+    """Draw the page that the visitor asked for, from its script in the folder `scripts`."""
+    pages = _pages(scripts)
+    menus: dict[str, list[st.Page]] = {}
+    for name, page in pages.items():
+        menus.setdefault(PAGES[name].menu, []).append(page)
+    chosen = st.navigation(menus, position="top")
+    name = next(name for name, page in pages.items() if page is chosen)
+    # The menu appears only if it has an item, and it holds the choice of light or dark.
+    st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", _SIDEBAR_WIDTH, {"About": _ABOUT})
+    st.logo(_LOGO, size="medium")
+
+    returning = tab.recognise()
+    visitor = session()
+    visitor.places, visitor.drawn = {}, {}
+    progress.reserve()
+    with progress.progress_bar():
+        state.enter(name, returning)
+        _framed(name, pages, strip)
+    # What an interrupted run drew may never have been sent.
+    visitor.delivered = visitor.drawn
+
+
+def _framed(name: str, pages: dict[str, st.Page], strip: LessonStrip) -> None:
+    scene_import.follow_link()
+    _travel(pages)
+    scene = state.scene()
+    section = _CURRENT_SECTION if PAGES[name].menu else ""
+    st.html(f"<style>{_STYLES}{section}{strip.styles(scene.lesson)}</style>")
+    tab.identify()
+
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
+        if scene.lesson:
+            strip.draw(scene.lesson)
+        else:
+            st.title(PAGES[name].question, anchor=False)
+        session().places["tools"] = st.container(
+            horizontal=True, width="content", vertical_alignment="center", key="tools"
+        )
+        with st.container(width="content"):
+            share_control()
+    # Whatever comes and goes above a page goes in here, so that the page's figures stay mounted.
+    with (notices := st.container(key="notices")):
+        tab.report_loss()
+        scene_import.ask_about_heavy_scene()
+        _show_messages()
+
+    try:
+        pages[name].run()
+    except InputError as error:
+        st.error(escape(error))
+        controls.reset_button("reset-after-error")
+    except Exception:
+        controls.reset_button("reset-after-error")
+        raise
+
+    _travel(pages)
+    if state.scene() != scene:
+        st.rerun()
+    with notices:
+        _show_messages()
+    while notes := session().notes:
+        st.toast(escape(notes.pop(0)), duration="long")
+
+
+def tools() -> DeltaGenerator:
+    """The place beside Share for a page's own buttons. Use it in a `with`."""
+    return session().places["tools"]
+
+
+def _pages(scripts: Path) -> dict[str, st.Page]:
+    return {
+        name: st.Page(
+            scripts / f"{name}.py",
+            title=page.title,
+            url_path=page.address or None,
+            default=not page.address,
+        )
+        for name, page in PAGES.items()
+    }
+
+
+def _travel(pages: dict[str, st.Page]) -> None:
+    """Go to the page of a scene that was just opened."""
+    visitor = session()
+    destination, visitor.destination = visitor.destination, None
+    if destination not in (None, visitor.page):
+        visitor.page = destination
+        st.switch_page(pages[destination])
+
+
+def _show_messages() -> None:
+    messages = session().messages
+    for message in messages:
+        st.error(escape(message))
+    messages.clear()

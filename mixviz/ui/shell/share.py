@@ -1,0 +1,112 @@
+"""The Share control: a link with its QR code, and scene files."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
+import streamlit as st
+
+from mixviz.errors import InputError
+from mixviz.scenes import edits, files, links
+from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import Scene
+from mixviz.ui import assets, state
+from mixviz.ui.session import session
+from mixviz.ui.shell import scene_import
+from mixviz.ui.widgets.file_input import file_input
+
+_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_QR_CAPACITY = 2_953  # bytes, in the largest code with the least error correction
+
+_onscreen = assets.component("onscreen", "ui/static/onscreen.js")
+
+
+@st.fragment
+def share_control() -> None:
+    """Nothing inside is built until it is opened, and opening it leaves the page alone."""
+    # A new key closes the panel. Under the old one, a lagging browser would open it again.
+    turn = st.session_state.setdefault("share-turn", 0)
+    panel = st.popover("Share", icon=":material/ios_share:", key=f"share-{turn}", on_change="rerun")
+    if not panel.open:
+        return
+    private = state.scene().to_share().private
+    with panel.container(width=280 if private else 656, horizontal=True, key="share-panel"):
+        shown = _onscreen(key="onscreen", on_shown_change=lambda: None).shown
+        picture = st.empty() if private else st.container(width=370, key="qr-code")
+        words = st.container(width=265)
+    if shown is None:
+        return
+    scene = _as_shown(state.scene(), shown).to_share()
+    try:
+        address = links.link(scene, base_address(st.context.url, scene.page))
+    except InputError as reason:
+        words.info(str(reason))
+    else:
+        with picture:
+            _qr_code(address)
+        with words:
+            _link(address)
+    with words:
+        _save_button(scene)
+        file_input("Open a scene", "scene-file", _open_file, type=files.SUFFIX)
+
+
+def _open_file(_: str, content: bytes) -> None:
+    scene_import.open_file(content)
+    st.session_state["share-turn"] += 1
+    st.rerun()
+
+
+def base_address(visited: str | None, page: str) -> str:
+    """Where others reach this server: as the visitor did, unless that was through loopback."""
+    url = urlsplit(visited or f"http://localhost:{st.get_option('server.port')}")
+    path = url.path.removesuffix(PAGES[page].address)
+    host, shared = url.netloc, st.get_option("browser.serverAddress")
+    if url.hostname in _LOOPBACK and shared not in _LOOPBACK:
+        host = f"{shared}:{url.port}" if url.port else shared
+    return f"{url.scheme}://{host}{path}"
+
+
+def _as_shown(scene: Scene, shown: Mapping[str, Any]) -> Scene:
+    """The scene with the frame and the layers that the browser has on screen."""
+    changes = scene.options.forgetting_other_tables(state.dataset().source.digest)
+    changes["frame"] = shown.get("frame", scene.frame)
+    for name, value in scene.options:
+        if isinstance(value, bool):
+            changes[f"options.{name}"] = shown.get("layers", {}).get(name, value)
+    return edits.edit(scene, changes, state.dataset)
+
+
+def _link(address: str) -> None:
+    st.markdown("**Link to exactly this view**")
+    with st.container(key="share-link"):
+        st.code(address, language=None)
+    if urlsplit(address).hostname in _LOOPBACK:
+        st.caption("It opens on this computer only. To serve a room, start with `mixviz --share`.")
+
+
+def _qr_code(address: str) -> None:
+    if len(address) > _QR_CAPACITY:
+        st.caption("This link is too long for a QR code.")
+        return
+    # A fixed mask: trying all eight takes longer than drawing the page.
+    code = segno.make(address, error="L", mask=2, boost_error=False)
+    st.image(code.png_data_uri(scale=12, border=3), width=370, alt="QR code of the link")
+    # onscreen.js answers this, since only a click in the browser may ask for the full screen.
+    st.button("Enlarge for the room", icon=":material/fullscreen:", key="enlarge", width="stretch")
+
+
+def _save_button(scene: Scene) -> None:
+    own = session().shelf.get(scene.options.attachment) or state.own()
+    st.markdown("**Scene file**, with any data of your own")
+    st.download_button(
+        "Save scene",
+        partial(files.save, scene, own),
+        f"{scene.page}.{files.SUFFIX}",
+        "application/zip",
+        icon=":material/download:",
+        on_click="ignore",
+        width="stretch",
+    )

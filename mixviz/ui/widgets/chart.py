@@ -1,0 +1,55 @@
+"""Plotly figures on a page."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import plotly.graph_objects as go
+import plotly.io as pio
+
+from mixviz.plotting import theme
+from mixviz.ui import assets
+from mixviz.ui.widgets.events import listener
+
+# Not st.plotly_chart: this shares the player's copy of plotly.js, follows the theme without a
+# rerun, updates in place, and reports clicks on empty space.
+_mount = assets.component("chart", "ui/static/chart.js")
+_BUTTONS = [["toImage", "zoom2d", "pan2d", "resetScale2d"]]
+
+
+@dataclass(frozen=True)
+class Click:
+    """Where a chart was clicked. A click on a point also names its trace and its customdata."""
+
+    x: Any
+    y: Any = None
+    trace: int | None = None
+    custom: Any = None
+
+
+def chart(
+    figure: go.Figure | theme.Sketch,
+    *,
+    key: str,
+    alt: str,
+    height: int = 420,
+    on_click: Callable[[Click], None] | None = None,
+    clicks: Literal["point", "anywhere"] = "point",
+    still: bool = False,
+    snug: bool = False,
+) -> None:
+    """Draw `figure`, described to screen readers by `alt`.
+
+    A `still` one has no hover or zoom, and a `snug` one is no taller than its axes need.
+    """
+
+    clicked = listener(key, "click", lambda click: on_click(Click(**click)) if on_click else None)
+    data = {
+        "figure": pio.to_json(figure, validate=False),
+        "config": {**theme.CONFIG, "modeBarButtons": _BUTTONS, "staticPlot": still},
+        "height": height,
+        "snug": snug,
+        "alt": alt,
+        "clicks": clicks if on_click else None,
+    }
+    _mount(key=key, data=data, height="content" if snug else height, on_click_change=clicked)

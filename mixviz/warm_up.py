@@ -1,0 +1,73 @@
+"""Compiles every kernel, or loads it from numba's cache, before a visitor needs it."""
+
+import time
+from importlib import import_module
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.family import Family
+from mixviz.engine.loop import Rules
+from mixviz.engine.points import as_points
+from mixviz.fitting.fit import fit
+
+# Compiling holds the interpreter, so it pauses once the opening page has what it needs.
+_FIRST_PLOT_SECONDS = 1.5
+# Streamlit compiles a pattern of every emoji at the first label that is not ASCII.
+_SLOW_IMPORTS = (
+    "streamlit.emojis",
+    "mixviz.topics.compare.figures.film",
+    "mixviz.topics.minima.figures.gallery",
+)
+
+
+def warm_up() -> None:
+    """In the order that the pages need them, since only one kernel compiles at a time."""
+    X = np.random.default_rng(0).normal(size=(24, 2))
+    _use(Lloyd(), X)
+    time.sleep(_FIRST_PLOT_SECONDS)
+    _use(Gaussian.for_data(X), X)
+    _use(Lloyd(), X, "k-means++")
+    many = as_points(np.random.default_rng(0).normal(size=(5_000, 3)))
+    fit(Lloyd(), many, 2, "random", 0, Rules())
+    _further(X)
+    for module in _SLOW_IMPORTS:
+        import_module(module)
+
+
+def _use(family: Family, X: Floats, start: str = "random") -> None:
+    family.labels(X, fit(family, X, 2, start, 0, Rules(max_iter=1)).final)
+
+
+def _further(X: Floats) -> None:
+    # Imported here, so that loading SciPy does not delay the first plot.
+    import scipy.optimize  # noqa: F401  (Colours are matched with it, on most pages.)
+
+    from mixviz.analysis.metrics import indices
+    from mixviz.engine.families.registry import FAMILIES
+    from mixviz.engine.families.variational import Variational
+    from mixviz.engine.kernels.draws import draw_labels
+    from mixviz.engine.kernels.kde import kernel_sums
+    from mixviz.engine.kernels.pairs import Metric
+    from mixviz.engine.scales import scales_of
+    from mixviz.engine.weight_priors import WEIGHT_PRIORS
+    from mixviz.fitting.priors import data_prior
+    from mixviz.topics.hierarchy.distances import Measured
+    from mixviz.topics.hierarchy.tree import grow
+
+    labels = np.arange(len(X)) % 2
+    indices.dunn(X, labels, limit=8)
+    kernel_sums(X, X, box=False)
+    grow(Measured(X, Metric.EUCLIDEAN), "single", most=8)
+    fit(Gaussian.for_data(np.sign(X)), np.sign(X), 1, "best", 0, Rules())  # Scores ratings.
+    counts = np.rint(np.exp(X))
+    for name in ("student-t", "poisson", "negative-binomial"):
+        _use(FAMILIES[name].for_data(counts), counts)
+    scales = scales_of(X)
+    for weights in WEIGHT_PRIORS.values():
+        _use(
+            Variational(scales, prior=data_prior(X, scales), weight_prior=weights(1.0), n=len(X)), X
+        )
+    draw_labels(X, X, np.full(len(X), 0.5), X[:2], np.zeros((2, 3, 3)))

@@ -1,0 +1,262 @@
+from functools import partial
+
+import numpy as np
+import pytest
+
+from mixviz.analysis.diagnosis import diagnose, searched_rival
+from mixviz.analysis.diagnosis.better_fit import contrast
+from mixviz.analysis.diagnosis.finding import Fault
+from mixviz.analysis.optima.grouping import survey
+from mixviz.analysis.optima.run_results import End, ends_from_seeds
+from mixviz.data.dataset import prepare
+from mixviz.data.generators import GENERATORS
+from mixviz.data.samples import SAMPLES
+from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.loop import Rules
+from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.fit import fit
+from mixviz.scenes import edits
+from mixviz.scenes.best_known import best_known
+from mixviz.scenes.model_spec import ModelSpec
+from mixviz.scenes.remedies import SEARCH, remedy_for
+from mixviz.scenes.runs import family_of, rules_of, run_model
+from mixviz.scenes.scene import example
+
+GMM = {"model.method": "gmm"}
+SCENES = {
+    "two K-means centres in one blob": (Fault.SHARED, {"model.seed": 2}),
+    "two components in one blob": (Fault.SHARED, GMM | {"model.seed": 2}),
+    "a missed node of the grid": (
+        Fault.SHARED,
+        {"data.source": "grid", "model.start": "random"},
+    ),
+    "a component on three points": (Fault.STARVED, GMM | {"model.seed": 10}),
+    "a centre on the repeated point": (
+        Fault.STUCK,
+        {
+            "data.source": "repeated",
+            "model.start": "placed",
+            "model.centres": [(4.5, -2.5), (3, 1.5)],
+        },
+    ),
+    "three peaks at a loose tolerance": (
+        Fault.PLATEAU,
+        GMM | {"data.source": "three-peaks", "model.start": "kmeans", "model.tol": 1e-3},
+    ),
+    "a mixture that no single move frees": (
+        Fault.OUTDONE,
+        GMM | {"data.source": "outliers", "model.seed": 1},
+    ),
+    "K-means cut short": (Fault.LIMIT, {"model.max_iter": 2}),
+    "EM cut short": (Fault.LIMIT, GMM | {"model.max_iter": 5}),
+    **{
+        f"repeated points with remedy {remedy}": (
+            fault,
+            GMM
+            | {"data.source": "repeated", "model.k": 3, "model.remedy": remedy}
+            | {"model.start": "placed", "model.centres": [(0, 0), (6, 3), (4.5, -2.5)]},
+        )
+        for remedy, fault in (("floor", Fault.FLOOR), ("none", Fault.COLLAPSED))
+    },
+    "a component far from every point": (
+        Fault.STARVED,
+        GMM
+        | {"model.k": 4, "model.start": "placed"}
+        | {"model.centres": [(-9, 5), (-1, 4), (9, 0), (500, 500)]},
+    ),
+    "two components started alike": (
+        Fault.DUPLICATE,
+        GMM
+        | {"model.k": 4, "model.start": "placed"}
+        | {"model.centres": [(-9, 5), (-1, 4), (9, 0), (9, 0)]},
+    ),
+    "K-means on elongated clusters": (
+        Fault.NOT_ROUND,
+        {"data.source": "elongated", "model.start": "best"},
+    ),
+    "round cells that each cut across several long clusters": (
+        Fault.NOT_ROUND,
+        {"data.source": "cigars", "data.knobs.elongation": 6, "model.start": "best"},
+    ),
+    "K-means on cigars": (Fault.NOT_ROUND, {"data.source": "cigars"}),
+    "a spherical mixture on cigars": (
+        Fault.NOT_ROUND,
+        GMM | {"data.source": "cigars", "model.covariance": "spherical"},
+    ),
+}
+
+
+def examine(scene):
+    space = edits.load_dataset(scene.data).space(scene.model.distance_based)
+    trace = run_model(space, scene.model).trace
+    rival = partial(searched_rival, trace.family, space.X, scene.model.k)
+    return trace, diagnose(trace, space.X, rival)
+
+
+def remedied(scene):
+    trace, finding = examine(scene)
+    remedy = remedy_for(finding, trace, scene.model)
+    if remedy is SEARCH:
+        space = edits.load_dataset(scene.data).space(scene.model.distance_based)
+        return edits.edit(scene, {"model": best_known(space, scene.model, trace.objective[-1])})
+    return edits.edit(scene, {f"model.{name}": value for name, value in remedy.changes.items()})
+
+
+def test_every_verdict_with_a_remedy_has_a_scene():
+    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.REMOTE, Fault.SPURIOUS}
+
+
+@pytest.mark.parametrize(("fault", "changes"), SCENES.values(), ids=SCENES)
+def test_a_fault_is_found_and_its_remedy_cures_it(fault, changes):
+    scene = edits.edit(example("steps"), changes)
+    before, finding = examine(scene)
+    assert finding.fault is fault
+    assert all(0 <= j < scene.model.k for pointer in finding.pointers for j in pointer.components)
+    after, left = examine(remedied(scene))
+    if finding.move:
+        assert (after.objective[-1] < before.objective[-1]) == before.family.minimise
+    else:
+        assert left is None or left.fault is not fault
+
+
+def test_every_stuck_seed_on_three_blobs_is_explained_and_freed():
+    for seed in range(25):
+        scene = edits.edit(example("steps"), {"model.seed": seed})
+        trace, finding = examine(scene)
+        assert (finding is None) == (trace.objective[-1] < 574)
+        if finding:
+            (sharing, _), (spanning, _) = finding.pointers
+            sizes = np.rint(300 * trace.weights[-1])
+            assert (sizes[list(sharing)].sum(), sizes[list(spanning)].sum()) == (100, 200)
+            assert examine(remedied(scene))[0].objective[-1] == pytest.approx(573.4, abs=0.05)
+
+
+@pytest.mark.parametrize("name", ["moons", "outliers", "wine"])
+def test_every_run_far_below_the_best_fit_gets_an_answer(name):
+    scene = edits.edit(example("steps"), GMM | {"data.source": name})
+    space = edits.load_dataset(scene.data).space(False)
+    traces = [run_model(space, scene.model.model_copy(update={"seed": s})).trace for s in range(12)]
+    best = searched_rival(traces[0].family, space.X, scene.model.k)
+    worse = [trace for trace in traces if trace.objective[-1] < best.objective - 3]
+    assert worse and all(diagnose(trace, space.X, lambda: best) for trace in worse)
+
+
+def test_a_sizeable_component_in_many_columns_is_never_starved():
+    X = prepare(SAMPLES["wine"].load()).space(False).X
+    family, faults = Gaussian.for_data(X), set()
+    for seed in range(47):
+        trace = fit(family, X, 3, "k-means++", seed, Rules())
+        if Judge(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
+            faults.add(diagnose(trace, X).fault)
+    assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("wine", {"k": 3}),
+        ("wine", {"k": 5, "covariance": "diag", "start": "k-means++"}),
+        ("wine", {"k": 7, "method": "kmeans"}),
+        ("iris", {"k": 5}),
+    ],
+)
+def test_the_search_for_the_best_fit_is_no_worse_than_the_best_of_the_seeds(name, settings):
+    model = ModelSpec(**{"method": "gmm"} | settings)
+    space = prepare(SAMPLES[name].load()).space(model.distance_based)
+    family = family_of(model, space.X)
+    ends = ends_from_seeds(family, space.X, model.k, model.start, range(100), rules_of(model))
+    card_a = survey(family, space.X, ends).optima[0].objective
+    found = run_model(space, best_known(space, model, ends[0].objective)).trace.objective[-1]
+    assert (card_a - found if family.minimise else found - card_a) > -1e-3
+
+
+def test_the_floor_is_not_told_as_a_failure():
+    trace, finding = examine(
+        edits.edit(example("steps"), GMM | {"data.source": "repeated", "model.k": 3})
+    )
+    assert (trace.stop, finding.fault, finding.failure) == ("converged", Fault.FLOOR, False)
+
+
+def test_a_contrast_names_the_clusters_that_are_divided_and_joined():
+    X = np.repeat([10.0, 11, 30, 50], 10)[:, None]
+    worse, better = (
+        {"weights": np.ones(3) / 3, "means": np.array(means)[:, None]}
+        for means in ([40.0, 10, 11], [30.0, 50, 10.5])
+    )
+    found = contrast(Lloyd(), X, worse, better)
+    assert (
+        found.change
+        == "puts 50% of the points in other clusters, by dividing 1 and joining 2 and 3"
+    )
+
+
+ROUND = ["blobs", "overlapping", "grid", "three-peaks", "uniform", "unequal-spreads"]
+SHAPED = ["elongated", "cigars", "unequal-sizes", "unequal-units", "nested"]
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [*((name, "kmeans") for name in ROUND), *((name, "gmm") for name in ROUND + SHAPED)],
+)
+def test_healthy_fits_get_no_verdict(name, method):
+    for seed in range(2 if name == "grid" else 5):
+        changes = {"data.source": name, "data.seed": seed, "model.method": method}
+        assert examine(edits.edit(example("steps"), changes | {"model.start": "best"}))[1] is None
+
+
+@pytest.mark.parametrize("name", ["faithful", "penguins", "wine"])
+def test_k_means_is_not_blamed_for_shapes_that_do_not_mislead_it(name):
+    source = SAMPLES[name].load()
+    X = prepare(source).space(True).X
+    assert diagnose(fit(Lloyd(), X, source.k, "best", 0, Rules(0.0)), X) is None
+
+
+def test_too_few_clusters_is_not_mistaken_for_a_fault_of_the_run():
+    for seed in range(8):
+        changes = {"data.seed": seed, "data.knobs.clusters": 5, "model.k": 3, "model.start": "best"}
+        assert examine(edits.edit(example("steps"), changes))[1] is None
+
+
+def test_a_limit_reached_after_converging_is_no_fault():
+    changes = GMM | {"model.tol": 0.0, "model.max_iter": 300}
+    assert examine(edits.edit(example("steps"), changes))[1] is None
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
+def test_verdicts_ignore_units(scale, offset):
+    X = prepare(GENERATORS["blobs"].make()).space(True).X * scale + offset
+    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules())):
+        healthy, stuck = (diagnose(fit(family, X, 3, "random", s, rules), X) for s in (0, 2))
+        assert (healthy, stuck.fault) == (None, Fault.SHARED)
+
+
+def test_large_and_wide_data_are_judged_on_a_sample():
+    rng = np.random.default_rng(0)
+    centres = np.outer([0, 12, 40], np.ones(10) / 10**0.5)
+    X = rng.normal(centres[rng.integers(3, size=30_000)])
+    wrong = np.array([centres[:2].mean(axis=0), centres[2] - 0.3, centres[2] + 0.3])
+    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules(1e-4))):
+        assert diagnose(fit(family, X, 3, centres, 0, rules), X) is None
+        assert diagnose(fit(family, X, 3, wrong, 0, rules), X).fault is Fault.SHARED
+
+
+@pytest.mark.parametrize(
+    ("n", "d", "k"), [(2, 1, 1), (2, 2, 2), (5, 2, 5), (6, 40, 2), (30, 1, 29)]
+)
+def test_extremes_give_a_verdict_or_none(n, d, k):
+    X = np.random.default_rng(0).normal(size=(n, d))
+    assert diagnose(fit(Lloyd(), X, k, "best", 0, Rules(0.0)), X) is None
+    finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, Rules()), X)
+    assert finding is None or finding.fault is Fault.FLOOR
+
+
+def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():
+    rng = np.random.default_rng(0)
+    X = np.r_[rng.normal(size=(100, 2)), rng.normal(6, 1, (100, 2)), [[-999, -999]]]
+    family = Gaussian.for_data(X)
+    trace = fit(family, X, 3, X[[0, 100, -1]], 0, Rules())
+    finding = diagnose(trace, X)
+    assert finding.fault is Fault.REMOTE and "Component 3 holds 1 point" in finding.explanation
+    assert remedy_for(finding, trace, example("steps").model) is None
+    assert End.of(0, trace, Judge(family, X)).status == "converged"

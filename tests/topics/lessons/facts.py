@@ -1,0 +1,176 @@
+"""The names that a lesson's claims may use. Each is computed as the slide's page computes it."""
+
+import re
+from functools import cache, cached_property
+from itertools import permutations
+
+import numpy as np
+from sklearn.datasets import load_digits
+from sklearn.metrics import adjusted_rand_score
+
+from mixviz.analysis.diagnosis import diagnose
+from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.recommendation import best_of
+from mixviz.analysis.model_selection.sweep import sweep
+from mixviz.scenes.edits import edit
+from mixviz.scenes.lessons.course import neighbour, scene_at
+from mixviz.scenes.model_spec import COVARIANCES
+from mixviz.scenes.runs import family_of, rules_of
+from mixviz.scenes.scene import example
+from mixviz.topics.bayesian.figures.variational import colours_of
+from mixviz.topics.compare.comparison import compare
+from mixviz.topics.compare.sides import Pair
+from mixviz.topics.density import validation
+from mixviz.topics.lessons.results import Results
+from mixviz.topics.minima.restarts import restarts_needed
+from mixviz.topics.minima.seed_study import study_seeds, study_starts, surveyed_model
+
+TOOLS = {"np": np} | {f.__name__: f for f in (best_of, example, permutations, restarts_needed)}
+
+
+@cache
+def facts_at(bookmark):
+    return Facts(scene_at(bookmark))
+
+
+class Facts(Results):
+    def evaluate(self, expression):
+        code = compile(f"({expression})", "claim", "eval")
+        used = set(re.findall(r"(?<![.\w])\w+", expression)) & {"scene", *dir(Facts)}
+        return eval(code, TOOLS | {name: getattr(self, name) for name in used})
+
+    @property
+    def before(self):
+        """The facts of the previous slide."""
+        return facts_at(neighbour(self.scene.lesson, -1))
+
+    @property
+    def after(self):
+        return facts_at(neighbour(self.scene.lesson, 1))
+
+    @property
+    def plain(self):
+        """The facts of the same data and model at `/`."""
+        return Facts(example("steps")).changed(data=self.scene.data, model=self.scene.model)
+
+    def changed(self, **changes):
+        """The facts of another scene: `changed(model_seed=3)`."""
+        paths = {name.replace("_", ".", 1): value for name, value in changes.items()}
+        return Facts(edit(self.scene, paths))
+
+    @property
+    def X(self):
+        return self.view.space.X
+
+    @property
+    def labels(self):
+        if self.scene.page == "hierarchy":
+            return self.tree.labels(self.scene.model.k)
+        if self.scene.page == "compare":
+            return self.right.labels
+        return self.run.family.labels(self.X, self.run.final)
+
+    @property
+    def colours(self):
+        """Each cluster's place in the palette."""
+        own = colours_of(self.run) if self.scene.page == "bayesian" else range(len(self.sizes))
+        return np.array(self.scene.lesson.slide.colours or own)
+
+    @property
+    def sizes(self):
+        return np.bincount(self.labels, minlength=self.run.weights.shape[1])
+
+    @property
+    def ari(self):
+        return adjusted_rand_score(self.dataset.truth, self.labels)
+
+    @property
+    def objective(self):
+        return self.run.objective[-1]
+
+    @property
+    def true_inertia(self):
+        clusters = [self.X[self.dataset.truth == j] for j in np.unique(self.dataset.truth)]
+        return sum(np.square(own - own.mean(axis=0)).sum() for own in clusters)
+
+    @property
+    def iterations(self):
+        return len(self.run) - 1
+
+    @property
+    def fault(self):
+        finding = diagnose(self.run, self.X)
+        return finding and finding.fault
+
+    @property
+    def events(self):
+        return [event.kind for event in self.run.events]
+
+    @property
+    def resp(self):
+        return self.run.family.responsibilities(self.X, self.shown)
+
+    def resp_at(self, *place):
+        return self.run.family.responsibilities(np.array([place], float), self.shown)[0]
+
+    @property
+    def parameters(self):
+        return self.run.family.n_parameters(*self.run.final["means"].shape)
+
+    @cached_property
+    def study(self):
+        return study_seeds(self.view, surveyed_model(self.scene), self.scene.options.seeds)
+
+    @property
+    def successes(self):
+        """How many of the surveyed seeds reach the best optimum."""
+        return len(self.study.survey.optima[0].ends)
+
+    @cached_property
+    def starts(self):
+        return study_starts(self.study)[1]
+
+    @cached_property
+    def comparison(self):
+        return compare(self.dataset, Pair.of(self.scene))
+
+    @property
+    def right(self):
+        return self.comparison.fits[1]
+
+    @cached_property
+    def sweeps(self):
+        model, ks, sweeps = self.scene.model, range(1, self.scene.options.largest + 1), {}
+        for name in COVARIANCES if model.method == "gmm" else [""]:
+            family = family_of(model.model_copy(update={"covariance": name}), self.X)
+            sweeps[name] = sweep(Recipe(family, rules_of(model), seed=model.seed), self.X, ks)
+        return sweeps
+
+    @property
+    def averages(self):
+        """Of each mean's draws, after the burn-in."""
+        return self.run.means[self.chain.burn_in :].mean(axis=0)
+
+    @cached_property
+    def purity(self):
+        """The share of each component's images that show its commonest digit."""
+        digits = load_digits().target
+        counts = [np.bincount(digits[self.labels == j]) for j in range(len(self.sizes))]
+        return np.array([own.max() / own.sum() for own in counts])
+
+    @cached_property
+    def trial(self):
+        axes = {"both": [0, 1], "across": [0], "upwards": [1]}[self.scene.options.along]
+        return validation.Trial.of(np.ascontiguousarray(self.view.points[:, axes]))
+
+    @cached_property
+    def bins(self):
+        return validation.cross_validate(self.trial, "histogram", validation.WIDTHS)
+
+    @cached_property
+    def kernels(self):
+        return validation.cross_validate(self.trial, self.scene.options.kernel, validation.WIDTHS)
+
+    @cached_property
+    def mixtures(self):
+        return validation.cross_validate(self.trial, self.scene.model.covariance, range(1, 4))

@@ -1,0 +1,196 @@
+import re
+
+import numpy as np
+import pytest
+from plotly.graph_objects import Figure
+
+from mixviz.data.view import View
+from mixviz.scenes import edits, links
+from mixviz.scenes.runs import run_model
+from mixviz.scenes.scene import example
+from mixviz.topics.minima.basins import BETTER, COLLAPSED, UNSEEN
+from mixviz.topics.minima.figures import entries, runs
+from mixviz.topics.minima.figures.gallery import gallery
+from mixviz.topics.minima.seed_study import study_basins, study_seeds, surveyed_model, telling_sweep
+
+GMM = {"model.method": "gmm"}
+FAITHFUL = GMM | {"data.source": "faithful", "model.k": 3, "model.start": "kmeans"}
+SECTIONS = ["runs", "replay", "starts", "basins", "changes"]
+
+
+def study_of(changes):
+    scene = edits.edit(example("minima"), changes)
+    view = View(edits.load_dataset(scene.data).space(scene.model.distance_based))
+    return study_seeds(view, surveyed_model(scene), scene.options.seeds)
+
+
+def words(page):
+    return " ".join(element.value for element in (*page.markdown, *page.caption))
+
+
+@pytest.mark.parametrize("changes", [{}, GMM | {"model.start": "kmeans"}])
+def test_a_replay_is_the_run_that_the_survey_made(changes):
+    study = study_of(changes | {"options.seeds": 6})
+    for end in study.survey.ends:
+        trace = run_model(study.view.space, study.replay(end.seed)).trace
+        assert np.array_equal(trace.objective, end.curve)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"data.n": 20_000, "options.seeds": 20},
+        GMM | {"data.n": 6_000, "options.seeds": 10, "model.tol": 1e-5},
+    ],
+    ids=str,
+)
+def test_a_card_of_large_data_replays_to_its_own_figure(changes):
+    study = study_of(changes)
+    cards = re.findall(r'Replay seed (\d+)".*?[Jℓ] = (\S+?)[ <]', gallery(study, False, 3), re.S)
+    assert len(cards) > 1
+    for seed, figure in cards:
+        trace = run_model(study.view.space, study.replay(int(seed))).trace
+        assert entries.value(study.survey, trace.objective[-1]) == figure
+
+
+def test_large_data_get_fewer_seeds_and_say_so(open_page):
+    said = words(open_page("minima", {"data.n": 200_000}))
+    assert re.search(r"\b10 seeds reach", said) and "fewer seeds are tried" in said
+
+
+def test_the_gallery_parts_twins_and_keeps_a_place_for_runs_set_aside():
+    def cards(study, twins, count):
+        return re.findall(r'data-name="(\w+)" title="Replay', gallery(study, twins, count))
+
+    study = study_of({})
+    assert cards(study, False, 5) == ["A", "B", "C", "D"]
+    assert cards(study, True, 3) == ["A", "B1", "B2"]
+    assert cards(study_of(GMM | {"data.source": "iris"}), False, 3) == ["A", "B", "Collapsed"]
+
+
+def test_charts_hold_every_seed_once():
+    found = study_of({"data.source": "grid", "options.seeds": 50}).survey
+    dots = [trace for trace in Figure(runs.curves_figure(found)).data if trace.mode == "markers"]
+    assert sorted(seed for trace in dots for seed in trace.customdata) == list(range(50))
+    assert sum(sum(bar.y) for bar in Figure(runs.finals_figure(found)).data) == 50
+
+
+@pytest.mark.parametrize(
+    ("changes", "kinds"),
+    [
+        ({}, {0, 1, 2}),
+        ({"data.n": 20_000, "options.seeds": 20}, {0, 1}),
+        (FAITHFUL, {0, 1, BETTER, UNSEEN}),
+        (GMM | {"data.source": "repeated", "options.seeds": 20}, {COLLAPSED}),
+    ],
+    ids=str,
+)
+def test_a_place_on_the_basin_map_replays_to_the_outcome_of_its_colour(monkeypatch, changes, kinds):
+    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 300)
+    study = study_of(changes)
+    seed, drawn = telling_sweep(study)
+    field = study_basins(study, seed, drawn)
+    assert kinds <= set(field.outcomes)
+    for outcome in set(field.outcomes):
+        cell = field.typical(outcome)
+        assert field.nearest(tuple(study.view.project(field.places[cell]))) == cell
+        model = study.replay(seed, field.start(cell))
+        trace = run_model(study.view.space, model).trace
+        assert study.outcome(model, trace) == outcome
+        if outcome >= 0:
+            best = study.survey.optima[outcome].objective
+            assert trace.objective[-1] == pytest.approx(best, rel=0.01)
+        assert trace.degenerate or outcome != COLLAPSED
+
+
+def test_the_map_numbers_the_centres_as_the_seeds_replay_does(monkeypatch):
+    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 9)
+    study = study_of(FAITHFUL)
+    for seed in (0, 6, 500):
+        field = study_basins(study, seed, 2)
+        assert np.array_equal(
+            field.centres, run_model(study.view.space, study.replay(seed)).trace.means[0]
+        )
+        assert np.array_equal(field.centres[field.swept], study.starting_centres(seed)[2])
+
+
+def test_a_better_fit_is_not_counted_as_a_and_replays_name_their_optimum(open_page, monkeypatch):
+    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 300)
+    page = open_page("minima", FAITHFUL | {"options.section": "basins"})
+    better, best = (page.button(f"region{code}").label.split()[-1] for code in (BETTER, 0))
+    assert re.search(rf"\*{better}\*.* a better fit .*\*{best}\*\* to A", words(page))
+    fates = {
+        BETTER: "finds a better fit than any seed**, at log-likelihood = −1114.44 against −1119.21",
+        0: "This run **reaches A",
+        1: "This run **gets stuck in B",
+        UNSEEN: "gets stuck in another optimum",
+    }
+    for code, fate in fates.items():
+        page = open_page("minima", FAITHFUL | {"options.section": "basins"})
+        assert fate in words(page.button(f"region{code}").click().run())
+
+
+def test_the_optima_compared_stay_chosen_when_twins_are_parted(open_page):
+    page = open_page("minima", {"options.section": "changes", "options.other": 2})
+    assert "from A to C." in words(page)
+    assert "from A to C1." in words(page.toggle("options-twins").set_value(True).run())
+    assert "from A to C." in words(page.toggle("options-twins").set_value(False).run())
+
+
+def test_the_surveys_start_outlasts_a_replay_from_the_map_and_new_data():
+    placed = {"options.start": "farthest", "model.start": "placed", "model.centres": [(0, 0)]}
+    scene = edits.edit(edits.edit(example("minima"), placed), {"data.source": "iris"})
+    assert surveyed_model(scene).start == "farthest"
+
+
+def test_optima_are_lettered_as_spreadsheet_columns_are():
+    assert [entries.letter(rank) for rank in (0, 25, 26, 701, 702)] == ["A", "Z", "AA", "ZZ", "AAA"]
+
+
+def test_a_link_cannot_order_heavy_work_unasked():
+    light = example("minima")
+    heavy = edits.edit(light, GMM | {"data.n": 5_000, "model.k": 30, "options.seeds": 1_000})
+    assert [links.is_heavy(s, edits.load_dataset(s.data)) for s in (light, heavy)] == [False, True]
+
+
+def test_a_remedy_leaves_the_survey_as_it_was(open_page):
+    changes = {
+        "model.start": "k-means++",
+        "data.source": "grid",
+        "model.k": 16,
+        "data.knobs.spread": 2.0,
+    }
+    page = open_page("minima", changes | {"options.section": "replay", "options.seeds": 10})
+    headline = page.markdown[0].value
+    page.button(key="remedy").click().run()
+    assert len(page.scene.model.branches) == 1
+    assert page.markdown[0].value == headline
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"model.k": 1},
+        {"data.n": 2, "model.k": 2, "options.seeds": 1},
+        GMM | {"data.n": 10, "model.k": 10},
+        GMM | {"data.n": 50, "model.max_iter": 1, "model.remedy": "none"},
+        GMM | {"data.source": "three-peaks", "data.n": 100, "model.start": "best"},
+        {"data.source": "three-peaks", "model.k": 6, "options.twins": True},
+        {"data.source": "wine", "options.base": 900, "options.sweep": {"seed": 999, "centre": 50}},
+        {"data.source": "faithful", "data.transform": "log", "model.k": 4, "model.seed": 10**6},
+        {"data.source": "rings", "data.transform": "polar"},
+    ],
+    ids=str,
+)
+def test_extremes_give_every_section_without_nan(open_page, monkeypatch, changes):
+    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 60)
+    page = open_page("minima", {"options.seeds": 10} | changes)
+    for section in SECTIONS:
+        visitor = page.session_state["session"]
+        visitor.scenes["minima"] = edits.edit(page.scene, {"options.section": section})
+        page.run()
+        assert not page.error
+        assert not re.search(r"\b(nan|inf)\b", words(page))
+    assert not re.search(
+        r"\b(nan|inf)\b", gallery(study_of({"options.seeds": 10} | changes), True, 5)
+    )
