@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from mixviz.analysis.model_selection.recommendation import advise, criterion
+from mixviz.analysis.model_selection.recommendation import criterion, recommend
 from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.options.choose_k import Options
 from mixviz.topics.choose_k import ui
@@ -47,7 +47,7 @@ method = scene.model.method
 stray_notice()
 verdict = verdict_place()
 sweeps = ui.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
-advice = advise(sweeps)
+advice = recommend(sweeps)
 name = options.covariance or advice.model
 if name not in sweeps:
     name = next(iter(sweeps))

@@ -14,13 +14,13 @@ from sklearn.utils.validation import check_random_state, validate_data
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import as_points, checked
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.criteria import aic, bic
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 
 
@@ -30,7 +30,7 @@ class Plan(NamedTuple):
     family: Family
     k: int
     start: Any  # As `mixviz.analysis.fit.fit` takes it.
-    rules: Rules
+    fit_options: FitOptions
 
 
 def whole(name: str, value: Any, least: int) -> int:
@@ -103,9 +103,9 @@ class Estimator(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Any:
         try:
             X = self.read(X)
-            family, k, start, rules = self.plan(X)
+            family, k, start, fit_options = self.plan(X)
             interval = self._printing_interval()
-            trace = fit(family, X, k, start, self._rng(), rules, restarts=self.restarts())
+            trace = fit(family, X, k, start, self._rng(), fit_options, restarts=self.restarts())
         except BaseException:
             # A failed fit must not leave the old model to answer for the new columns.
             self._forget()
@@ -115,7 +115,7 @@ class Estimator(BaseEstimator):
             for t in range(interval, len(trace), interval):
                 print(f"Iteration {t}: {family.objective_name} {trace.objective[t]:.5f}")
             print(trace.stop.message)
-        meant_to_converge = not family.hard and rules.tol > 0 and rules.max_iter > 0
+        meant_to_converge = not family.hard and fit_options.tol > 0 and fit_options.max_iter > 0
         if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and meant_to_converge):
             warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
         return self
@@ -139,8 +139,8 @@ class Estimator(BaseEstimator):
     def _publish(self, X: Floats, trace: Trace) -> None:
         raise NotImplementedError
 
-    def _rules(self) -> Rules:
-        return Rules(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
+    def _rules(self) -> FitOptions:
+        return FitOptions(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
 
     def _printing_interval(self) -> int:
         """0 for silence."""
@@ -221,7 +221,7 @@ class MixtureEstimator(DensityMixin, Estimator):
                 "The adjusted scores describe the unedited fit on the rows that it was fitted to. "
                 "Otherwise use score, bic or aic."
             )
-        return float(total - Judge(family, X).verdict(self.trace_.final).rounding_gain)
+        return float(total - Scorer(family, X).verdict(self.trace_.final).discretisation_bias)
 
     def adjusted_bic(self, X: Any) -> float:
         """BIC from `adjusted_log_likelihood`, by which `select_k` chooses. Lower is better."""
@@ -277,7 +277,7 @@ class MixtureEstimator(DensityMixin, Estimator):
             raise InputError("warm_start needs the same columns and n_components as the last fit.")
         return True
 
-    def _warm_rules(self, scale: float = 1.0) -> Rules:
+    def _warm_rules(self, scale: float = 1.0) -> FitOptions:
         """They recall the last fit's last step, or fits of one step each could never converge."""
         trace = self.trace_
         previous = scale * trace.objective[trace.n_iter - 1] if trace.n_iter else np.inf

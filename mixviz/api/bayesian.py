@@ -78,7 +78,7 @@ class BayesianGaussianMixture(GaussianEstimator):
         self.verbose_interval = verbose_interval
 
     def plan(self, X: Floats) -> Plan:
-        k, rules = whole("n_components", self.n_components, 1), self._rules()
+        k, fit_options = whole("n_components", self.n_components, 1), self._rules()
         kind = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         automatic = isinstance(self.reg_covar, str) and self.reg_covar == "auto"
@@ -96,11 +96,11 @@ class BayesianGaussianMixture(GaussianEstimator):
             start = self._warm_start(family) | {"weights": weights}
             return Plan(family, k, start, self._warm_rules())
         if self.resp_init is not None:
-            return Plan(family, k, self._from_responsibilities(family, X, k), rules)
+            return Plan(family, k, self._from_responsibilities(family, X, k), fit_options)
         if pilot:
             start = best_start(family, X, k, pilot, self._rng())
-            return Plan(family, k, start, with_leaps(rules))
-        return Plan(family, k, method, rules)
+            return Plan(family, k, start, with_leaps(fit_options))
+        return Plan(family, k, method, fit_options)
 
     def _weight_prior(self, k: int) -> Dirichlet:
         name = "weight_concentration_prior"

@@ -24,7 +24,7 @@ from mixviz.engine.points import checked
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 INIT_PARAMS = {
     "auto": "best",
@@ -127,8 +127,8 @@ class GaussianMixture(GaussianEstimator):
         family = Gaussian(scales_of(X, textbook), covariance, remedy, added)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         if self._warm(X, k):
-            rules = self._warm_rules(len(X) / self._n_rows)
-            return Plan(family, k, self._warm_start(family), rules)
+            fit_options = self._warm_rules(len(X) / self._n_rows)
+            return Plan(family, k, self._warm_start(family), fit_options)
         start: Any = method
         if self.means_init is not None:
             means = checked("means_init", self.means_init, (k, X.shape[1]))
@@ -179,12 +179,12 @@ class GaussianMixture(GaussianEstimator):
         super()._publish(X, trace)
         if not trace.degenerate:
             return
-        judge = Judge(trace.family, X)
-        if not (clause := judge.describe(trace.final)):
+        scorer = Scorer(trace.family, X)
+        if not (clause := scorer.describe(trace.final)):
             return
-        verdict = judge.verdict(trace.final)
+        verdict = scorer.verdict(trace.final)
         if trace.stop is not Stop.COLLAPSED and verdict.collapsed[verdict.flawed][:1].any():
             note = f"The floor has bounded the likelihood, where {clause}. That is not a cluster."
         else:
-            note = f"This fit is unsound: {clause}." if judge.rank(trace)[0] else f"A{clause[1:]}."
+            note = f"This fit is unsound: {clause}." if scorer.rank(trace)[0] else f"A{clause[1:]}."
         self.notes_.append(note)

@@ -11,7 +11,7 @@ from sklearn.base import clone
 
 from mixviz.analysis.model_selection.held_out import with_held_out
 from mixviz.analysis.model_selection.recipe import Recipe
-from mixviz.analysis.model_selection.recommendation import advise
+from mixviz.analysis.model_selection.recommendation import recommend
 from mixviz.analysis.model_selection.sweep import sweep
 from mixviz.api.base import Estimator, whole
 from mixviz.arrays import Floats
@@ -51,17 +51,17 @@ def select_k(
         raise InputError("ks must list the numbers of clusters to try, such as range(1, 10).")
     chosen = clone(estimator)
     X = chosen.read(X)
-    family, _, start, rules = chosen.plan(X)
+    family, _, start, fit_options = chosen.plan(X)
     if not (isinstance(start, str) or callable(start)):
         raise InputError("A start given as numbers suits one K only. Name a start instead.")
-    recipe = Recipe(family, rules, start, chosen.seed(), chosen.restarts())
+    recipe = Recipe(family, fit_options, start, chosen.seed(), chosen.restarts())
     swept = sweep(recipe, X, ks)
     if folds:
         if family.hard:
             raise InputError("K-means has no likelihood to hold out. Leave folds at 0.")
         swept = with_held_out(swept, recipe, X, whole("folds", folds, 2))
 
-    advice = advise({"": swept})
+    advice = recommend({"": swept})
     fit_at = partial(_adopted, chosen, X, swept.traces)
     best = fit_at(advice.k)
     notes = (*getattr(best, "notes_", ()), *swept.notes)

@@ -12,11 +12,11 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from mixviz.analysis.optima.grouping import Survey, survey
-from mixviz.analysis.optima.run_results import End, ends_from_seeds
+from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
 from mixviz.api.base import Estimator, whole
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 _OPTIMA = ["objective", "worst", "gap", "count", "share", "twins", "seed", "seeds"]
 
@@ -96,7 +96,7 @@ class Exploration:
         return f"Exploration({', '.join(counts)})\n{table}".rstrip()
 
     @property
-    def _best(self) -> End:
+    def _best(self) -> RunResult:
         if not self._survey.optima:
             raise InputError("No run converged, so there is no best one. See `set_aside`.")
         return self._survey.optima[0].example
@@ -115,15 +115,15 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
         )
     chosen, estimator = _seeds(seeds), clone(estimator)
     points = estimator.read(X)
-    family, k, start, rules = estimator.plan(points)
+    family, k, start, fit_options = estimator.plan(points)
     if isinstance(start, str) and start != "best" and estimator.restarts() == 1:
-        ends = ends_from_seeds(family, points, k, start, chosen, rules)
+        ends = results_from_seeds(family, points, k, start, chosen, fit_options)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            judge, ends = Judge(family, points), []
+            scorer, ends = Scorer(family, points), []
             for seed in chosen:
                 fitted = clone(estimator).set_params(random_state=seed).fit(points)
-                ends.append(End.of(seed, fitted.trace_, judge))
+                ends.append(RunResult.of(seed, fitted.trace_, scorer))
     return Exploration(estimator, X, survey(family, points, ends))
 
 

@@ -45,10 +45,10 @@ def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ..
         chosen = [name for name in numeric if frame[name].nunique() > 1]
         reasons = {name: reason for name, reason in reasons.items() if name not in chosen}
     # Given enough rows, a mixture splits real clusters along the levels of a rating.
-    coarse = [name for name in chosen if _has_few_levels(frame[name])]
-    if len(frame) >= _MANY_ROWS and 2 * len(coarse) < len(chosen):
-        chosen = [name for name in chosen if name not in coarse]
-        reasons |= dict.fromkeys(coarse, "only a few values")
+    discretised = [name for name in chosen if _has_few_levels(frame[name])]
+    if len(frame) >= _MANY_ROWS and 2 * len(discretised) < len(chosen):
+        chosen = [name for name in chosen if name not in discretised]
+        reasons |= dict.fromkeys(discretised, "only a few values")
     gappy = _costly_gaps(frame, chosen)
     chosen = [name for name in chosen if name not in gappy]
     reasons |= dict.fromkeys(gappy, "too many gaps")

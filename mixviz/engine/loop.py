@@ -9,8 +9,8 @@ from mixviz.engine.events import JUMPS, RESTARTS, Event, Kind, Stop
 from mixviz.engine.family import Family, Rngs, Step
 from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress
-from mixviz.engine.recorder import Logbook
-from mixviz.engine.squarem import FIRST_REACH, leap
+from mixviz.engine.recorder import TraceRecorder
+from mixviz.engine.squarem import FIRST_MAX_STEP, leap
 from mixviz.engine.state import State, halfway, state_of
 from mixviz.engine.trace import Trace
 
@@ -20,14 +20,14 @@ _LEAPING_WINDOW = 6
 
 
 @dataclass(frozen=True)
-class Rules:
+class FitOptions:
     """When to stop, and what to record. `tol` means what it does in scikit-learn."""
 
     tol: float = 1e-8
     max_iter: int = 1000
     half_steps: bool = False
     # The iteration after which every second step of EM may leap ahead; None keeps it textbook.
-    leap_from: int | None = None
+    squarem_from: int | None = None
     # For a run that goes on from another: the objective one update before its start.
     previous: float = np.inf
 
@@ -59,26 +59,29 @@ def run(
     family: Family,
     X: Floats,
     starts: Params,
-    rules: Rules,
+    fit_options: FitOptions,
     rngs: Rngs | None = None,
     progress: Progress | None = None,
 ) -> list[Trace]:
     """Run a batch of starts to their ends. `rngs`, one to a run, serve families that draw."""
     r, k = starts["weights"].shape
-    threshold, e_step = family.threshold(X, rules.tol), family.e_step(X, k, rules.max_iter)
-    leaps = rules.leap_from is not None and family.metric(starts) is not None
+    threshold, e_step = (
+        family.threshold(X, fit_options.tol),
+        family.e_step(X, k, fit_options.max_iter),
+    )
+    leaps = fit_options.squarem_from is not None and family.metric(starts) is not None
     going = _Going(
         runs=np.arange(r),
         rngs=[np.random.default_rng(0)] * r if rngs is None else rngs,
         state=state_of(family, starts, e_step(starts, None)),
         earlier=starts,
-        recent=[np.full(r, rules.previous)] * (_LEAPING_WINDOW if leaps else 1),
-        reach=np.full(r, FIRST_REACH),
+        recent=[np.full(r, fit_options.previous)] * (_LEAPING_WINDOW if leaps else 1),
+        reach=np.full(r, FIRST_MAX_STEP),
     )
-    book = Logbook(family, r, rules.max_iter)
-    book.record(going.runs, going.state, going.state.objective if rules.half_steps else None)
+    book = TraceRecorder(family, r, fit_options.max_iter)
+    book.record(going.runs, going.state, going.state.objective if fit_options.half_steps else None)
 
-    for iteration in range(1, rules.max_iter + 1):
+    for iteration in range(1, fit_options.max_iter + 1):
         state = going.state
         params, events = family.update(X, state.stats, state.params, going.rngs)
         if events:
@@ -93,7 +96,12 @@ def run(
                 going.keep(moving)
                 state, params, settled = going.state, take(params, moving), settled[moving]
 
-        if leaps and not events and iteration > (rules.leap_from or 0) and iteration % 2 == 0:
+        if (
+            leaps
+            and not events
+            and iteration > (fit_options.squarem_from or 0)
+            and iteration % 2 == 0
+        ):
             after, leapt, going.reach = leap(
                 family, X, going.earlier, state, params, going.reach, going.rngs
             )
@@ -102,7 +110,7 @@ def run(
         else:
             after = state_of(family, params, e_step(params, state))
         book.record(
-            going.runs, after, halfway(family, X, state, after) if rules.half_steps else None
+            going.runs, after, halfway(family, X, state, after) if fit_options.half_steps else None
         )
         going.earlier, going.state = state.params, after
 
@@ -111,13 +119,13 @@ def run(
                 break
             going.keep(~settled)
         if progress:
-            progress(max(1 - len(going.runs) / r, iteration / rules.max_iter))
+            progress(max(1 - len(going.runs) / r, iteration / fit_options.max_iter))
     labels = going.state.stats.get("labels") if r == 1 else None
     return book.traces(None if labels is None else labels[0, : len(X)])
 
 
 def _restart(
-    family: Family, X: Floats, book: Logbook, going: _Going, step: Step
+    family: Family, X: Floats, book: TraceRecorder, going: _Going, step: Step
 ) -> list[tuple[int, Kind, int]]:
     """Make the restarts that a step asks for, in place. Its events then say of what kind."""
     failed = np.zeros(step.params["weights"].shape, bool)
@@ -130,7 +138,9 @@ def _restart(
     return [(row, made[row] if kind is Kind.RESTART else kind, j) for row, kind, j in step.events]
 
 
-def _take_note(book: Logbook, going: _Going, step: Step, settled: Bools, iteration: int) -> Bools:
+def _take_note(
+    book: TraceRecorder, going: _Going, step: Step, settled: Bools, iteration: int
+) -> Bools:
     """Log events and stops, clear `settled` after a jump, and say which runs take the step."""
     moving = ~settled
     for name, values in step.params.items():

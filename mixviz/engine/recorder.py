@@ -14,7 +14,7 @@ from mixviz.engine.state import State
 from mixviz.engine.trace import Trace
 
 
-class Logbook:
+class TraceRecorder:
     def __init__(self, family: Family, r: int, max_iter: int) -> None:
         self._family = family
         self._params: list[Params] = []

@@ -29,8 +29,8 @@ class Scales:
     noise: Floats  # A variance that floating point cannot tell from 0.
     constant: Bools
     used: Bools  # Neither constant nor a linear function of earlier columns.
-    coarse: Bools  # Used, and rounded to steps that are large beside its clusters.
-    lumpy: Bools  # Used, and a tenth of its values or more are one and the same.
+    discretised: Bools  # Used, and rounded to steps that are large beside its clusters.
+    point_mass: Bools  # Used, and a tenth of its values or more are one and the same.
 
     @property
     def deviations(self) -> Floats:
@@ -43,7 +43,7 @@ class Scales:
         kinds = [
             (self.constant, "constant", f"so {{}} {left_out}"),
             (~self.used & ~self.constant, "collinear with other columns", f"so {{}} {left_out}"),
-            (self.coarse, "rounded", "so no component may be much narrower than a step"),
+            (self.discretised, "rounded", "so no component may be much narrower than a step"),
         ]
         notes = []
         for chosen, state, result in kinds:
@@ -54,7 +54,7 @@ class Scales:
                 notes.append(f"{named} and {rest} more are {state}, {result.format('they are')}.")
                 continue
             for column in columns:
-                step = f" to steps of {self.steps[column]:.3g}" if self.coarse[column] else ""
+                step = f" to steps of {self.steps[column]:.3g}" if self.discretised[column] else ""
                 notes.append(f"{names[column]} is {state}{step}, {result.format('it is')}.")
         return notes
 
@@ -93,10 +93,12 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
         # One row of 999999999s lines up every column, to within the covariance's own rounding.
         if (~used & (variances > 1e6 * np.square(widths))).any():
             used |= independent(_local_covariance(sample, widths))
-    coarse = used & ((np.square(steps) > variances / 100) | (agreement > _OFTEN))
+    discretised = used & ((np.square(steps) > variances / 100) | (agreement > _OFTEN))
     lump = max(len(ordered) // 10, 3)
-    lumpy = used & (ordered[lump:] == ordered[:-lump]).any(axis=0)
-    return Scales(middle, variances, steps, widths, floor, noise, constant, used, coarse, lumpy)
+    point_mass = used & (ordered[lump:] == ordered[:-lump]).any(axis=0)
+    return Scales(
+        middle, variances, steps, widths, floor, noise, constant, used, discretised, point_mass
+    )
 
 
 def mean_and_covariance(X: Floats, origin: Floats) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ from mixviz.engine.params import Params, overwrite, take
 from mixviz.engine.state import State, evaluate
 
 # The longest leap allowed, in plain steps. It grows while long leaps succeed.
-FIRST_REACH = 4.0
+FIRST_MAX_STEP = 4.0
 _GROWTH = 4.0
 
 

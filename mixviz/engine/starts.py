@@ -8,13 +8,13 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family, Rngs
 from mixviz.engine.kernels.seeding import spread_rows
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, join
 
 STARTS = ("random", "k-means++", "farthest", "kmeans")
 
 # scikit-learn's defaults, since this is the start that it gives a mixture.
-_KMEANS_RULES = Rules(tol=1e-4, max_iter=300)
+_KMEANS_RULES = FitOptions(tol=1e-4, max_iter=300)
 
 
 def starting_rows(X: Floats, k: int, method: str, rngs: Rngs) -> Ints:
@@ -25,9 +25,11 @@ def starting_rows(X: Floats, k: int, method: str, rngs: Rngs) -> Ints:
     return spread_rows(X, np.array([rng.random((k, trials)) for rng in rngs]), method == "farthest")
 
 
-def kmeans_centres(X: Floats, k: int, rngs: Rngs, rules: Rules = _KMEANS_RULES) -> Floats:
+def kmeans_centres(
+    X: Floats, k: int, rngs: Rngs, fit_options: FitOptions = _KMEANS_RULES
+) -> Floats:
     """Centres (r, k, d) where K-means ends from greedy k-means++."""
-    traces = run(Lloyd(), X, start(Lloyd(), X, k, "greedy", rngs), rules, rngs)
+    traces = run(Lloyd(), X, start(Lloyd(), X, k, "greedy", rngs), fit_options, rngs)
     return np.array([trace.means[-1] for trace in traces])
 
 

@@ -20,7 +20,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.columns.marginals import Marginals
-from mixviz.fitting.outliers import FEW, place, remote_components, thinned
+from mixviz.fitting.outliers import FEW, outlier_components, place, thinned
 
 # A component is small below this many points for each dimension, and thin if in some direction
 # its variance is below this share of the components' average.
@@ -33,7 +33,9 @@ class Verdict(NamedTuple):
     collapsed: Bools  # (k,)
     spurious: Bools  # (k,)
     remote: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
-    rounding_gain: float  # What the log-likelihood owes to repeated values. It may be negative.
+    discretisation_bias: (
+        float  # What the log-likelihood owes to repeated values. It may be negative.
+    )
 
     @property
     def flawed(self) -> Bools:
@@ -44,7 +46,7 @@ class Verdict(NamedTuple):
         return int(np.count_nonzero(self.flawed))
 
 
-class Judge:
+class Scorer:
     """Gives verdicts on the runs of one family on one set of points."""
 
     def __init__(self, family: Family, X: Floats) -> None:
@@ -57,7 +59,7 @@ class Judge:
         """Lower is better: first the number of flawed components, then the earned objective."""
         if trace not in self._ranks:
             verdict = self.verdict(trace.final)
-            earned = float(trace.objective[-1]) - verdict.rounding_gain
+            earned = float(trace.objective[-1]) - verdict.discretisation_bias
             flaws = max(verdict.flaws, trace.stop is Stop.COLLAPSED)
             self._ranks[trace] = (flaws, earned if self._family.minimise else -earned)
         return self._ranks[trace]
@@ -112,7 +114,7 @@ class _GaussianTests:
         self._scales = scales = scales_of(X) if family.remedy == "none" else family.scales
         self.marginals = Marginals(family, scales, X)
         self._floor = Gaussian(scales, family.covariance).floor + family.added
-        self._lenient = np.where(scales.coarse, 0.5 * self._floor, self._floor)
+        self._lenient = np.where(scales.discretised, 0.5 * self._floor, self._floor)
         self._dimensions = 1 if family.diagonal else int(scales.used.sum())
         # BIC's price for a component, twice: once more for the freedom to pick its points.
         one, two = (family.n_parameters(k, X.shape[1]) for k in (1, 2))
@@ -127,7 +129,7 @@ class _GaussianTests:
         small = counts < _SMALL * (self._dimensions + 1)
         collapsed, covariances = self._below(params, self._floor), params["covariances"]
         if np.count_nonzero(collapsed):
-            if self._scales.coarse.any():
+            if self._scales.discretised.any():
                 # A sizeable group may truly share one value of a coarsely rounded column.
                 sizeable = ~small | (params["weights"] > 0.5 / len(counts))
                 collapsed &= ~sizeable | self._below(params, self._lenient)
@@ -137,14 +139,14 @@ class _GaussianTests:
         spurious = self._spurious(params, suspect) if np.count_nonzero(suspect) else nothing
         flawed, remote = collapsed | spurious, nothing
         if np.count_nonzero(flawed):
-            remote = remote_components(self._family, self._X, params, flawed)
+            remote = outlier_components(self._family, self._X, params, flawed)
         if np.count_nonzero(remote):
             gain += counts[remote] @ self._heights(covariances[remote])
         return Verdict(collapsed, spurious, remote, float(gain))
 
     def outlying(self, params: Params) -> Bools:
         params = self._translate(params)
-        remote = remote_components(self._family, self._X, params, params["weights"] < FEW)
+        remote = outlier_components(self._family, self._X, params, params["weights"] < FEW)
         doubtful = np.flatnonzero(remote & ~self._below(params, self._floor))
         if len(doubtful):
             labels = self._family.labels(self._X, params)
@@ -170,7 +172,7 @@ class _GaussianTests:
         """
         scales, variances = self._scales, params["covariances"].diagonal(axis1=1, axis2=2)
         spread = variances > RESTING * self._floor
-        shared = collapsed[:, None] & scales.used & ~scales.coarse & ~spread
+        shared = collapsed[:, None] & scales.used & ~scales.discretised & ~spread
         excused = shared.any(axis=1) & (scales.used & spread).any(axis=1)
         if not excused.any():
             return excused, np.zeros(len(excused)), params

@@ -7,12 +7,12 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, batch_of, join
 from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.search import search
 
 Seed = int | np.random.Generator | None
@@ -24,7 +24,7 @@ def fit(
     k: int,
     start: Any,
     seed: Seed,
-    rules: Rules,
+    fit_options: FitOptions,
     progress: Progress | None = None,
     restarts: int = 1,
 ) -> Trace:
@@ -37,7 +37,7 @@ def fit(
     rng = np.random.default_rng(seed)
     if isinstance(start, str):
         if start == "best":
-            return search(family, X, k, rng, rules, progress)
+            return search(family, X, k, rng, fit_options, progress)
         params = join([starts.start(family, X, k, start, [rng]) for _ in range(restarts)])
     elif callable(start):
         params = join([start(X, k, rng) for _ in range(restarts)])
@@ -45,17 +45,17 @@ def fit(
         params = batch_of(start)
     else:
         params = family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
-    traces = run(family, X, params, rules, [rng] * len(params["weights"]), progress)
-    return min(traces, key=Judge(family, X).rank) if len(traces) > 1 else traces[0]
+    traces = run(family, X, params, fit_options, [rng] * len(params["weights"]), progress)
+    return min(traces, key=Scorer(family, X).rank) if len(traces) > 1 else traces[0]
 
 
 def resume(
     family: Family,
     X: Floats,
     params: Params,
-    rules: Rules,
+    fit_options: FitOptions,
     seed: Seed = 0,
     progress: Progress | None = None,
 ) -> Trace:
     """A run that starts from one whole set of parameters."""
-    return run(family, X, batch_of(params), rules, [np.random.default_rng(seed)], progress)[0]
+    return run(family, X, batch_of(params), fit_options, [np.random.default_rng(seed)], progress)[0]

@@ -13,7 +13,7 @@ FEW = 0.05
 _COLUMNS_SHOWN = 4
 
 
-def remote_components(family: Gaussian, X: Floats, params: Params, candidates: Bools) -> Bools:
+def outlier_components(family: Gaussian, X: Floats, params: Params, candidates: Bools) -> Bools:
     """The candidates (k,) whose rows all lie out of reach of the components that are not."""
     remote, scales = np.zeros_like(candidates), family.scales
     weights, covariances = params["weights"], params["covariances"]
@@ -45,7 +45,7 @@ def thinned(X: Floats, most: int = 500) -> Floats:
     return X[:: 1 + len(X) // most]
 
 
-def remote_rows(X: Floats) -> Bools:
+def outlier_rows(X: Floats) -> Bools:
     """The few rows (n,) that lie over twice as far from the middle as all the rest."""
     middle = np.median(thinned(X, 5000), axis=0)
     chunks = np.array_split(X, 1 + X.size // 1_000_000)

@@ -9,17 +9,17 @@ from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.cholesky import exceeds
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
 from mixviz.fitting.fit import fit
-from mixviz.fitting.search.halving import Contest
-from mixviz.fitting.search.initialisation import openings
-from mixviz.fitting.search.sampling import search_sample, stray_rows
+from mixviz.fitting.search.halving import SuccessiveHalving
+from mixviz.fitting.search.initialisation import initialisations
+from mixviz.fitting.search.sampling import search_sample, unexplained_rows
 
-_PILOT_RULES = Rules(tol=1e-3, max_iter=40)
+_PILOT_RULES = FitOptions(tol=1e-3, max_iter=40)
 
 
 def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
@@ -40,10 +40,10 @@ def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = N
     """A pilot from one short race on a sample, where a search of its own will follow."""
     (family, most), rng = _pilot_model(X, scales, k), np.random.default_rng(0)
     if most > 1:
-        contest = Contest(family, search_sample(family, X, most, rng), rng, progress)
-        leader = contest.race(openings(contest, most, 6), [(8, 1)])[0]
-        trace = contest.finish(leader, _PILOT_RULES)
-        missed = contest.X is not X and len(stray_rows(family, X, contest.X, trace))
+        halving = SuccessiveHalving(family, search_sample(family, X, most, rng), rng, progress)
+        leader = halving.race(initialisations(halving, most, 6), [(8, 1)])[0]
+        trace = halving.finish(leader, _PILOT_RULES)
+        missed = halving.X is not X and len(unexplained_rows(family, X, halving.X, trace))
         if not (missed or trace.degenerate):
             return trace.final
     return pilot_fit(X, scales, k, progress)

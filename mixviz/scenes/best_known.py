@@ -6,16 +6,16 @@ from itertools import product
 import numpy as np
 
 from mixviz.analysis.optima.grouping import best_first
-from mixviz.analysis.optima.run_results import End, ends_from_seeds, shortfall
+from mixviz.analysis.optima.run_results import RunResult, results_from_seeds, shortfall
 from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.engine.family import Family
 from mixviz.engine.progress import Progress, part_of
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options import choose_k, minima
 from mixviz.scenes.options.minima import seeded_starts
-from mixviz.scenes.runs import family_of, rules_of, run_model
+from mixviz.scenes.runs import family_of, fit_options_of, run_model
 
 # On more rows than this, one search must do.
 _SEARCHES, _MANY_ROWS = 4, 5_000
@@ -26,7 +26,7 @@ _MOST_WORK = 2e10
 # Ends within this `shortfall` of each other are one fit.
 _SAME = 1e-6
 
-Candidate = tuple[ModelSpec, End]
+Candidate = tuple[ModelSpec, RunResult]
 
 
 def best_known(
@@ -43,7 +43,7 @@ def best_known(
     """
     X, plain = space.X, model.model_copy(update=ONE_RUN)
     family, small = family_of(model, X), len(X) <= _MANY_ROWS
-    judge, seeds = Judge(family, X), range(_SEARCHES if small else 1)
+    scorer, seeds = Scorer(family, X), range(_SEARCHES if small else 1)
     models = [plain.model_copy(update={"start": "best", "seed": seed}) for seed in seeds]
     if small and model.k <= _LARGEST:
         models.append(models[0].model_copy(update={"sweep": _LARGEST}))
@@ -51,7 +51,7 @@ def best_known(
     candidates: list[Candidate] = []
     for done, one in enumerate(models):
         run = run_model(space, one, part_of(progress, done, done + 1, 2 * len(models)))
-        candidates.append((one, End.of(one.seed, run.trace, judge)))
+        candidates.append((one, RunResult.of(one.seed, run.trace, scorer)))
     candidates += _from_seeds(family, X, plain, part_of(progress, 1, 2, 2))
 
     def same(objective: float, other: float) -> bool:
@@ -75,7 +75,9 @@ def _from_seeds(
     for done, (start, first) in enumerate(batches):
         seeds = range(first, first + _SEEDS_AT_ONCE)
         stage = part_of(progress, done, done + 1, len(batches))
-        for end in ends_from_seeds(family, X, model.k, start, seeds, rules_of(model), stage):
+        for end in results_from_seeds(
+            family, X, model.k, start, seeds, fit_options_of(model), stage
+        ):
             work += step * len(end.curve)
             yield model.model_copy(update={"start": start, "seed": end.seed}), end
         if work > _MOST_WORK:

@@ -13,7 +13,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
@@ -44,9 +44,9 @@ def family_of(model: ModelSpec, X: Floats) -> Family:
     return Gaussian.for_data(X, model.covariance, model.remedy)
 
 
-def rules_of(model: ModelSpec, half_steps: bool = False) -> Rules:
+def fit_options_of(model: ModelSpec, half_steps: bool = False) -> FitOptions:
     """K-means runs until no centre moves at all."""
-    return Rules(0.0 if model.method == "kmeans" else model.tol, model.max_iter, half_steps)
+    return FitOptions(0.0 if model.method == "kmeans" else model.tol, model.max_iter, half_steps)
 
 
 def start_of(model: ModelSpec, X: Floats) -> str | Floats:
@@ -60,7 +60,7 @@ def start_of(model: ModelSpec, X: Floats) -> str | Floats:
 
 
 def recipe_of(model: ModelSpec, X: Floats) -> Recipe:
-    return Recipe(family_of(model, X), rules_of(model), seed=model.seed)
+    return Recipe(family_of(model, X), fit_options_of(model), seed=model.seed)
 
 
 def sweep_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Sweep:
@@ -71,7 +71,7 @@ def run_model(
     space: Space, model: ModelSpec, progress: Progress | None = None, swept: Sweep | None = None
 ) -> Run:
     """`swept` is the model's sweep, if the caller has it already."""
-    X, rules = space.X, rules_of(model, half_steps=True)
+    X, fit_options = space.X, fit_options_of(model, half_steps=True)
     if model.swept_ks:
         require_distinct(X, model.k)
         swept = swept or sweep_model(space, model, progress)
@@ -81,7 +81,7 @@ def run_model(
         order = matched_order(swept, model.k, X)
     else:
         family = family_of(model, X)
-        first = fit(family, X, model.k, start_of(model, X), model.seed, rules, progress)
+        first = fit(family, X, model.k, start_of(model, X), model.seed, fit_options, progress)
         order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     if len(model.order) == model.k:
         order = np.array(model.order)
@@ -92,6 +92,6 @@ def run_model(
         params = trunk.at(iteration)
         params["means"] = params["means"].copy()
         params["means"][branch.component] = branch.position
-        shoot = resume(trunk.family, X, params, rules, model.seed, progress)
+        shoot = resume(trunk.family, X, params, fit_options, model.seed, progress)
         traces.append(trunk.grafted(iteration, shoot))
     return Run(traces[-1], tuple(traces[:-1]), order)

@@ -16,7 +16,7 @@ from mixviz.data.uploads import PASTED, Upload
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.runs import Run, rules_of
+from mixviz.scenes.runs import Run, fit_options_of
 
 _SCRIPT = '''\
 """Repeats a fit from the mixviz dashboard."""
@@ -111,8 +111,8 @@ def _steps(space: Space) -> str:
 
 
 def _arguments(model: ModelSpec, run: Run) -> dict[str, Any]:
-    rules, trace = rules_of(model), run.trace
-    ending = {"tol": rules.tol, "max_iter": rules.max_iter, "random_state": model.seed}
+    fit_options, trace = fit_options_of(model), run.trace
+    ending = {"tol": fit_options.tol, "max_iter": fit_options.max_iter, "random_state": model.seed}
     last = min(model.branches[-1].iteration, len(run.earlier[-1]) - 1) if model.branches else 0
     start = trace.at(last) if model.branches or model.start == "placed" else None
     if not isinstance(trace.family, Gaussian):

@@ -14,9 +14,9 @@ from mixviz.engine import starts
 from mixviz.engine.families.categorical import Categorical
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.families.map import Mode
+from mixviz.engine.families.map import MAP
 from mixviz.engine.families.registry import FAMILIES
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import take
 from mixviz.engine.points import as_points
 from mixviz.engine.scales import scales_of
@@ -115,7 +115,7 @@ def variational(X, prior):
 
 def mode(X):
     scales = scales_of(X)
-    return Mode(scales, prior=cluster_prior(X, scales, pilot_fit(X, scales, K)))
+    return MAP(scales, prior=cluster_prior(X, scales, pilot_fit(X, scales, K)))
 
 
 def expected_log_joint(family, X, p):
@@ -221,7 +221,7 @@ def problem(name):
 def best_fit(name, X, family):
     # The Bayesian families are not meant for this search.
     start = "kmeans" if name.startswith(("variational", "mode")) else "best"
-    return fit(family, X, K, start, 0, Rules(0 if family.hard else 1e-7, 300))
+    return fit(family, X, K, start, 0, FitOptions(0 if family.hard else 1e-7, 300))
 
 
 @cache
@@ -251,7 +251,7 @@ def test_no_half_step_makes_the_objective_worse(name, k):
     family, rngs = CASES[name].make(X), [np.random.default_rng(seed) for seed in range(3)]
     for method in ("random", "kmeans"):
         opening = starts.start(family, X, k, method, rngs)
-        for trace in run(family, X, opening, Rules(0, 25, half_steps=True), rngs):
+        for trace in run(family, X, opening, FitOptions(0, 25, half_steps=True), rngs):
             halves = np.r_[np.c_[trace.objective[:-1], trace.halfway].ravel(), trace.objective[-1]]
             gains = np.diff(-halves if family.minimise else halves)
             assert np.isfinite(halves).all()
@@ -302,15 +302,15 @@ def test_parameters_are_recovered_from_scipys_samples(name):
 def test_parameters_are_recovered_from_its_own_samples(name):
     family, params = problem(name)[1], fitted(name).final
     X = as_points(family.sample(params, N, np.random.default_rng(2))[0])
-    assert_recovers(fit(family, X, K, params, 0, Rules(1e-6, 100)).final, params)
+    assert_recovers(fit(family, X, K, params, 0, FitOptions(1e-6, 100)).final, params)
 
 
 @every_case
 def test_a_seed_repeats_alone_and_in_a_batch(name):
-    X, rules = problem(name)[0][:400].copy(), Rules(1e-6, 10)
+    X, fit_options = problem(name)[0][:400].copy(), FitOptions(1e-6, 10)
     family, rngs = CASES[name].make(X), [np.random.default_rng(seed) for seed in range(3)]
-    batch = run(family, X, starts.start(family, X, K, "k-means++", rngs), rules, rngs)
-    alone, again = (fit(CASES[name].make(X), X, K, "k-means++", 1, rules) for _ in range(2))
+    batch = run(family, X, starts.start(family, X, K, "k-means++", rngs), fit_options, rngs)
+    alone, again = (fit(CASES[name].make(X), X, K, "k-means++", 1, fit_options) for _ in range(2))
     for key, values in alone.params.items():
         np.testing.assert_array_equal(again.params[key], values)
         np.testing.assert_allclose(batch[1].params[key], values, rtol=1e-7, atol=1e-10)

@@ -9,7 +9,7 @@ import mixviz
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels.kmeans_float32 import no_labels, reassign, screen_of
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 
 N = 4_133
 
@@ -21,7 +21,7 @@ def blobs(d, k, width=1.0, seed=0):
 
 def traces(X, *centres, max_iter=25):
     starts = Lloyd().start_at(X, np.array(centres))
-    return run(Lloyd(), X, starts, Rules(tol=0, max_iter=max_iter, half_steps=True))
+    return run(Lloyd(), X, starts, FitOptions(tol=0, max_iter=max_iter, half_steps=True))
 
 
 def with_rows(X, *values):

@@ -9,10 +9,10 @@ from sklearn.cluster import KMeans
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.families.soft_kmeans import SoftKMeans
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.fitting.fit import fit
 
-RULES = Rules(tol=1e-14, half_steps=True)
+RULES = FitOptions(tol=1e-14, half_steps=True)
 
 
 def blobs(seed, d=2):
@@ -28,7 +28,7 @@ def log_joint(X, means, epsilon):
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_each_step_is_the_textbook_one(d):
     X = blobs(d, d)
-    trace = fit(SoftKMeans(0.7), X, 4, "random", 0, Rules(max_iter=6, half_steps=True))
+    trace = fit(SoftKMeans(0.7), X, 4, "random", 0, FitOptions(max_iter=6, half_steps=True))
     for t, (old, new) in enumerate(zip(trace.means, trace.means[1:], strict=False)):
         scores = log_joint(X, old, 0.7)
         resp = softmax(scores, axis=1)
@@ -47,7 +47,7 @@ def test_each_step_is_the_textbook_one(d):
 def test_in_the_limit_it_takes_the_steps_of_k_means(seed, epsilon):
     X = blobs(seed)
     soft = fit(SoftKMeans(epsilon), X, 4, "random", seed, RULES)
-    hard = fit(Lloyd(), X, 4, "random", seed, Rules(tol=0))
+    hard = fit(Lloyd(), X, 4, "random", seed, FitOptions(tol=0))
     peer = KMeans(4, init=hard.means[0], n_init=1, tol=0).fit(X)
     assert soft.stop is Stop.CONVERGED and soft.means.shape == hard.means.shape
     assert np.allclose(soft.means, hard.means, rtol=0, atol=1e-12)
@@ -58,7 +58,7 @@ def test_in_the_limit_it_takes_the_steps_of_k_means(seed, epsilon):
 
 def test_responsibilities_harden_and_centres_close_in_as_epsilon_falls():
     X = blobs(0)
-    hard = fit(Lloyd(), X, 4, "best", 0, Rules(tol=0)).means[-1]
+    hard = fit(Lloyd(), X, 4, "best", 0, FitOptions(tol=0)).means[-1]
     traces = [fit(SoftKMeans(epsilon), X, 4, hard, 0, RULES) for epsilon in (3, 1, 0.1, 1e-4)]
     certainty = [t.family.responsibilities(X, t.final).max(axis=1).mean() for t in traces]
     gaps = [np.abs(t.means[-1] - hard).max() for t in traces]
@@ -84,16 +84,16 @@ def test_a_centre_that_no_point_reaches_is_re_seeded_as_in_k_means():
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
 def test_units_and_offset_change_nothing(scale, offset):
     X = blobs(2)
-    plain = fit(SoftKMeans(0.5), X, 4, "random", 0, Rules())
-    moved = fit(SoftKMeans(0.5 * scale**2), X * scale + offset, 4, "random", 0, Rules())
+    plain = fit(SoftKMeans(0.5), X, 4, "random", 0, FitOptions())
+    moved = fit(SoftKMeans(0.5 * scale**2), X * scale + offset, 4, "random", 0, FitOptions())
     assert moved.stop is Stop.CONVERGED
     assert np.allclose((moved.means[-1] - offset) / scale, plain.means[-1], atol=1e-3)
 
 
 def test_on_many_points_it_stops_no_sooner_than_k_means():
     X = np.random.default_rng(0).uniform(size=(30_000, 2))
-    soft = fit(SoftKMeans(1e-12), X, 3, "random", 0, Rules(tol=1e-6))
-    hard = fit(Lloyd(), X, 3, "random", 0, Rules(tol=0))
+    soft = fit(SoftKMeans(1e-12), X, 3, "random", 0, FitOptions(tol=1e-6))
+    hard = fit(Lloyd(), X, 3, "random", 0, FitOptions(tol=0))
     assert len(soft) == len(hard) and np.allclose(soft.means, hard.means)
 
 

@@ -11,14 +11,14 @@ from mixviz.analysis.diagnosis.local_optimum import stuck
 from mixviz.analysis.diagnosis.roundness import not_round
 from mixviz.analysis.diagnosis.unfinished import unfinished
 from mixviz.analysis.optima.identity import sample_of
-from mixviz.analysis.optima.run_results import End
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit, resume
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
@@ -30,15 +30,15 @@ _RIVAL_SEED = 0
 
 
 def diagnose(
-    trace: Trace, X: Floats, rival: Callable[[], End | None] | None = None
+    trace: Trace, X: Floats, rival: Callable[[], RunResult | None] | None = None
 ) -> Finding | None:
     """The first thing to put right in a K-means or Gaussian run, or None if it looks healthy.
 
     `rival` gives a good fit to the same points. It is called only if nothing else is wrong.
     """
     family, (k, d) = trace.family, trace.means.shape[1:]
-    judge = Judge(family, X)
-    verdict, sample = judge.verdict(trace.final), _sample(X, k)
+    scorer = Scorer(family, X)
+    verdict, sample = scorer.verdict(trace.final), _sample(X, k)
     trials = _work(family, sample, k) <= _MOST_WORK
     finding = (
         components.collapsed(trace, len(X))
@@ -54,22 +54,22 @@ def diagnose(
     if 10 * len(sample) * k * d * d <= _MOST_WORK and (finding := not_round(trace, sample)):
         return finding
     other = rival() if rival else None
-    finding = outdone(trace, sample, judge, len(X), other) if other else None
+    finding = outdone(trace, sample, scorer, len(X), other) if other else None
     return finding or components.spurious(trace, verdict, len(X))
 
 
 def searched_rival(
     family: Family, X: Floats, k: int, progress: Progress | None = None
-) -> End | None:
+) -> RunResult | None:
     """The best fit that a search finds on a sample, or None where that would take long."""
     sample = _sample(X, k)
     if _work(family, sample, k) > _MOST_SEARCHED or count_distinct(sample, k) < k:
         return None
-    rules = Rules(0.0 if family.hard else 1e-7, 200)
-    found = fit(family, sample, k, "best", _RIVAL_SEED, rules, progress)
+    fit_options = FitOptions(0.0 if family.hard else 1e-7, 200)
+    found = fit(family, sample, k, "best", _RIVAL_SEED, fit_options, progress)
     if len(sample) < len(X):
-        found = resume(family, X, found.final, Rules(rules.tol, 3))
-    return End.of(_RIVAL_SEED, found, Judge(family, X))
+        found = resume(family, X, found.final, FitOptions(fit_options.tol, 3))
+    return RunResult.of(_RIVAL_SEED, found, Scorer(family, X))
 
 
 def _sample(X: Floats, k: int) -> Floats:

@@ -7,12 +7,12 @@ import numpy as np
 from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, part
 from mixviz.analysis.metrics.agreement import confusion
 from mixviz.analysis.metrics.matching import match_labels
-from mixviz.analysis.optima.run_results import End, shortfall
+from mixviz.analysis.optima.run_results import RunResult, shortfall
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params, take
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 # The least lead worth a verdict, as a `shortfall`, and for a mixture also in log-likelihood.
 _LEAD, _NATS = 0.01, 2.0
@@ -31,10 +31,15 @@ class Contrast(NamedTuple):
     better: Params
 
 
-def outdone(trace: Trace, sample: Floats, judge: Judge, n: int, rival: End) -> Finding | None:
+def outdone(
+    trace: Trace, sample: Floats, scorer: Scorer, n: int, rival: RunResult
+) -> Finding | None:
     """`rival` and `judge` belong to the trace's own n points, of which `sample` is some or all."""
-    family, ours, theirs = trace.family, judge.verdict(trace.final), judge.verdict(rival.params)
-    earned = trace.objective[-1] - ours.rounding_gain, rival.objective - theirs.rounding_gain
+    family, ours, theirs = trace.family, scorer.verdict(trace.final), scorer.verdict(rival.params)
+    earned = (
+        trace.objective[-1] - ours.discretisation_bias,
+        rival.objective - theirs.discretisation_bias,
+    )
     least = _LEAD if family.hard else max(_LEAD / 2, _NATS / n)
     behind = trace.objective[-1] - rival.objective
     if theirs.flaws or shortfall(family, *earned, n) < least or (behind > 0) != family.minimise:

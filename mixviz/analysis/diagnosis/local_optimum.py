@@ -9,10 +9,10 @@ from mixviz.analysis.diagnosis.finding import Fault, Finding, Move, Pointer, num
 from mixviz.analysis.optima.identity import units_of
 from mixviz.analysis.optima.run_results import shortfall
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import take
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 _SPARE, _CROWDED, _TRIALS = 2, 3, 4
 # The least improvement, as a `shortfall`: for each cluster if one is seen to be two, else in all.
@@ -40,18 +40,18 @@ def stuck(trace: Trace, X: Floats) -> Finding | None:
     batch = take(trace.params, [-1] * (len(trials) + 1))
     for row, (host, spare) in enumerate(trials):
         batch["means"][row, spare] = cuts[host].far_centre
-    rules = Rules(0.0, 20) if family.hard else Rules(3e-4, 25)
-    *moved, unmoved = run(family, X, batch, rules)
-    judge = Judge(family, X)
-    flaws = judge.rank(unmoved)[0]
-    row = min(range(len(trials)), key=lambda row: judge.rank(moved[row]))
+    fit_options = FitOptions(0.0, 20) if family.hard else FitOptions(3e-4, 25)
+    *moved, unmoved = run(family, X, batch, fit_options)
+    scorer = Scorer(family, X)
+    flaws = scorer.rank(unmoved)[0]
+    row = min(range(len(trials)), key=lambda row: scorer.rank(moved[row]))
     (host, spare), better = trials[row], moved[row]
     cut = cuts[host]
     gain = float(shortfall(family, unmoved.objective[-1], better.objective[-1], len(X)))
     # A mixture gains something from any rearrangement: ask what BIC would of one more component.
     luck = 0 if family.hard else family.n_parameters(k, X.shape[1]) / k * np.log(len(X)) / 2
     least = max(_SPLIT_GAIN / k if cut.apart else _ANY_GAIN, luck / len(X))
-    if gain < least or judge.rank(better)[0] > flaws:
+    if gain < least or scorer.rank(better)[0] > flaws:
         return None
 
     name, move = part(family), Move(spare, cut.far_centre)

@@ -9,11 +9,11 @@ from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
 from mixviz.analysis.metrics.matching import match_labels
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import join
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 # Length over width: more than a few round clusters in a row make.
 _LONG = 3.0
@@ -21,7 +21,7 @@ _LONG = 3.0
 _MOVED, _GAIN = 0.08, 0.15
 # One cut explains 64% of a Gaussian's length and 75% of an even bar's. More suggests two clusters.
 _TWO = 0.78
-_BRIEFLY, _FRESH_STARTS = Rules(3e-4, 30, leap_from=3), 3
+_BRIEFLY, _FRESH_STARTS = FitOptions(3e-4, 30, squarem_from=3), 3
 
 
 def not_round(trace: Trace, X: Floats) -> Finding | None:
@@ -61,7 +61,7 @@ def _best_stretched(free: Gaussian, X: Floats, means: Floats) -> Trace:
     rngs = [np.random.default_rng(0)] * _FRESH_STARTS
     batch = [free.start_from_cells(X, centres) for centres in (means[None], across)]
     traces = run(free, X, join([*batch, start(free, X, k, "random", rngs)]), _BRIEFLY)
-    return min(traces, key=Judge(free, X).rank)
+    return min(traces, key=Scorer(free, X).rank)
 
 
 def _gain(free: Gaussian, stretched: Trace, X: Floats, means: Floats) -> float:

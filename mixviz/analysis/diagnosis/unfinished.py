@@ -6,7 +6,7 @@ from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer
 from mixviz.analysis.optima.identity import units_of
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, take
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import resume
@@ -15,7 +15,7 @@ from mixviz.fitting.fit import resume
 _STILL, _CRAWL = 2e-8, 1e-4
 # A total gain worth going on for: a likelihood about 1.6 times as high.
 _WORTHWHILE = 0.5
-_GOING_ON = Rules(tol=1e-7, max_iter=45, leap_from=0)
+_GOING_ON = FitOptions(tol=1e-7, max_iter=45, squarem_from=0)
 
 
 def unfinished(trace: Trace, sample: Floats, n: int, trials: bool) -> Finding | None:

@@ -8,7 +8,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 _BIC = "adjusted_bic"
 # A fit is left unfinished if it trails the best BIC by this much, after so many steps at its pace.
@@ -25,7 +25,7 @@ class Fits:
 
     def __init__(self, recipe: Recipe, X: Floats, ks: list[int], progress: Progress | None) -> None:
         self._recipe, self._X = recipe, X
-        self.judge = Judge(recipe.family, X)
+        self.scorer = Scorer(recipe.family, X)
         self.traces: dict[int, Trace] = {}
         self.scores: dict[int, dict[str, float]] = {}
         self.glanced: list[int] = []
@@ -41,7 +41,7 @@ class Fits:
             self._finish_mixtures()
 
     def finish(self, k: int) -> None:
-        self._carry_on(k, self._recipe.rules.max_iter)
+        self._carry_on(k, self._recipe.fit_options.max_iter)
 
     def _add_partition(self, k: int, progress: Progress | None) -> None:
         trace = self._recipe.first_look(self._X, k, progress)
@@ -83,7 +83,7 @@ class Fits:
         if trace.family.hard:
             self.scores[k] = partition_scores(trace, self._X)
         else:
-            self.scores[k] = mixture_scores(trace, self._X, self.judge)
+            self.scores[k] = mixture_scores(trace, self._X, self.scorer)
 
     def _best(self) -> tuple[float, int]:
         """The lowest BIC of a sound fit, and its K."""

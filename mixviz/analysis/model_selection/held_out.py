@@ -11,7 +11,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 MOST_ROWS, _MOST_REMOTE = 10_000, 500
 # Fresh starts up to one past the best K by BIC, and beyond it.
@@ -31,12 +31,14 @@ def with_held_out(
     totals, gains = np.full((2, len(parts), len(swept.ks)), np.nan)
     for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
         seen = X[np.union1d(np.setdiff1d(rows, unseen), remote)]
-        judge = Judge(recipe.family, seen)
+        scorer = Scorer(recipe.family, seen)
         for index, trace in _fits(swept, recipe, seen):
             if progress:
                 progress((fold + index / len(swept.ks)) / len(parts))
             totals[fold, index] = recipe.family.log_density(X[unseen], trace.final).sum()
-            gains[fold, index] = judge.verdict(trace.final).rounding_gain * len(unseen) / len(seen)
+            gains[fold, index] = (
+                scorer.verdict(trace.final).discretisation_bias * len(unseen) / len(seen)
+            )
     notes = [f"Held-out scores use {len(rows):,} of the rows."] * (len(rows) < len(X))
     columns = swept.columns | {
         "held_out": totals.sum(axis=0) / len(rows),

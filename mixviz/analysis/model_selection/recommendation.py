@@ -19,7 +19,7 @@ _VISIBLE = {"bic": 0.05, "aic": 0.05, "icl": 0.05, "held_out": 0.005}
 _SPELT = {"diag": "diagonal"}
 
 
-class Advice(NamedTuple):
+class Recommendation(NamedTuple):
     k: int
     model: str  # The key of the winning sweep.
     headline: str
@@ -30,7 +30,7 @@ class Advice(NamedTuple):
         return f"{self.headline} {self.reasons}"
 
 
-def advise(sweeps: Mapping[str, Sweep]) -> Advice:
+def recommend(sweeps: Mapping[str, Sweep]) -> Recommendation:
     """From one sweep of K-means, or from sweeps of mixtures keyed by covariance type, or ""."""
     model, swept = next(iter(sweeps.items()))
     if swept.family.hard:
@@ -45,7 +45,7 @@ def advise(sweeps: Mapping[str, Sweep]) -> Advice:
     reasons = _on_remote_rows(sweeps[model], k) + reasons
     if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
         reasons.append("It lies at the edge of the range tried, so look beyond it.")
-    return Advice(k, model, headline, " ".join(reasons))
+    return Recommendation(k, model, headline, " ".join(reasons))
 
 
 def criterion(sweeps: Mapping[str, Sweep], score: str) -> str:
@@ -66,7 +66,7 @@ def best_of(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
     return None if k is None else (model, k)
 
 
-def knee(swept: Sweep) -> int | None:
+def elbow(swept: Sweep) -> int | None:
     """The K at which J stops falling steeply, if there is one."""
     # Of the K that differ only in what they spend on remote rows, the last.
     clusters, places = np.unique(swept.clusters[::-1], return_index=True)
@@ -106,7 +106,7 @@ def _in_a_sentence(score: str) -> str:
 
 
 def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
-    bend, widest = knee(swept), swept.best("silhouette")
+    bend, widest = elbow(swept), swept.best("silhouette")
     single = [k for k, clusters in zip(swept.ks, swept.clusters, strict=True) if clusters == 1]
     if widest is None:
         return max(single, default=swept.ks[0]), [

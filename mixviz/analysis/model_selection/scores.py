@@ -7,7 +7,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.trace import Trace
 from mixviz.fitting.criteria import aic, bic
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.precision import without_rounding
 
 TITLES = {
@@ -32,7 +32,7 @@ LOWER_IS_BETTER = ("bic", "aic", "icl", *ADJUSTED_CRITERIA, "inertia", "davies_b
 _SCORES_AT_ONCE = 1_000_000
 
 
-def mixture_scores(trace: Trace, X: Floats, judge: Judge) -> dict[str, float]:
+def mixture_scores(trace: Trace, X: Floats, scorer: Scorer) -> dict[str, float]:
     """ICL is BIC − 2 Σ log(each point's largest responsibility): it also charges for overlap.
 
     The adjusted scores leave out what ℓ owes to rounded, clipped or repeated values.
@@ -52,11 +52,11 @@ def mixture_scores(trace: Trace, X: Floats, judge: Judge) -> dict[str, float]:
             "log_likelihood": log_likelihood,
         }
 
-    adjusted = scores(trace.fit[-1] - judge.verdict(params).rounding_gain)
+    adjusted = scores(trace.fit[-1] - scorer.verdict(params).discretisation_bias)
     return {
         **scores(trace.fit[-1]),
         "parameters": p,
-        "sound": not judge.rank(trace)[0],
+        "sound": not scorer.rank(trace)[0],
         "converged": trace.stop is Stop.CONVERGED,
         **{f"adjusted_{name}": value for name, value in adjusted.items()},
     }

@@ -16,7 +16,7 @@ from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.outliers import remote_rows, thinned
+from mixviz.fitting.outliers import outlier_rows, thinned
 from mixviz.fitting.search.sampling import search_rows
 
 
@@ -125,7 +125,7 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
 
 
 def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
-    remote = remote_rows(X)
+    remote = outlier_rows(X)
     spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     for index, (k, trace) in enumerate(fits.traces.items() if remote.any() else ()):
         labels = trace.family.labels(X, trace.final)
@@ -140,14 +140,14 @@ def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Re
     index = np.nanargmin(columns["adjusted_bic"])
     spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     trace = fits.traces[columns["k"][index]]
-    outlying = fits.judge.outlying(trace.final)
+    outlying = fits.scorer.outlying(trace.final)
     held = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
     spent[index], counts[index], firsts[index] = outlying.sum(), held.sum(), held.argmax()
     return Remote(np.flatnonzero(held), spent, counts, X[firsts], thinned(X).copy())
 
 
 def _why_unsound(fits: Fits, ks: list[int]) -> str:
-    flaw = fits.judge.describe(fits.traces[ks[0]].final) or "a component collapsed"
+    flaw = fits.scorer.describe(fits.traces[ks[0]].final) or "a component collapsed"
     return f"No sound fit was found for K = {_listed(ks)}. At K = {ks[0]}, {flaw}."
 
 

@@ -9,19 +9,19 @@ import numpy as np
 from mixviz.analysis.metrics.agreement import confusion
 from mixviz.analysis.metrics.matching import match
 from mixviz.analysis.optima.identity import Catalogue, units_of
-from mixviz.analysis.optima.run_results import End, Status
+from mixviz.analysis.optima.run_results import RunResult, Status
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
 from mixviz.engine.progress import Progress
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 
 @dataclass(frozen=True, eq=False)
 class Group:
     """Runs that ended alike, best first. `twins` divides them by their exact partition."""
 
-    ends: tuple[End, ...]
+    ends: tuple[RunResult, ...]
     twins: tuple["Group", ...] = ()
 
     @property
@@ -37,7 +37,7 @@ class Group:
         return sorted(end.seed for end in self.ends)
 
     @cached_property
-    def example(self) -> End:
+    def example(self) -> RunResult:
         """The run that stands for the group: the lowest seed to reach its best partition."""
         return min((self.twins[0] if self.twins else self).ends, key=lambda end: end.seed)
 
@@ -48,7 +48,7 @@ class Survey:
 
     family: Family
     X: Floats
-    ends: tuple[End, ...]
+    ends: tuple[RunResult, ...]
     optima: tuple[Group, ...]
     aside: dict[Status, Group]
 
@@ -89,14 +89,14 @@ class Survey:
 
 
 def survey(
-    family: Family, X: Floats, ends: Sequence[End], progress: Progress | None = None
+    family: Family, X: Floats, ends: Sequence[RunResult], progress: Progress | None = None
 ) -> Survey:
     """Take runs best first; each joins the first optimum whose best run it resembles."""
     ranked = best_first(family, X, ends)
     catalogue = Catalogue(family, X, len(ends[0].params["weights"]), len(ends))
-    members: dict[int, list[End]] = {}
-    twins: dict[int, dict[int, list[End]]] = {}
-    aside: dict[Status, list[End]] = {}
+    members: dict[int, list[RunResult]] = {}
+    twins: dict[int, dict[int, list[RunResult]]] = {}
+    aside: dict[Status, list[RunResult]] = {}
     for done, end in enumerate(ranked):
         if progress:
             progress(done / len(ends))
@@ -115,16 +115,16 @@ def survey(
     return Survey(family, X, tuple(sorted(ranked, key=lambda end: end.seed)), optima, apart)
 
 
-def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
+def best_first(family: Family, X: Floats, ends: Sequence[RunResult]) -> list[RunResult]:
     """Runs whose lead may be owed to a spurious component are marked so."""
-    sign, judge = 1 if family.minimise else -1, Judge(family, X)
+    sign, scorer = 1 if family.minimise else -1, Scorer(family, X)
     ranked = sorted(ends, key=lambda end: (sign * end.objective, end.seed))
     leader, lowest = 0, np.inf
     for place, end in enumerate(ranked):
         if sign * end.objective >= lowest:
             break
         if end.status == "converged":
-            earned = penalised_loss(family, X, judge, end)
+            earned = penalised_loss(family, X, scorer, end)
             leader, lowest = (place, earned) if earned < lowest else (leader, lowest)
     return [
         end._replace(status="spurious") if place < leader and end.status == "converged" else end
@@ -132,9 +132,9 @@ def best_first(family: Family, X: Floats, ends: Sequence[End]) -> list[End]:
     ]
 
 
-def penalised_loss(family: Family, X: Floats, judge: Judge, end: End) -> float:
+def penalised_loss(family: Family, X: Floats, scorer: Scorer, end: RunResult) -> float:
     """Lower is better. Each spurious component pays BIC's charge, which exceeds its gain."""
-    (n, d), verdict = X.shape, judge.verdict(end.params)
+    (n, d), verdict = X.shape, scorer.verdict(end.params)
     charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
     loss = end.objective if family.minimise else -end.objective
     return loss + charge * (verdict.spurious & verdict.flawed).sum()

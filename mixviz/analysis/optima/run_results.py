@@ -9,12 +9,12 @@ from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family, Rngs
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.precision import without_rounding
 
 Status = Literal["converged", "collapsed", "spurious", "unconverged"]
@@ -25,7 +25,7 @@ _MOST_RECORDED = 8_000_000
 _MOST_WORK = 100_000_000
 
 
-class End(NamedTuple):
+class RunResult(NamedTuple):
     """A run's last parameters, and its objective at every iteration."""
 
     seed: int
@@ -38,12 +38,12 @@ class End(NamedTuple):
         return float(self.curve[-1])
 
     @classmethod
-    def of(cls, seed: int, trace: Trace, judge: Judge) -> Self:
+    def of(cls, seed: int, trace: Trace, scorer: Scorer) -> Self:
         status: Status = "converged" if trace.stop is Stop.CONVERGED else "unconverged"
         # Copies, since a view would keep the whole batch alive.
         params = {name: values[-1].copy() for name, values in trace.params.items()}
         # The judge lets remote rows rest on the floor, and a sizeable group in a rounded column.
-        verdict = trace.degenerate and judge.verdict(params)
+        verdict = trace.degenerate and scorer.verdict(params)
         if trace.stop is Stop.COLLAPSED or (verdict and (verdict.collapsed & verdict.flawed).any()):
             status = "collapsed"
         return cls(seed, params, trace.objective.copy(), status)
@@ -55,38 +55,38 @@ def shortfall(family: Family, objective: Floats | float, best: Floats | float, n
     return gap / np.maximum(best, 1e-100 * np.abs(gap) + 1e-300) if family.minimise else -gap / n
 
 
-def ends_from_seeds(
+def results_from_seeds(
     family: Family,
     X: Floats,
     k: int,
     start: str,
     seeds: Sequence[int],
-    rules: Rules,
+    fit_options: FitOptions,
     progress: Progress | None = None,
-) -> list[End]:
+) -> list[RunResult]:
     """Each seed's run is exactly the one that `fit` makes from that named start and seed."""
     require_distinct(X, k)
 
     def begin(_: slice, rngs: Rngs) -> Params:
         return starts.start(family, X, k, start, rngs)
 
-    return _ends(family, X, k, seeds, begin, rules, progress)
+    return _ends(family, X, k, seeds, begin, fit_options, progress)
 
 
-def ends_from_centres(
+def results_from_centres(
     family: Family,
     X: Floats,
     centres: Floats,
     seed: int,
-    rules: Rules,
+    fit_options: FitOptions,
     progress: Progress | None = None,
-) -> list[End]:
+) -> list[RunResult]:
     """A run from each set of centres (r, k, d)."""
 
     def begin(runs: slice, _: Rngs) -> Params:
         return family.start_at(X, centres[runs])
 
-    return _ends(family, X, centres.shape[1], [seed] * len(centres), begin, rules, progress)
+    return _ends(family, X, centres.shape[1], [seed] * len(centres), begin, fit_options, progress)
 
 
 def _ends(
@@ -95,23 +95,25 @@ def _ends(
     k: int,
     seeds: Sequence[int],
     begin: Callable[[slice, Rngs], Params],
-    rules: Rules,
+    fit_options: FitOptions,
     progress: Progress | None,
-) -> list[End]:
+) -> list[RunResult]:
     n, d = X.shape
     numbers = k * (1 + d if family.hard else 1 + d + d * d)
-    size = min(_MOST_RECORDED // (numbers * (rules.max_iter + 1)), _MOST_WORK // (numbers * n))
-    size, judge = max(size, 1), Judge(family, X)
+    size = min(
+        _MOST_RECORDED // (numbers * (fit_options.max_iter + 1)), _MOST_WORK // (numbers * n)
+    )
+    size, scorer = max(size, 1), Scorer(family, X)
     exact = family.hard and count_distinct(X, k + 1) == k  # Only then can J be 0.
-    ends: list[End] = []
+    ends: list[RunResult] = []
     for first in range(0, len(seeds), size):
         runs = slice(first, min(first + size, len(seeds)))
         stage = part_of(progress, first, runs.stop, len(seeds))
         if stage:
             stage(0)
         rngs = [np.random.default_rng(seed) for seed in seeds[runs]]
-        traces = run(family, X, begin(runs, rngs), rules, rngs, stage)
+        traces = run(family, X, begin(runs, rngs), fit_options, rngs, stage)
         if exact:
             traces = [without_rounding(trace, X) for trace in traces]
-        ends += [End.of(*pair, judge) for pair in zip(seeds[runs], traces, strict=True)]
+        ends += [RunResult.of(*pair, scorer) for pair in zip(seeds[runs], traces, strict=True)]
     return ends

@@ -6,7 +6,7 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.conjugate import Posterior
-from mixviz.engine.families.map import Mode
+from mixviz.engine.families.map import MAP
 from mixviz.engine.family import Rngs, Step
 from mixviz.engine.kernels.draws import draw_labels
 from mixviz.engine.params import Params, take
@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 32_768
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Gibbs(Mode):
+class Gibbs(MAP):
     """Draws from the posterior that `Mode` climbs. Its objective wanders, and it never settles.
 
     Each draw carries a "key" that seeds the labels drawn from it, so a trace need not hold them.

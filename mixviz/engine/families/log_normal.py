@@ -12,7 +12,7 @@ from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.families.scored import Scored
 from mixviz.engine.family import Rngs, Step
 from mixviz.engine.kernels import quadratic
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.memo import Memo
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.support import Names, require
@@ -47,7 +47,7 @@ class LogNormal(Scored):
     def start_from_cells(self, X: Floats, centres: Floats) -> Params:
         """Cells of raw values crowd into the long tail, so K-means goes on among the logarithms."""
         logs = self.memo.of(X, self._tally)[0]
-        cells = run(Lloyd(), logs, Lloyd().start_at(logs, _logs(centres)), Rules(1e-3, 10))
+        cells = run(Lloyd(), logs, Lloyd().start_at(logs, _logs(centres)), FitOptions(1e-3, 10))
         settled = np.array([trace.means[-1] for trace in cells])
         return _of_values(self.gaussian.start_from_cells(logs, settled))
 

@@ -13,7 +13,7 @@ from mixviz.engine.params import Params
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Mode(Gaussian):
+class MAP(Gaussian):
     """log p(X, π, μ, Σ), with full covariances and a flat prior on the weights."""
 
     objective_name: ClassVar[str] = "log posterior"

@@ -26,32 +26,32 @@ class Marginals:
     def __init__(self, family: Gaussian, scales: Scales, X: Floats) -> None:
         self._family, self._scales, self._X = family, scales, X
         codes, ends = {}, []
-        for a in np.flatnonzero(scales.coarse):
+        for a in np.flatnonzero(scales.discretised):
             if (rating := rating_codes(X[:, a], scales.steps[a])) is not None:
                 codes[a] = rating
         self._ratings = len(codes)
-        for a in np.flatnonzero(scales.lumpy & ~scales.coarse):
+        for a in np.flatnonzero(scales.point_mass & ~scales.discretised):
             if np.isfinite(piled := piled_ends(X[:, a])).any():
                 codes[a] = (X[:, a, None] == piled) @ np.array([1, 2], np.int8)
                 ends.append(piled)
         self._columns, self._ends = np.array(list(codes), np.intp), np.array(ends)
         self._codes = np.array(list(codes.values())).T.copy()
         self.rescored = np.bincount(self._columns, minlength=X.shape[1]) > 0
-        self.needed = bool(codes or scales.coarse.any())
+        self.needed = bool(codes or scales.discretised.any())
 
     def gain(self, params: Params) -> float:
         """How far the Gaussians' log-likelihood exceeds that of these distributions."""
         scales, model = self._scales, self._family.components(batch_of(params))
-        coarse, gains = scales.coarse, np.zeros(params["means"].shape)
-        steps = scales.steps[coarse]
-        phases = (params["means"] - scales.middle)[:, coarse] / steps
+        discretised, gains = scales.discretised, np.zeros(params["means"].shape)
+        steps = scales.steps[discretised]
+        phases = (params["means"] - scales.middle)[:, discretised] / steps
         # Given the other columns, since two ratings that agree make a thin ridge.
-        variances = 0.5 / np.square(model.whiteners[0][..., coarse] * steps).sum(axis=1)
-        gains[:, coarse] = lattice_gains(phases, variances)
+        variances = 0.5 / np.square(model.whiteners[0][..., discretised] * steps).sum(axis=1)
+        gains[:, discretised] = lattice_gains(phases, variances)
         if len(columns := self._columns):
             # A rating keeps the rounded Gaussian where that is better, as on ratings that agree.
             regained = self._regained(params, model)
-            gains[:, columns] = np.where(coarse[columns], gains[:, columns], np.inf)
+            gains[:, columns] = np.where(discretised[columns], gains[:, columns], np.inf)
             gains[:, columns] = np.minimum(gains[:, columns], regained)
         return float(len(self._X) * params["weights"] @ gains.sum(axis=1))
 

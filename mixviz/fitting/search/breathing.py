@@ -7,7 +7,7 @@ from mixviz.engine.kernels.nearest import nearest
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
-from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.halving import SuccessiveHalving
 
 # How many centres each breath adds. A depth is kept until it fails to lower J.
 _DEPTHS = (6, 5, 4, 3, 2, 1, 1)
@@ -17,12 +17,12 @@ _TOL = 1e-5
 _DISTANCES = 60_000
 
 
-def best_centres(contest: Contest, k: int, known: Params | None) -> list[Trace]:
+def best_centres(halving: SuccessiveHalving, k: int, known: Params | None) -> list[Trace]:
     """The best K-means run found, as a list of one. `known` replaces the first starts."""
-    family, X, rng = contest.family, contest.X, contest.rng
+    family, X, rng = halving.family, halving.X, halving.rng
     count = int(np.clip(_DISTANCES // (len(X) * k), 1, 24)) if k > 1 else 1
     starts = batch_of(known) if known else start(family, X, k, "greedy", [rng] * count)
-    best = _lowest(contest.run(starts, 30, _TOL))
+    best = _lowest(halving.run(starts, 30, _TOL))
     depths = [min(depth, k) for depth in _DEPTHS if k > 1]
     while depths:
         means = best.means[-1]
@@ -33,10 +33,10 @@ def best_centres(contest: Contest, k: int, known: Params | None) -> list[Trace]:
             break
         added = X[_newcomers(labels, distances, errors, (count, depths[0]), rng)]
         fuller = np.concatenate([np.tile(means, (count, 1, 1)), added], axis=1)
-        settled = contest.run(family.start_at(X, fuller), 5, _TOL)
+        settled = halving.run(family.start_at(X, fuller), 5, _TOL)
         ends = np.array([t.means[-1] for t in settled]), np.array([t.weights[-1] for t in settled])
         fewer = _merged(*ends, k)
-        rival = _lowest(contest.run(family.start_at(X, fewer), 20, _TOL))
+        rival = _lowest(halving.run(family.start_at(X, fewer), 20, _TOL))
         if rival.objective[-1] >= best.objective[-1] * (1 - _WORTHWHILE):
             depths.pop(0)
         best = _lowest([best, rival])

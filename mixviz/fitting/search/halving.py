@@ -9,12 +9,12 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.events import Stop
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.progress import Progress
 from mixviz.engine.state import evaluate, halfway
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 # Loose enough to be quick, and tight enough to rank optima. K-means' is a squared shift.
 _RACING_TOL = 1e-6
@@ -26,7 +26,7 @@ _SCORES_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class SuccessiveHalving:
     """The family, points and generator that all the races of one search share."""
 
     family: Family
@@ -35,12 +35,14 @@ class Contest:
     progress: Progress | None
 
     @cached_property
-    def judge(self) -> Judge:
-        return Judge(self.family, self.X)
+    def scorer(self) -> Scorer:
+        return Scorer(self.family, self.X)
 
     def run(self, starts: Params, iterations: int, tol: float = _RACING_TOL) -> list[Trace]:
-        rules = Rules(tol, iterations, leap_from=0 if iterations > _PLAIN_LEG else None)
-        return self._run(starts, rules)
+        fit_options = FitOptions(
+            tol, iterations, squarem_from=0 if iterations > _PLAIN_LEG else None
+        )
+        return self._run(starts, fit_options)
 
     def stepped(self, starts: Params) -> Params:
         """After one step, which turns any Gaussians into a mixture of the family's own type."""
@@ -57,7 +59,7 @@ class Contest:
         before: dict[Trace, Trace] = {}
         field = self.leaders(self.run(starts, iterations), places)
         for iterations, places in legs[1:]:
-            lead = min(self.judge.rank(trace) for trace in (field[0], rival or field[0]))
+            lead = min(self.scorer.rank(trace) for trace in (field[0], rival or field[0]))
             going = [t for t in field if t.stop is Stop.MAX_ITER and not self._hopeless(t, lead)]
             if going:
                 ends = self.run(join([take(trace.params, [-1]) for trace in going]), iterations)
@@ -71,8 +73,8 @@ class Contest:
         """The best few. Copies of one fit count once, so that they cannot crowd out the rest."""
         kept: list[Trace] = []
         last = (-1, np.inf)
-        for trace in self.judge.best_first(field):
-            flaws, loss = self.judge.rank(trace)
+        for trace in self.scorer.best_first(field):
+            flaws, loss = self.scorer.rank(trace)
             if flaws != last[0] or loss - last[1] > 10 * _RACING_TOL * len(self.X):
                 kept.append(trace)
                 last = (flaws, loss)
@@ -80,10 +82,10 @@ class Contest:
                 break
         return kept[:places]
 
-    def finish(self, trace: Trace, rules: Rules) -> Trace:
+    def finish(self, trace: Trace, fit_options: FitOptions) -> Trace:
         """Take the winner on to the caller's own tolerance."""
-        rules = replace(rules, half_steps=False, leap_from=0)
-        return _continued(trace, self._run(take(trace.params, [-1]), rules)[0])
+        fit_options = replace(fit_options, half_steps=False, squarem_from=0)
+        return _continued(trace, self._run(take(trace.params, [-1]), fit_options)[0])
 
     def with_half_steps(self, trace: Trace) -> Trace:
         """Races record none. They are worked out a few steps at a time, to report progress."""
@@ -97,13 +99,13 @@ class Contest:
         return replace(trace, halfway=np.concatenate(halves))
 
     def _hopeless(self, trace: Trace, lead: tuple[int, float]) -> bool:
-        flaws, loss = self.judge.rank(trace)
+        flaws, loss = self.scorer.rank(trace)
         pace = abs(trace.objective[-1] - trace.objective[-2])
         return flaws >= lead[0] and loss - lead[1] > _FAR_BEHIND * len(self.X) + _HORIZON * pace
 
-    def _run(self, starts: Params, rules: Rules) -> list[Trace]:
+    def _run(self, starts: Params, fit_options: FitOptions) -> list[Trace]:
         rngs = [self.rng] * len(starts["weights"])
-        return run(self.family, self.X, starts, rules, rngs, self.progress)
+        return run(self.family, self.X, starts, fit_options, rngs, self.progress)
 
 
 def _whole(leg: Trace, before: dict[Trace, Trace]) -> Trace:

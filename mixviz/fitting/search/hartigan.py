@@ -9,15 +9,15 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of
-from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.halving import SuccessiveHalving
 
 # Each costs about one step of EM.
 _MOST_TRANSFERS = 30
 
 
-def transfers(contest: Contest, params: Params) -> list[Params]:
+def transfers(halving: SuccessiveHalving, params: Params) -> list[Params]:
     """A start from the partition that the best transfers lead to, if any of them gains."""
-    family, X = contest.family, contest.X
+    family, X = halving.family, halving.X
     if not isinstance(family, Gaussian) or family.covariance != "full":
         return []
     k, labels = len(params["weights"]), family.labels(X, params)

@@ -5,33 +5,37 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.starts import kmeans_centres, start, starting_rows
 from mixviz.fitting.search.breathing import best_centres
-from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.halving import SuccessiveHalving
 
-_ROUGH = Rules(tol=1e-3, max_iter=8)
+_ROUGH = FitOptions(tol=1e-3, max_iter=8)
 # From this many clusters on, restarts of K-means rarely find them all, but breathing does.
 _MANY = 10
 _IGNORED = 1e4
 
 
-def openings(contest: Contest, k: int, count: int) -> Params:
+def initialisations(halving: SuccessiveHalving, k: int, count: int) -> Params:
     """About `count` starts."""
-    family, X = contest.family, contest.X
-    share = [contest.rng] * max(1, count // 6)
+    family, X = halving.family, halving.X
+    share = [halving.rng] * max(1, count // 6)
     if underlying := family.underlying(X):
         gaussian, points, _ = underlying
-        return family.from_gaussians(_gaussian_openings(contest, gaussian, points, k, share))
+        return family.from_gaussians(_gaussian_openings(halving, gaussian, points, k, share))
     methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
     return join([start(family, X, k, method, share) for method in methods])
 
 
 def _gaussian_openings(
-    contest: Contest, family: Gaussian, X: Floats, k: int, share: list[np.random.Generator]
+    halving: SuccessiveHalving,
+    family: Gaussian,
+    X: Floats,
+    k: int,
+    share: list[np.random.Generator],
 ) -> Params:
-    rng = contest.rng
+    rng = halving.rng
     used, starts = family.scales.used, []
     middle = X.mean(axis=0)
     centred = (X - middle) * used
@@ -40,14 +44,14 @@ def _gaussian_openings(
     # Standardised columns suit most data. Whitened ones show parallel, elongated clusters.
     second = family.broad(1) if family.diagonal else overall
     metrics = [plain, second]
-    if 0 < np.count_nonzero(family.scales.lumpy) < np.count_nonzero(used):
+    if 0 < np.count_nonzero(family.scales.point_mass) < np.count_nonzero(used):
         # Cells cut along a column's repeated values collapse onto them, and EM never leaves that.
-        metrics.append(plain * np.where(family.scales.lumpy, _IGNORED, 1))
+        metrics.append(plain * np.where(family.scales.point_mass, _IGNORED, 1))
     for metric in metrics:
         root = np.linalg.cholesky(metric + 1e-12 * np.diag(metric.diagonal()))
         Z = centred @ np.linalg.inv(root).T
         rows = starting_rows(Z, k, "k-means++", share)
-        cells = np.concatenate([_kmeans(contest, Z, k, len(share)) @ root.T + middle, X[rows]])
+        cells = np.concatenate([_kmeans(halving, Z, k, len(share)) @ root.T + middle, X[rows]])
         starts.append(family.start_from_cells(X, cells, metric))
 
     # Soft starts let the first steps decide. Mixed widths find a narrow peak on a wide one.
@@ -60,9 +64,9 @@ def _gaussian_openings(
     return join(starts)
 
 
-def _kmeans(contest: Contest, Z: Floats, k: int, count: int) -> Floats:
-    centres = kmeans_centres(Z, k, [contest.rng] * count, _ROUGH)
+def _kmeans(halving: SuccessiveHalving, Z: Floats, k: int, count: int) -> Floats:
+    centres = kmeans_centres(Z, k, [halving.rng] * count, _ROUGH)
     if k >= _MANY:
-        breathing = Contest(Lloyd(), Z, contest.rng, contest.progress)
+        breathing = SuccessiveHalving(Lloyd(), Z, halving.rng, halving.progress)
         centres[0] = best_centres(breathing, k, None)[0].means[-1]
     return centres

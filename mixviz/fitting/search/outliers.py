@@ -4,22 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, batch_of, take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.trace import Trace
 from mixviz.fitting.criteria import bic
-from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.halving import SuccessiveHalving
 from mixviz.fitting.search.mixtures import best_mixtures
 from mixviz.fitting.search.sampling import search_sample
 
 
-def all_on_clusters(whole: Contest, winner: Trace, rules: Rules) -> Trace | None:
+def all_on_clusters(
+    whole: SuccessiveHalving, winner: Trace, fit_options: FitOptions
+) -> Trace | None:
     """A sound fit with no component collapsed on remote rows, if the rest need all K by BIC."""
     family = whole.family
-    remote = whole.judge.verdict(winner.final).remote
+    remote = whole.scorer.verdict(winner.final).remote
     if winner.degenerate:
-        remote = remote | whole.judge.outlying(winner.final) & family.collapsed(winner.final)
+        remote = remote | whole.scorer.outlying(winner.final) & family.collapsed(winner.final)
     if not remote.any():
         return None
     k, ordinary = len(remote), whole.X[~remote[family.labels(whole.X, winner.final)]]
@@ -29,15 +31,15 @@ def all_on_clusters(whole: Contest, winner: Trace, rules: Rules) -> Trace | None
     (n, d), finalists = part.X.shape, best_mixtures(part, k, None)
     fewer = part.run(batch_of(take(winner.final, ~remote)), 30)[0]
     before, after = (
-        bic(-part.judge.rank(trace)[1], family.n_parameters(trace.weights.shape[1], d), n)
+        bic(-part.scorer.rank(trace)[1], family.n_parameters(trace.weights.shape[1], d), n)
         for trace in (fewer, finalists[0])
     )
     if after >= before:
         return None
     hosts = _stretched(finalists[0].final, take(winner.final, remote))
     for host in whole.race(whole.stepped(hosts), [(12, 3)]):
-        rival = whole.finish(host, rules)
-        if not (whole.judge.rank(rival)[0] or whole.judge.outlying(rival.final).any()):
+        rival = whole.finish(host, fit_options)
+        if not (whole.scorer.rank(rival)[0] or whole.scorer.outlying(rival.final).any()):
             return rival
     return None
 

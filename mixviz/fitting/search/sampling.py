@@ -31,7 +31,7 @@ def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -
     return sample
 
 
-def stray_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
+def unexplained_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
     """Rows fitted far worse than any in the sample: perhaps a small cluster that it missed."""
     seen, scores = family.log_density(sample, fit.final), family.log_density(X, fit.final)
     worst, typical = np.quantile(seen, [0.005, 0.5])

@@ -7,26 +7,26 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of, join, overwrite, reorder, take
-from mixviz.fitting.search.halving import Contest
+from mixviz.fitting.search.halving import SuccessiveHalving
 
 
-def proposals(contest: Contest, params: Params, count: int) -> Params:
+def proposals(halving: SuccessiveHalving, params: Params, count: int) -> Params:
     """Up to `count` starts that each merge one pair and split one component, likeliest first."""
-    family, X = contest.family, contest.X
+    family, X = halving.family, halving.X
     k = len(params["weights"])
     resp = family.responsibilities(X, params)
     labels = resp.argmax(axis=1)
     density = family.log_density(X, params)
 
     # Every component is split at once, in each of several ways, to see which splits pay where.
-    doubled = [trace.final for trace in contest.run(_splits(contest, params, labels, density), 6)]
+    doubled = [trace.final for trace in halving.run(_splits(halving, params, labels, density), 6)]
     gains = np.array(
         [np.bincount(labels, family.log_density(X, split) - density, k) for split in doubled]
     )
     for way, split in enumerate(doubled):
         collapsed = family.collapsed(split)
         if collapsed.any():
-            collapsed &= ~contest.judge.verdict(split).remote
+            collapsed &= ~halving.scorer.verdict(split).remote
         gains[way, collapsed.reshape(2, k).any(axis=0)] = -np.inf
     splits, merges = np.argsort(-gains, axis=None)[: 2 * count], _merges(resp)[:count]
     ranks = np.outer(np.arange(len(splits)) + 1, np.arange(len(merges)) + 1)
@@ -36,11 +36,11 @@ def proposals(contest: Contest, params: Params, count: int) -> Params:
     return _moved(params, halves, parents, *np.array(merges)[merge].T)
 
 
-def growths(contest: Contest, params: Params, count: int) -> Params:
+def growths(halving: SuccessiveHalving, params: Params, count: int) -> Params:
     """`count` starts with one more component, each of which splits a large one untried."""
-    family, X, rng = contest.family, contest.X, contest.rng
+    family, X, rng = halving.family, halving.X, halving.rng
     k, chances = len(params["weights"]), np.square(params["weights"])
-    splits = _splits(contest, params, family.labels(X, params), family.log_density(X, params))
+    splits = _splits(halving, params, family.labels(X, params), family.log_density(X, params))
     starts = []
     for index, parent in enumerate(rng.choice(k, count, p=chances / chances.sum())):
         doubled = take(splits, index % len(splits["weights"]))
@@ -50,19 +50,19 @@ def growths(contest: Contest, params: Params, count: int) -> Params:
     return join(starts)
 
 
-def relaxations(contest: Contest, params: Params) -> list[Params]:
+def relaxations(halving: SuccessiveHalving, params: Params) -> list[Params]:
     """The same full mixture with blunter covariances, from which EM may settle better.
 
     With few points for each parameter, a covariance is shaped by its own members so closely that
     no point ever leaves it.
     """
-    family = contest.family
+    family = halving.family
     if not isinstance(family, Gaussian) or family.covariance != "full":
         return []
     own = batch_of(params)
     blunted = []
     for kind in ("tied", "diag"):
-        simpler = replace(contest, family=replace(family, covariance=kind))
+        simpler = replace(halving, family=replace(family, covariance=kind))
         plain = simpler.stepped(own)
         blunted += [take(simpler.run(plain, 12)[0].params, [-1])]
         for share in (0.1, 0.4):
@@ -110,9 +110,9 @@ def _moved(params: Params, doubled: Params, parent: Ints, drop: Ints, keep: Ints
     return moved
 
 
-def _splits(contest: Contest, params: Params, labels: Ints, density: Floats) -> Params:
+def _splits(halving: SuccessiveHalving, params: Params, labels: Ints, density: Floats) -> Params:
     """A batch of mixtures of 2k components, in which j and j + k are the halves of j."""
-    family, X, rng = contest.family, contest.X, contest.rng
+    family, X, rng = halving.family, halving.X, halving.rng
     k = len(params["weights"])
     anywhere, worst = (X[_first_member(labels, keys, k)] for keys in (rng.random(len(X)), density))
     if "covariances" not in params:

@@ -13,14 +13,14 @@ from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.kernels.quadratic import NOBODY
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import Scales
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.search import canonical_order
-from mixviz.fitting.search.sampling import search_sample, stray_rows
+from mixviz.fitting.search.sampling import search_sample, unexplained_rows
 
 # In multiply-adds: a few seconds' work, after which the best so far is kept.
 _BUDGET = 4e10
@@ -28,8 +28,8 @@ _TRIED_TOGETHER = 8
 _WORTHWHILE = 0.05
 # After a brief run, a move this far behind for each point, at this many steps of its pace, is lost.
 _FAR_BEHIND, _HORIZON = 0.1, 60
-_BRIEFLY = Rules(tol=0.01, max_iter=12, leap_from=3)
-_PATIENTLY = Rules(tol=0.002, max_iter=60, leap_from=0)
+_BRIEFLY = FitOptions(tol=0.01, max_iter=12, squarem_from=3)
+_PATIENTLY = FitOptions(tol=0.002, max_iter=60, squarem_from=0)
 
 
 def best_start(
@@ -45,15 +45,15 @@ def best_start(
     search = _Search(family, _spread_out(sample, family.scales, rng), progress)
     cells = take(starts.start(search.family, sample, k, "kmeans", [rng]), 0)
     best = search.climb([search.padded(pilot, k), cells, search.padded(take(pilot, [0]), k)])
-    if sample is not X and len(strays := stray_rows(search.family, X, sample, best)):
+    if sample is not X and len(strays := unexplained_rows(search.family, X, sample, best)):
         search = _Search(family, np.concatenate([search.X, strays]), progress)
         best = search.climb([best.final, search.seeded(best.final, strays[0])])
     return largest_first(family, best.final)
 
 
-def with_leaps(rules: Rules) -> Rules:
+def with_leaps(fit_options: FitOptions) -> FitOptions:
     """The rules of the run that finishes a search."""
-    return replace(rules, leap_from=3)
+    return replace(fit_options, squarem_from=3)
 
 
 def largest_first(family: Variational, params: Params) -> Params:
@@ -65,7 +65,7 @@ def largest_first(family: Variational, params: Params) -> Params:
 def _spread_out(X: Floats, scales: Scales, rng: np.random.Generator) -> Floats:
     """X with imputed or clipped values given an ordinary width, so that no spike pays there."""
     spread = X.copy()
-    for column in np.flatnonzero(scales.lumpy & ~scales.coarse):
+    for column in np.flatnonzero(scales.point_mass & ~scales.discretised):
         values, counts = np.unique(X[:, column], return_counts=True)
         lump = X[:, column] == values[counts.argmax()]
         spread[lump, column] += rng.normal(0, scales.deviations[column], counts.max())
@@ -118,19 +118,24 @@ class _Search:
         behind = self._earned(best) - self._earned(trace)
         return bool(behind > _FAR_BEHIND * len(self.X) + _HORIZON * pace)
 
-    def _ranked(self, entrants: list[Params], rules: Rules) -> list[Trace]:
+    def _ranked(self, entrants: list[Params], fit_options: FitOptions) -> list[Trace]:
         batch = join([batch_of(largest_first(self.family, params)) for params in entrants])
         done = min(self.spent / _BUDGET, 1.0)
-        traces = run(self.family, self.X, batch, rules, None, part_of(self.progress, done, done))
+        traces = run(
+            self.family, self.X, batch, fit_options, None, part_of(self.progress, done, done)
+        )
         k, d = batch["means"].shape[1:]
         self.spent += sum(map(len, traces)) * (len(self.X) + 20 * d) * k * (24 + d * (d + 4))
         return sorted(traces, key=self._earned, reverse=True)
 
     def _earned(self, trace: Trace) -> float:
         """The ELBO, less what narrow components gain by sitting on rounded values."""
-        if not self.family.scales.coarse.any():
+        if not self.family.scales.discretised.any():
             return trace.objective[-1]
-        return trace.objective[-1] - Judge(self.family, self.X).verdict(trace.final).rounding_gain
+        return (
+            trace.objective[-1]
+            - Scorer(self.family, self.X).verdict(trace.final).discretisation_bias
+        )
 
     def _moves(self, params: Params) -> Iterator[list[Params]]:
         """Batches of changes: drops, the smallest first, and then splits, the largest first."""

@@ -13,7 +13,7 @@ from mixviz.plotting.film.marks import Points, leading_shares
 DRAWN = 20_000
 
 
-class Reel:
+class Frames:
     """`labels` and `switched` are (S, drawn points), a state for each iteration in `assigned`."""
 
     def __init__(self, trace: Trace, view: View, frames: Ints, rows: Ints) -> None:

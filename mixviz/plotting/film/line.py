@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.marks import INK, MUTED, Bars, Centres, Curves, Mark, Paths
 from mixviz.plotting.film.parts import Plot
 from mixviz.plotting.film.plane import CELL_REACH, CELL_STYLE, switched_rings
@@ -17,7 +17,7 @@ _MOST_WHOLE_BINS = 150
 _STRIP = (0.06, 0.16)
 
 
-def line_plot(reel: Reel, row_numbers: Ints | None) -> Plot:
+def line_plot(reel: Frames, row_numbers: Ints | None) -> Plot:
     view, hard = reel.view, reel.family.hard
     values = view.points[reel.rows, 0]
     bars = _bars(reel, values)
@@ -46,7 +46,7 @@ def line_plot(reel: Reel, row_numbers: Ints | None) -> Plot:
     return Plot(marks, bounds, (view.titles[0], "density"), flat=True)
 
 
-def _bars(reel: Reel, values: Floats) -> Bars:
+def _bars(reel: Frames, values: Floats) -> Bars:
     """Each bar is divided among the clusters. State 0 is the start, all in grey."""
     edges = bin_edges(values)
     bins = len(edges) - 1
@@ -58,7 +58,7 @@ def _bars(reel: Reel, values: Floats) -> Bars:
     return Bars(x=edges, heights=heights, colours=[*range(reel.k), MUTED], at=reel.assigned_at + 1)
 
 
-def _curves(reel: Reel) -> tuple[Curves, Curves]:
+def _curves(reel: Frames) -> tuple[Curves, Curves]:
     view, trace = reel.view, reel.trace
     discrete = getattr(reel.family, "discrete", False)
     low, high = view.bounds[0]
@@ -77,7 +77,7 @@ def _curves(reel: Reel) -> tuple[Curves, Curves]:
     )
 
 
-def _bands(reel: Reel, top: float) -> Paths:
+def _bands(reel: Frames, top: float) -> Paths:
     """Cells on a line: from one midpoint between centres to the next."""
     means = reel.trace.means[reel.assigned]
     order = means[..., 0].argsort(axis=1)

@@ -7,7 +7,7 @@ import numpy as np
 
 from mixviz.data.dataset import Dataset
 from mixviz.engine.events import Event, Kind
-from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.marks import HIDDEN, Callout, Halos, Points
 from mixviz.plotting.film.parts import Plot
 
@@ -22,7 +22,7 @@ EVENT_LABELS = {
 }
 
 
-def event_callouts(reel: Reel) -> list[Callout]:
+def event_callouts(reel: Frames) -> list[Callout]:
     """An event is marked from the M step that brings it to the E step that follows."""
     by_iteration: dict[int, list[Event]] = {}
     for event in reel.trace.events:
@@ -38,7 +38,7 @@ def event_callouts(reel: Reel) -> list[Callout]:
     return callouts
 
 
-def truth_halos(reel: Reel, plot: Plot, dataset: Dataset, colours: Sequence[int] | None) -> Halos:
+def truth_halos(reel: Frames, plot: Plot, dataset: Dataset, colours: Sequence[int] | None) -> Halos:
     """Each true cluster takes the colour of the fitted one that ends up holding most of it."""
     assert dataset.truth is not None
     truth, count = dataset.truth[reel.rows], len(dataset.truth_names)

@@ -9,7 +9,7 @@ from mixviz.arrays import Ints
 from mixviz.plotting.film.cells import subdivided, voronoi
 from mixviz.plotting.film.fields import density_contours
 from mixviz.plotting.film.frame_numbers import on_e_steps
-from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.marks import HIDDEN, Centres, Mark, Paths, Rings
 from mixviz.plotting.film.parts import Plot
 from mixviz.plotting.marks import MASS
@@ -25,7 +25,7 @@ CELL_STYLE: dict[str, Any] = {
 CELL_REACH = 12
 
 
-def plane_plot(reel: Reel, row_numbers: Ints | None, costly: Collection[str]) -> Plot:
+def plane_plot(reel: Frames, row_numbers: Ints | None, costly: Collection[str]) -> Plot:
     view, trace, hard = reel.view, reel.trace, reel.family.hard
     marks: list[Mark] = [
         reel.points(view.points[reel.rows], row_numbers),
@@ -48,12 +48,12 @@ def plane_plot(reel: Reel, row_numbers: Ints | None, costly: Collection[str]) ->
     return Plot(marks, view.bounds, view.titles, view.aspect)
 
 
-def switched_rings(reel: Reel) -> Rings:
+def switched_rings(reel: Frames) -> Rings:
     at = on_e_steps(reel.frames, reel.assigned_at)
     return Rings(chosen=reel.switched, at=at, layer="switched")
 
 
-def _arrows(reel: Reel) -> Paths:
+def _arrows(reel: Frames) -> Paths:
     """From each centre to the mean that it will move to."""
     means, now = reel.trace.means, reel.assigned
     ends = np.stack([means[now], means[np.minimum(now + 1, len(means) - 1)]], axis=2)
@@ -64,7 +64,7 @@ def _arrows(reel: Reel) -> Paths:
     )
 
 
-def _cells(reel: Reel) -> Paths:
+def _cells(reel: Frames) -> Paths:
     """The cells that made the assignment shown, so that an M step lands on each one's mean.
 
     The start has no assignment yet, and shows the cells that will make the first.
@@ -84,7 +84,7 @@ def _cells(reel: Reel) -> Paths:
     return Paths.ragged(states, at=reel.assigned_at.clip(0), layer="cells", **CELL_STYLE)
 
 
-def _ellipses(reel: Reel) -> Paths:
+def _ellipses(reel: Frames) -> Paths:
     trace, view = reel.trace, reel.view
     outlines = view.ellipses(trace.means[reel.fitted], trace.covariances[reel.fitted], MASS)
     # A spline through every third vertex is still an ellipse to within a pixel.

@@ -14,7 +14,7 @@ from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import without_rounding
 from mixviz.plotting.film.curve import objective_chart
 from mixviz.plotting.film.frame_numbers import frames_of
-from mixviz.plotting.film.frames import DRAWN, Reel
+from mixviz.plotting.film.frames import DRAWN, Frames
 from mixviz.plotting.film.line import line_plot
 from mixviz.plotting.film.overlays import EVENT_LABELS, event_callouts, truth_halos
 from mixviz.plotting.film.parts import Layer, Panel
@@ -71,7 +71,7 @@ def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
     most = int(np.clip(3 * wanted.budget // cost, _FEWEST_ITERATIONS, wanted.most_iterations))
     fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *wanted.earlier]))
     while True:
-        panel = _panel(Reel(trace, view, frames_of(len(trace) - 1, most, notable), rows), wanted)
+        panel = _panel(Frames(trace, view, frames_of(len(trace) - 1, most, notable), rows), wanted)
         kept = len(panel.frames) // 2
         if kept * cost + fixed < wanted.budget or kept <= _FEWEST_ITERATIONS:
             return panel
@@ -80,7 +80,7 @@ def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
         most = max(int(0.85 * kept * wanted.budget / size), _FEWEST_ITERATIONS)
 
 
-def _panel(reel: Reel, wanted: Direction) -> Panel:
+def _panel(reel: Frames, wanted: Direction) -> Panel:
     trace, view, dataset = reel.trace, reel.view, wanted.dataset
     wording = wanted.wording or wording_of(trace)
     row_numbers = None if dataset is None else dataset.rows + 1
@@ -116,7 +116,7 @@ def _panel(reel: Reel, wanted: Direction) -> Panel:
     )
 
 
-def _notes(reel: Reel) -> list[str]:
+def _notes(reel: Frames) -> list[str]:
     n, d = reel.view.space.X.shape
     notes = []
     if reel.sampled:

@@ -7,7 +7,7 @@ from mixviz.data.space import Space
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import centre_error
 from mixviz.plotting.film.frame_numbers import assignment_states
-from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.parts import Column, Table, Working
 from mixviz.plotting.film.wording import signed
 
@@ -15,7 +15,7 @@ MOST_COLUMNS = 12
 _NEGLIGIBLE = -23_000  # The log of about 1e−9999.
 
 
-def parameter_table(reel: Reel) -> Table:
+def parameter_table(reel: Frames) -> Table:
     """A state for each frame: sizes or weights, means in original units, and spreads."""
     trace, space = reel.trace, reel.view.space
     iterations = reel.frames // 2

@@ -8,7 +8,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.trace import Trace
 from mixviz.plotting.film import formulas
-from mixviz.plotting.film.frames import Reel
+from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.parts import Caption
 
 
@@ -128,7 +128,7 @@ def wording_of(trace: Trace) -> Wording:
 
 
 def captions_of(
-    reel: Reel, wording: Wording, origin: str, moved: Mapping[int, int]
+    reel: Frames, wording: Wording, origin: str, moved: Mapping[int, int]
 ) -> list[Caption]:
     """`origin` ends "The centres start …". `moved` maps an iteration to the cluster dragged."""
     trace = reel.trace

@@ -9,7 +9,7 @@ import numpy as np
 from mixviz.analysis.metrics.matching import match
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.families.gibbs import Gibbs
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
@@ -69,7 +69,9 @@ def sample_chain(
     opening: Any = start
     if isinstance(start, str) and start == "best":
         opening = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
-    trace = fit(family, X, k, opening, seed, Rules(max_iter=sweeps), part_of(progress, 0.2, 0.9))
+    trace = fit(
+        family, X, k, opening, seed, FitOptions(max_iter=sweeps), part_of(progress, 0.2, 0.9)
+    )
     return Chain(trace, relabel(trace, X, part_of(progress, 0.9, 1)))
 
 

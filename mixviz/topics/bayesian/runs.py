@@ -4,7 +4,7 @@ import numpy as np
 
 from mixviz.data.space import Space
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
@@ -33,7 +33,7 @@ def variational_run(
     X, kind = space.X, model.covariance
     require_distinct(X, min(model.k, components))
     k, scales = count_distinct(X, components), scales_of(X)
-    rules = Rules(model.tol * len(X), model.max_iter)
+    fit_options = FitOptions(model.tol * len(X), model.max_iter)
     pilot = rough_pilot(X, scales, k, part_of(progress, 0, 0.2)) if model.start == "best" else None
     prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
     weights = WEIGHT_PRIORS[weight_prior](concentration)
@@ -41,9 +41,11 @@ def variational_run(
     if pilot:
         rng = np.random.default_rng(model.seed)
         found = best_start(family, X, k, pilot, rng, part_of(progress, 0.2, 0.9))
-        return fit(family, X, k, found, model.seed, with_leaps(rules), part_of(progress, 0.9, 1))
+        return fit(
+            family, X, k, found, model.seed, with_leaps(fit_options), part_of(progress, 0.9, 1)
+        )
     start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
-    return fit(family, X, k, start, model.seed, rules, progress)
+    return fit(family, X, k, start, model.seed, fit_options, progress)
 
 
 def gibbs_run(

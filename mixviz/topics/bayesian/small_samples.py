@@ -8,9 +8,9 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine import starts
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.families.map import Mode
+from mixviz.engine.families.map import MAP
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress, part_of
@@ -24,7 +24,7 @@ from mixviz.fitting.search import canonical_order
 
 METHODS = ("Maximum likelihood", "MAP", "Variational Bayes")
 _MOST_HELD_OUT = 2_000
-_RULES = Rules(1e-7, 500)
+_RULES = FitOptions(1e-7, 500)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +58,7 @@ def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | Non
     prior = cluster_prior(sample, scales, pilot_fit(sample, scales, k, progress))
     families = (
         Gaussian(scales, remedy="none"),
-        Mode(scales, prior=prior),
+        MAP(scales, prior=prior),
         Variational(scales, prior=prior, weight_prior=Dirichlet(1.0), n=size),
     )
     start = take(starts.start(Gaussian(scales), sample, k, "kmeans", [rng]), 0)

@@ -8,7 +8,7 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.families.means_only import MeansOnly
-from mixviz.engine.loop import Rules, run
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params
 from mixviz.engine.points import as_points, require_distinct
 from mixviz.engine.scales import scales_of
@@ -19,7 +19,7 @@ TRUE_MEANS = (-10.0, 10.0)
 _SIDE = 81
 # Peaks are sought from every pair of this many quantiles.
 _SCOUTS = 6
-_RULES = Rules(tol=1e-10, max_iter=1000)
+_RULES = FitOptions(tol=1e-10, max_iter=1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,9 @@ class Surface:
         """Rows of (μ₁, μ₂, ℓ) for the local maxima found, the highest first."""
         places = np.unique(np.quantile(self.X, np.linspace(0, 1, _SCOUTS)))
         pairs = np.array(list(permutations(places, 2)))
-        traces = run(self.family, self.X, self._params(pairs), Rules(1e-12, 2000, leap_from=0))
+        traces = run(
+            self.family, self.X, self._params(pairs), FitOptions(1e-12, 2000, squarem_from=0)
+        )
         peaks: list[Floats] = []
         for trace in sorted(traces, key=lambda trace: -trace.objective[-1]):
             means = trace.means[-1, :, 0]

@@ -10,7 +10,7 @@ import streamlit as st
 from mixviz.analysis.metrics.indices import NOT_DEFINED, silhouette
 from mixviz.analysis.model_selection.held_out import with_held_out
 from mixviz.analysis.model_selection.numbering import matched_order
-from mixviz.analysis.model_selection.recommendation import advise, criterion
+from mixviz.analysis.model_selection.recommendation import criterion, recommend
 from mixviz.analysis.model_selection.scores import TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Ints
@@ -165,7 +165,7 @@ def _sweeps(space: Space, model: ModelSpec) -> dict[str, Sweep]:
 
 
 def _show_so_far(sweeps: dict[str, Sweep]) -> None:
-    advice, bic = advise(sweeps), criterion(sweeps, "bic")
+    advice, bic = recommend(sweeps), criterion(sweeps, "bic")
     sentence = f"{TITLES[bic]} is lowest at K = {advice.k} so far. Other covariance types follow."
     st.markdown(sentence)
     figure = scores_figure(sweeps, [bic], (advice.model, advice.k), COVARIANCES)

@@ -8,7 +8,7 @@ import numpy as np
 from mixviz.arrays import Ints
 from mixviz.data.space import Space
 from mixviz.engine.families.soft_kmeans import SoftKMeans
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import fit
@@ -124,12 +124,12 @@ def _soft_run(space: Space, side: Side, progress: Progress | None) -> Trace:
     assert side.softness is not None
     X, model = space.X, side.model
     family = SoftKMeans(epsilon_of(side.softness, variance_of(space)))
-    rules = Rules(model.tol, model.max_iter, half_steps=True)
+    fit_options = FitOptions(model.tol, model.max_iter, half_steps=True)
     starts = [start_of(model, X)]
     if model.start == "best":
         # Near the limit this is K-means, which has the better search.
         starts.insert(0, run_model(space, model, progress).trace.means[0])
-    traces = [fit(family, X, model.k, start, model.seed, rules, progress) for start in starts]
+    traces = [fit(family, X, model.k, start, model.seed, fit_options, progress) for start in starts]
     best = max(traces, key=lambda trace: trace.objective[-1])
     return best if model.start == "placed" else best.renumbered(canonical_order(best.means[-1]))
 

@@ -13,7 +13,7 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.kernels.kde import kernel_sums
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
@@ -23,7 +23,7 @@ from mixviz.scenes.options.density import Kernel
 
 # A hurried search looks at so many points, and is trusted up to so many components.
 _SEARCHED, _MOST_HURRIED = 2_000, 8
-_RULES, _REFINEMENT = Rules(1e-5, 300), Rules(1e-4, 20)
+_RULES, _REFINEMENT = FitOptions(1e-5, 300), FitOptions(1e-4, 20)
 _FARTHEST_BIN = 2**30
 
 

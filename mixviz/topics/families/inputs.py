@@ -22,7 +22,7 @@ _GLANCE, _FEW_CATEGORIES = 5_000, 20
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class FamilyInput:
     """For categories, the dataset's columns are indicators, named after their categories."""
 
     dataset: Dataset
@@ -34,7 +34,7 @@ class Subject:
         return self.dataset.values
 
 
-def subject_of(source: Source, name: str, columns: Sequence[str], **settings: Any) -> Subject:
+def family_input(source: Source, name: str, columns: Sequence[str], **settings: Any) -> FamilyInput:
     """Settings that the family does not have are ignored. Raises InputError if it does not suit."""
     kind = FAMILIES[name]
     if "sizes" in kind.settings:
@@ -45,7 +45,7 @@ def subject_of(source: Source, name: str, columns: Sequence[str], **settings: An
         raise InputError(f"Choose at least one column for the {kind.title} family.")
     settings = {key: value for key, value in settings.items() if key in kind.settings}
     family = kind.for_data(dataset.values, dataset.columns, **settings)
-    return Subject(dataset, family, digest_of(dataset.digest, name, settings))
+    return FamilyInput(dataset, family, digest_of(dataset.digest, name, settings))
 
 
 def suitable_columns(source: Source, name: str) -> tuple[str, ...]:

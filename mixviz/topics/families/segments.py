@@ -9,7 +9,7 @@ from mixviz.arrays import Bools, Floats
 from mixviz.data.images import Pixels
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import as_points, count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
@@ -61,7 +61,7 @@ def segment(pixels: Pixels, k: int, seed: int, progress: Progress | None = None)
 
     found = []
     for family, tol in ((Lloyd(), 0.0), (Gaussian.for_data(sample), 1e-6)):
-        params = fit(family, sample, k, "best", seed, Rules(tol), progress).final
+        params = fit(family, sample, k, "best", seed, FitOptions(tol), progress).final
         found.append(Segments(family.responsibilities(X, params), params["means"]))
     hard, soft = found
     order = match_labels(hard.resp.argmax(axis=1), soft.resp.argmax(axis=1), k, k).argsort()

@@ -10,7 +10,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.family import Family
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.support import Names
@@ -18,7 +18,7 @@ from mixviz.engine.tally import coded
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.criteria import bic
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 from mixviz.scenes.options.families import COUNTING
 
@@ -49,7 +49,7 @@ class Ranking:
 
 def sound_bic(trace: Trace, X: Floats) -> float | None:
     """None if a collapsed or spurious component has bought the likelihood."""
-    if trace.degenerate or Judge(trace.family, X).verdict(trace.final).flaws:
+    if trace.degenerate or Scorer(trace.family, X).verdict(trace.final).flaws:
         return None
     return bic(trace.fit[-1], trace.family.n_parameters(*trace.means.shape[1:]), len(X))
 
@@ -74,7 +74,7 @@ def rank_families(
     fits = list(product(range(1, count_distinct(X, MOST_K) + 1), families))
     for done, (k, title) in enumerate(fits):
         report = part_of(progress, done, done + 1, len(fits))
-        trace = fit(families[title], X, k, "best", 0, Rules(1e-6, 300), report)
+        trace = fit(families[title], X, k, "best", 0, FitOptions(1e-6, 300), report)
         if (score := sound_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))

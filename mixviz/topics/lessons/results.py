@@ -6,7 +6,7 @@ from functools import cached_property
 from mixviz.data.dataset import Dataset
 from mixviz.data.examples import EXAMPLES
 from mixviz.data.view import View
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import fit
@@ -17,7 +17,7 @@ from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import LAST_FRAME, Scene
 from mixviz.topics.bayesian.chains import Chain
 from mixviz.topics.bayesian.runs import gibbs_run, variational_run
-from mixviz.topics.families.inputs import Subject, subject_of
+from mixviz.topics.families.inputs import FamilyInput, family_input
 from mixviz.topics.hierarchy.distances import measured
 from mixviz.topics.hierarchy.tree import Tree, grow
 
@@ -43,7 +43,7 @@ class Results:
         model, options, space = self.scene.model, self.scene.options, self.view.space
         if self.scene.page == "families":
             family, X = self.subject.family, self.subject.X
-            trace = fit(family, X, options.k, options.start, model.seed, Rules(DIGITS_TOL))
+            trace = fit(family, X, options.k, options.start, model.seed, FitOptions(DIGITS_TOL))
             return trace.renumbered(canonical_order(trace.means[-1]))
         if self.scene.page != "bayesian":
             return run_model(space, model).trace
@@ -69,8 +69,8 @@ class Results:
         return grow(measured(self.dataset, options.distance), options.linkage)
 
     @cached_property
-    def subject(self) -> Subject:
+    def subject(self) -> FamilyInput:
         options = self.scene.options
         example = EXAMPLES[options.example]
         source, prior = example.load(), options.concentration - 1
-        return subject_of(source, example.family, source.columns, pseudo_count=prior)
+        return family_input(source, example.family, source.columns, pseudo_count=prior)

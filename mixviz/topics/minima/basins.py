@@ -4,11 +4,11 @@ import numpy as np
 
 from mixviz.analysis.optima.grouping import Survey, penalised_loss
 from mixviz.analysis.optima.identity import Catalogue
-from mixviz.analysis.optima.run_results import End, ends_from_centres, shortfall
+from mixviz.analysis.optima.run_results import RunResult, results_from_centres, shortfall
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress, part_of
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 
 # What a run may lead to, besides the rank of one of the survey's optima.
 UNSEEN, BETTER, COLLAPSED, UNCONVERGED, SPURIOUS = -1, -2, -3, -4, -5
@@ -23,13 +23,13 @@ class Classifier:
     """Says where any run on a survey's points has ended, by the rules that ranked its seeds."""
 
     def __init__(self, found: Survey) -> None:
-        self._found, self._judge = found, Judge(found.family, found.X)
+        self._found, self._judge = found, Scorer(found.family, found.X)
         self._catalogue = Catalogue(found.family, found.X, found.k, len(found.optima))
         for group in found.optima:
             self._catalogue.add(group.ends[0])
         self._best = self._loss(found.optima[0].ends[0]) if found.optima else np.inf
 
-    def outcome(self, end: End) -> int:
+    def outcome(self, end: RunResult) -> int:
         if end.status != "converged":
             return ASIDE[end.status]
         found = self._found
@@ -41,7 +41,7 @@ class Classifier:
         rank = self._catalogue.find(end)
         return rank if rank is not None else BETTER if leads else UNSEEN
 
-    def _loss(self, end: End) -> float:
+    def _loss(self, end: RunResult) -> float:
         return penalised_loss(self._found.family, self._found.X, self._judge, end)
 
 
@@ -51,7 +51,7 @@ def sweep(
     component: int,
     places: Floats,
     seed: int,
-    rules: Rules,
+    fit_options: FitOptions,
     progress: Progress | None = None,
 ) -> Ints:
     """The outcome (m,) with `centres[component]` at each of `places` (m, d)."""
@@ -62,7 +62,9 @@ def sweep(
         starts = np.tile(centres, (len(some), 1, 1))
         starts[:, component] = some
         stage = part_of(progress, first, first + len(some), len(places))
-        for at, end in enumerate(ends_from_centres(family, X, starts, seed, rules, stage), first):
+        for at, end in enumerate(
+            results_from_centres(family, X, starts, seed, fit_options, stage), first
+        ):
             if stage:
                 stage(1)
             outcomes[at] = classifier.outcome(end)

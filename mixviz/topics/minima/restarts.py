@@ -8,7 +8,7 @@ import numpy as np
 
 from mixviz.analysis.optima.grouping import best_first
 from mixviz.analysis.optima.identity import Catalogue
-from mixviz.analysis.optima.run_results import End
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 
@@ -47,8 +47,8 @@ def restarts_needed(rate: float, wanted: float = 0.99) -> int | None:
 
 
 def compare_starts(
-    family: Family, X: Floats, ends: Mapping[str, Sequence[End]]
-) -> tuple[End | None, dict[str, Record]]:
+    family: Family, X: Floats, ends: Mapping[str, Sequence[RunResult]]
+) -> tuple[RunResult | None, dict[str, Record]]:
     """The best run of all, and each start's record. Success is converging to that optimum."""
     pool = [end for runs in ends.values() for end in runs]
     best = next((end for end in best_first(family, X, pool) if end.status == "converged"), None)

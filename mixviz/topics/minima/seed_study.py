@@ -8,7 +8,7 @@ import numpy as np
 
 from mixviz.analysis.optima.grouping import Survey, survey
 from mixviz.analysis.optima.identity import sample_of
-from mixviz.analysis.optima.run_results import End, ends_from_seeds
+from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
@@ -16,12 +16,12 @@ from mixviz.engine import starts
 from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Judge
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 from mixviz.fitting.search import canonical_order
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options.minima import MAX_PLACES, default_seeds, seeded_starts
-from mixviz.scenes.runs import family_of, rules_of
+from mixviz.scenes.runs import family_of, fit_options_of
 from mixviz.scenes.scene import Scene
 from mixviz.topics.minima.basins import ASIDE, UNSEEN, Classifier, sweep
 from mixviz.topics.minima.restarts import Record, compare_starts
@@ -54,7 +54,7 @@ class Study:
 
     def trace(self, seed: int) -> Trace:
         found, model = self.survey, self.model
-        return fit(found.family, found.X, model.k, model.start, seed, rules_of(model))
+        return fit(found.family, found.X, model.k, model.start, seed, fit_options_of(model))
 
     def starting_centres(self, seed: int) -> Floats:
         """In the order in which the seed draws them."""
@@ -73,7 +73,7 @@ class Study:
         found, seed = self.survey, model.seed
         if seed < len(found.ends) and model == self.replay(seed):
             return found.ranks[seed] if seed in found.ranks else ASIDE[found.ends[seed].status]
-        return Classifier(found).outcome(End.of(seed, trace, Judge(found.family, found.X)))
+        return Classifier(found).outcome(RunResult.of(seed, trace, Scorer(found.family, found.X)))
 
 
 def study_seeds(
@@ -82,7 +82,9 @@ def study_seeds(
     X = view.space.X
     seeds = seeds or default_seeds(len(X))
     family, running = family_of(model, X), part_of(progress, 0, 0.9)
-    ends = ends_from_seeds(family, X, model.k, model.start, range(seeds), rules_of(model), running)
+    ends = results_from_seeds(
+        family, X, model.k, model.start, range(seeds), fit_options_of(model), running
+    )
     found = survey(family, X, ends, part_of(progress, 0.9, 1))
     best = (found.optima[0].example if found.optima else ends[0]).params
     reference = take(best, canonical_order(best["means"]))
@@ -94,18 +96,22 @@ def study_seeds(
 
 def study_starts(
     study: Study, progress: Progress | None = None
-) -> tuple[End | None, dict[str, Record]]:
+) -> tuple[RunResult | None, dict[str, Record]]:
     """The same seeds from every kind of start."""
     found, model = study.survey, study.model
-    names, seeds, rules = seeded_starts(model.method), range(len(found.ends)), rules_of(model)
+    names, seeds, fit_options = (
+        seeded_starts(model.method),
+        range(len(found.ends)),
+        fit_options_of(model),
+    )
     ends: dict[str, Any] = {}
     for done, start in enumerate(names):
         stage = part_of(progress, done, done + 1, len(names))
         if start == model.start:
             ends[start] = found.ends
         else:
-            ends[start] = ends_from_seeds(
-                found.family, found.X, model.k, start, seeds, rules, stage
+            ends[start] = results_from_seeds(
+                found.family, found.X, model.k, start, seeds, fit_options, stage
             )
     return compare_starts(found.family, found.X, ends)
 
@@ -158,20 +164,24 @@ def study_basins(study: Study, seed: int, drawn: int, progress: Progress | None 
         xy = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, view.dims)
         places = view.lift(xy, centres[swept])
     basins = Basins(centres, swept, axes, places, np.full(len(places), UNSEEN))
-    valid, rules = basins.valid, rules_of(study.model)
-    basins.outcomes[valid] = sweep(found, centres, swept, places[valid], seed, rules, progress)
+    valid, fit_options = basins.valid, fit_options_of(study.model)
+    basins.outcomes[valid] = sweep(
+        found, centres, swept, places[valid], seed, fit_options, progress
+    )
     return basins
 
 
 def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, int]:
     """Of a few seeds and centres, the pair whose outcome depends most on where the centre is."""
-    found, rules = study.survey, rules_of(study.model)
+    found, fit_options = study.survey, fit_options_of(study.model)
     seeds = [group.seeds[0] for group in (*found.optima[1:3], *found.optima[:1])] or [0]
     pairs = list(product(seeds, range(min(found.k, 3))))
     places, variety = sample_of(found.X, min(_PROBES, 1 + _places(study) // _PLACES_PER_PROBE)), []
     for done, (seed, swept) in enumerate(pairs):
         stage = part_of(progress, done, done + 1, len(pairs))
-        outcomes = sweep(found, study.starting_centres(seed), swept, places, seed, rules, stage)
+        outcomes = sweep(
+            found, study.starting_centres(seed), swept, places, seed, fit_options, stage
+        )
         success = (outcomes == 0).mean()
         variety.append((min(success, 1 - success, 0.2), len(np.unique(outcomes))))
     return pairs[variety.index(max(variety))]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.finding import Finding
-from mixviz.analysis.optima.run_results import End
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.data.view import View
@@ -104,7 +104,7 @@ def _finding(data: DataSpec, model: ModelSpec) -> Finding | None:
     return diagnose(state.run(model).trace, space.X, None if searched else rival)
 
 
-def _rival(space: Space, model: ModelSpec, progress: Progress) -> End | None:
+def _rival(space: Space, model: ModelSpec, progress: Progress) -> RunResult | None:
     return searched_rival(family_of(model, space.X), space.X, model.k, progress)
 
 

@@ -13,7 +13,7 @@ from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.uploads import Upload, read_upload
 from mixviz.errors import InputError
-from mixviz.fitting.outliers import remote_rows, thinned
+from mixviz.fitting.outliers import outlier_rows, thinned
 from mixviz.plotting.film.wording import signed
 from mixviz.ui import state
 from mixviz.ui.cache import cached
@@ -82,7 +82,7 @@ def find_strays(dataset: Dataset) -> list[Stray]:
     strays = []
     for j in np.flatnonzero(farthest > _FAR * usual):
         column = X[:, [j]]
-        remote = remote_rows(column)
+        remote = outlier_rows(column)
         values = dataset.values[remote, j]
         few = 0 < len(np.unique(values)) <= _MOST_VALUES
         if few and column.std() > _STRETCH * column[~remote].std():

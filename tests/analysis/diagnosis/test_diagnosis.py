@@ -7,20 +7,20 @@ from mixviz.analysis.diagnosis import diagnose, searched_rival
 from mixviz.analysis.diagnosis.better_fit import contrast
 from mixviz.analysis.diagnosis.finding import Fault
 from mixviz.analysis.optima.grouping import survey
-from mixviz.analysis.optima.run_results import End, ends_from_seeds
+from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
-from mixviz.fitting.degeneracy import Judge
+from mixviz.engine.loop import FitOptions
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 from mixviz.scenes import edits
 from mixviz.scenes.best_known import best_known
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.remedies import SEARCH, remedy_for
-from mixviz.scenes.runs import family_of, rules_of, run_model
+from mixviz.scenes.runs import family_of, fit_options_of, run_model
 from mixviz.scenes.scene import example
 
 GMM = {"model.method": "gmm"}
@@ -146,8 +146,8 @@ def test_a_sizeable_component_in_many_columns_is_never_starved():
     X = prepare(SAMPLES["wine"].load()).space(False).X
     family, faults = Gaussian.for_data(X), set()
     for seed in range(47):
-        trace = fit(family, X, 3, "k-means++", seed, Rules())
-        if Judge(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
+        trace = fit(family, X, 3, "k-means++", seed, FitOptions())
+        if Scorer(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
             faults.add(diagnose(trace, X).fault)
     assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
 
@@ -165,7 +165,9 @@ def test_the_search_for_the_best_fit_is_no_worse_than_the_best_of_the_seeds(name
     model = ModelSpec(**{"method": "gmm"} | settings)
     space = prepare(SAMPLES[name].load()).space(model.distance_based)
     family = family_of(model, space.X)
-    ends = ends_from_seeds(family, space.X, model.k, model.start, range(100), rules_of(model))
+    ends = results_from_seeds(
+        family, space.X, model.k, model.start, range(100), fit_options_of(model)
+    )
     card_a = survey(family, space.X, ends).optima[0].objective
     found = run_model(space, best_known(space, model, ends[0].objective)).trace.objective[-1]
     assert (card_a - found if family.minimise else found - card_a) > -1e-3
@@ -209,7 +211,7 @@ def test_healthy_fits_get_no_verdict(name, method):
 def test_k_means_is_not_blamed_for_shapes_that_do_not_mislead_it(name):
     source = SAMPLES[name].load()
     X = prepare(source).space(True).X
-    assert diagnose(fit(Lloyd(), X, source.k, "best", 0, Rules(0.0)), X) is None
+    assert diagnose(fit(Lloyd(), X, source.k, "best", 0, FitOptions(0.0)), X) is None
 
 
 def test_too_few_clusters_is_not_mistaken_for_a_fault_of_the_run():
@@ -226,8 +228,8 @@ def test_a_limit_reached_after_converging_is_no_fault():
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
 def test_verdicts_ignore_units(scale, offset):
     X = prepare(GENERATORS["blobs"].make()).space(True).X * scale + offset
-    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules())):
-        healthy, stuck = (diagnose(fit(family, X, 3, "random", s, rules), X) for s in (0, 2))
+    for family, fit_options in ((Lloyd(), FitOptions(0.0)), (Gaussian.for_data(X), FitOptions())):
+        healthy, stuck = (diagnose(fit(family, X, 3, "random", s, fit_options), X) for s in (0, 2))
         assert (healthy, stuck.fault) == (None, Fault.SHARED)
 
 
@@ -236,9 +238,12 @@ def test_large_and_wide_data_are_judged_on_a_sample():
     centres = np.outer([0, 12, 40], np.ones(10) / 10**0.5)
     X = rng.normal(centres[rng.integers(3, size=30_000)])
     wrong = np.array([centres[:2].mean(axis=0), centres[2] - 0.3, centres[2] + 0.3])
-    for family, rules in ((Lloyd(), Rules(0.0)), (Gaussian.for_data(X), Rules(1e-4))):
-        assert diagnose(fit(family, X, 3, centres, 0, rules), X) is None
-        assert diagnose(fit(family, X, 3, wrong, 0, rules), X).fault is Fault.SHARED
+    for family, fit_options in (
+        (Lloyd(), FitOptions(0.0)),
+        (Gaussian.for_data(X), FitOptions(1e-4)),
+    ):
+        assert diagnose(fit(family, X, 3, centres, 0, fit_options), X) is None
+        assert diagnose(fit(family, X, 3, wrong, 0, fit_options), X).fault is Fault.SHARED
 
 
 @pytest.mark.parametrize(
@@ -246,8 +251,8 @@ def test_large_and_wide_data_are_judged_on_a_sample():
 )
 def test_extremes_give_a_verdict_or_none(n, d, k):
     X = np.random.default_rng(0).normal(size=(n, d))
-    assert diagnose(fit(Lloyd(), X, k, "best", 0, Rules(0.0)), X) is None
-    finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, Rules()), X)
+    assert diagnose(fit(Lloyd(), X, k, "best", 0, FitOptions(0.0)), X) is None
+    finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, FitOptions()), X)
     assert finding is None or finding.fault is Fault.FLOOR
 
 
@@ -255,8 +260,8 @@ def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():
     rng = np.random.default_rng(0)
     X = np.r_[rng.normal(size=(100, 2)), rng.normal(6, 1, (100, 2)), [[-999, -999]]]
     family = Gaussian.for_data(X)
-    trace = fit(family, X, 3, X[[0, 100, -1]], 0, Rules())
+    trace = fit(family, X, 3, X[[0, 100, -1]], 0, FitOptions())
     finding = diagnose(trace, X)
     assert finding.fault is Fault.REMOTE and "Component 3 holds 1 point" in finding.explanation
     assert remedy_for(finding, trace, example("steps").model) is None
-    assert End.of(0, trace, Judge(family, X)).status == "converged"
+    assert RunResult.of(0, trace, Scorer(family, X)).status == "converged"

@@ -7,14 +7,14 @@ from sklearn.metrics import adjusted_rand_score
 
 from mixviz.analysis.optima.grouping import survey
 from mixviz.analysis.optima.identity import Catalogue
-from mixviz.analysis.optima.run_results import End, ends_from_seeds
+from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
-from mixviz.fitting.degeneracy import Judge
+from mixviz.engine.loop import FitOptions
+from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 from mixviz.topics.minima import basins
 
@@ -24,10 +24,10 @@ def points(name, **settings):
     return prepare(source).space(distance_based=True).X
 
 
-def surveyed(X, k, seeds, method="kmeans", start="random", **rules):
+def surveyed(X, k, seeds, method="kmeans", start="random", **fit_options):
     family = Lloyd() if method == "kmeans" else Gaussian.for_data(X)
-    rules = Rules(**{"tol": 0.0 if family.hard else 1e-8, **rules})
-    return survey(family, X, ends_from_seeds(family, X, k, start, seeds, rules))
+    fit_options = FitOptions(**{"tol": 0.0 if family.hard else 1e-8, **fit_options})
+    return survey(family, X, results_from_seeds(family, X, k, start, seeds, fit_options))
 
 
 def grouping(found):
@@ -129,7 +129,7 @@ def test_components_that_own_no_points_still_count():
             "means": np.array([[0.0], [10], [lurker]]),
             "covariances": np.array([1, 1, 0.5]).reshape(3, 1, 1),
         }
-        return End(0, params, np.array([family.log_density(X, params).sum()]), "converged")
+        return RunResult(0, params, np.array([family.log_density(X, params).sum()]), "converged")
 
     catalogue = Catalogue(family, X, 3, 1)
     catalogue.add(end(0.0))
@@ -146,9 +146,9 @@ def test_collapsed_and_unconverged_runs_are_not_ranked():
 
 def test_a_spurious_component_wins_no_rank_and_costs_no_great_lead():
     noise = surveyed(points("uniform"), 10, range(20), "gmm")
-    judge = Judge(noise.family, noise.X)
+    scorer = Scorer(noise.family, noise.X)
     assert noise.aside["spurious"].worst >= noise.optima[0].objective
-    assert all(judge.verdict(end.params).spurious.any() for end in noise.aside["spurious"].ends)
+    assert all(scorer.verdict(end.params).spurious.any() for end in noise.aside["spurious"].ends)
     grid = surveyed(points("grid"), 16, range(30), "gmm")
     highest = max(end.objective for end in grid.ends if end.status in ("converged", "spurious"))
     assert grid.optima[0].objective > highest - 40
@@ -175,9 +175,9 @@ def test_each_place_of_a_basin_map_leads_where_a_single_run_does(blobs):
     rng = np.random.default_rng(0)
     centres, places = blobs.X[[0, 1, 2]].copy(), rng.uniform([-12, -3], [13, 8], (60, 2))
     centres[:2] = [[9, 0], [-1, 4]]
-    outcomes = basins.sweep(blobs, centres, 2, places, 0, Rules(0.0))
+    outcomes = basins.sweep(blobs, centres, 2, places, 0, FitOptions(0.0))
     for place, outcome in zip(places, outcomes, strict=True):
-        J = fit(Lloyd(), blobs.X, 3, [*centres[:2], place], 0, Rules(0.0)).objective[-1]
+        J = fit(Lloyd(), blobs.X, 3, [*centres[:2], place], 0, FitOptions(0.0)).objective[-1]
         assert (outcome == 0) == (J < 574)
     assert 0 < np.mean(outcomes == 0) < 1
 
@@ -185,15 +185,17 @@ def test_each_place_of_a_basin_map_leads_where_a_single_run_does(blobs):
 def test_a_basin_better_than_every_seed_is_called_so():
     stuck = surveyed(points("blobs"), 3, [2, 3, 5])
     centres = np.array([[9.0, 0], [-1, 4], [0, 0]])
-    assert basins.sweep(stuck, centres, 2, np.array([[-9.0, 5]]), 0, Rules(0.0)) == [basins.BETTER]
+    assert basins.sweep(stuck, centres, 2, np.array([[-9.0, 5]]), 0, FitOptions(0.0)) == [
+        basins.BETTER
+    ]
 
 
 def test_memory_does_not_hold_every_iteration_of_every_seed():
     X = np.random.default_rng(0).normal(size=(200, 12))
-    family, rules = Gaussian.for_data(X), Rules(0.0, 150)
-    ends_from_seeds(family, X, 3, "random", [0], rules)
+    family, fit_options = Gaussian.for_data(X), FitOptions(0.0, 150)
+    results_from_seeds(family, X, 3, "random", [0], fit_options)
     tracemalloc.start()
-    ends = ends_from_seeds(family, X, 3, "random", range(40), rules)
+    ends = results_from_seeds(family, X, 3, "random", range(40), fit_options)
     kept = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     assert len(ends) == 40

@@ -8,7 +8,7 @@ from mixviz.analysis.model_selection.sweep import sweep
 from mixviz.data.space import build_space
 from mixviz.data.view import View
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.scenes import links
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.runs import run_model
@@ -88,7 +88,7 @@ def test_a_chosen_k_outlasts_a_new_seed_and_a_smaller_range(open_page):
 def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
-    swept = sweep(Recipe(Lloyd(), Rules()), space.X, [3])
+    swept = sweep(Recipe(Lloyd(), FitOptions()), space.X, [3])
     layout = close_up(View(space), swept.traces[3], np.arange(3), swept.remote.rows).layout
     assert -6 < layout.xaxis.range[0] < X[:-1, 0].min() < X[:, 0].max() < layout.xaxis.range[1]
 
@@ -107,7 +107,7 @@ def test_j_is_on_a_log_axis_only_if_remote_rows_dwarf_it(standardise, logged):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[0, 0] = 9999
     X = X / X.std(axis=0) if standardise else X
-    swept = sweep(Recipe(Lloyd(), Rules()), X, range(1, 5))
+    swept = sweep(Recipe(Lloyd(), FitOptions()), X, range(1, 5))
     assert swept.remote.spent.any()
     figure = scores_figure({"": swept}, ["inertia"], ("", 2), {})
     inertia = swept.columns["inertia"]

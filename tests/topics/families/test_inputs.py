@@ -4,7 +4,7 @@ import pytest
 
 from mixviz.data.source import Source
 from mixviz.errors import InputError
-from mixviz.topics.families.inputs import subject_of, suitable_columns
+from mixviz.topics.families.inputs import family_input, suitable_columns
 
 ROWS = np.arange(40)
 TABLE = Source(
@@ -40,8 +40,8 @@ def test_suitable_columns_pass_over_names_row_numbers_and_constants(family, colu
 
 
 def test_a_gap_costs_a_row_of_counts_but_not_one_of_categories():
-    assert len(subject_of(TABLE, "poisson", ["visits"]).X) == 39
-    subject = subject_of(TABLE, "categorical", ["pet", "same", "visits"])
+    assert len(family_input(TABLE, "poisson", ["visits"]).X) == 39
+    subject = family_input(TABLE, "categorical", ["pet", "same", "visits"])
     assert subject.family.sizes == (2, 5)
     assert subject.dataset.columns[1:3] == ("dog", "visits: 0")
     assert subject.X[0].tolist() == [0, 1, 0, 0, 0, 0, 0] and len(subject.X) == 40
@@ -59,4 +59,4 @@ def test_a_gap_costs_a_row_of_counts_but_not_one_of_categories():
 )
 def test_unsuitable_columns_get_a_message(family, columns, message):
     with pytest.raises(InputError, match=message):
-        subject_of(TABLE, family, columns)
+        family_input(TABLE, family, columns)

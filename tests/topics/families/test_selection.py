@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from mixviz.data.examples import EXAMPLES
-from mixviz.topics.families.inputs import subject_of
+from mixviz.topics.families.inputs import family_input
 from mixviz.topics.families.selection import rank_families
 
 COUNTS = [name for name, example in EXAMPLES.items() if example.topic == "counts"]
@@ -13,7 +13,7 @@ COUNTS = [name for name, example in EXAMPLES.items() if example.topic == "counts
 def test_bic_finds_the_family_and_k_that_made_each_example(name):
     example = EXAMPLES[name]
     source = example.load()
-    subject = subject_of(source, example.family, source.columns)
+    subject = family_input(source, example.family, source.columns)
     ranking = rank_families(subject.X, source.columns, subject.family.discrete, None)
     assert ranking.entries[0][:2] == (subject.family.title, example.k)
     assert ranking.runner_up.bic > ranking.entries[0].bic + 6

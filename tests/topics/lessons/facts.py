@@ -15,7 +15,7 @@ from mixviz.analysis.model_selection.sweep import sweep
 from mixviz.scenes.edits import edit
 from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.model_spec import COVARIANCES
-from mixviz.scenes.runs import family_of, rules_of
+from mixviz.scenes.runs import family_of, fit_options_of
 from mixviz.scenes.scene import example
 from mixviz.topics.bayesian.figures.variational import colours_of
 from mixviz.topics.compare.comparison import compare
@@ -143,7 +143,7 @@ class Facts(Results):
         model, ks, sweeps = self.scene.model, range(1, self.scene.options.largest + 1), {}
         for name in COVARIANCES if model.method == "gmm" else [""]:
             family = family_of(model.model_copy(update={"covariance": name}), self.X)
-            sweeps[name] = sweep(Recipe(family, rules_of(model), seed=model.seed), self.X, ks)
+            sweeps[name] = sweep(Recipe(family, fit_options_of(model), seed=model.seed), self.X, ks)
         return sweeps
 
     @property

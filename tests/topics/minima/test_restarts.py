@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from mixviz.analysis.optima.run_results import ends_from_seeds
+from mixviz.analysis.optima.run_results import results_from_seeds
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.topics.minima.restarts import Record, chance, compare_starts, restarts_needed
 
 
@@ -30,7 +30,7 @@ def test_no_number_of_restarts_helps_a_start_that_never_succeeds():
 def test_success_is_reaching_the_best_of_any_start():
     X = prepare(GENERATORS["blobs"].make()).space(True).X
     seeds = {"random": [2, 3, 5], "k-means++": range(200)}
-    ends = {s: ends_from_seeds(Lloyd(), X, 3, s, seeds[s], Rules(0.0)) for s in seeds}
+    ends = {s: results_from_seeds(Lloyd(), X, 3, s, seeds[s], FitOptions(0.0)) for s in seeds}
     best, records = compare_starts(Lloyd(), X, ends)
     assert best.objective == pytest.approx(573.4, abs=0.05)
     assert records["random"].successes == 0

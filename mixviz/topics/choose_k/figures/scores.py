@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mixviz.analysis.model_selection.recommendation import best_of, knee
+from mixviz.analysis.model_selection.recommendation import best_of, elbow
 from mixviz.analysis.model_selection.scores import LOWER_IS_BETTER, TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Floats
@@ -113,7 +113,7 @@ def _stretch(score: str) -> float | None:
 def _winner(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
     if score != "inertia":
         return best_of(sweeps, score)
-    k = knee(sweeps[""])
+    k = elbow(sweeps[""])
     return None if k is None else ("", k)
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.engine.families.registry import FAMILIES
-from mixviz.engine.loop import Rules
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import fit
@@ -17,7 +17,7 @@ from mixviz.plotting.film.parts import Film, Panel, Working
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.plotting.film.tables import working_of
 from mixviz.scenes.options.families import MAX_K
-from mixviz.topics.families.inputs import Subject, subject_of
+from mixviz.topics.families.inputs import FamilyInput, family_input
 from mixviz.topics.families.ui.sources import Choice
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
@@ -40,7 +40,7 @@ class Request(NamedTuple):
 
 
 class Filmed(NamedTuple):
-    subject: Subject
+    subject: FamilyInput
     trace: Trace
     view: View
     film: PackedFilm
@@ -90,16 +90,16 @@ def run_controls(choice: Choice, start: str) -> Request:
 def filmed(request: Request, director: Director, tol: float = 1e-8) -> Filmed:
     scene, choice = state.scene(), request.choice
     prior = 0.0 if choice.family == "binomial" else scene.options.concentration - 1
-    subject = cached(subject_of)(
+    subject = cached(family_input)(
         choice.source,
         choice.family,
         choice.columns,
         n_trials=scene.options.trials,
         pseudo_count=prior,
     )
-    rules = Rules(tol, half_steps=True)
+    fit_options = FitOptions(tol, half_steps=True)
     return cached(_film, "Fitting")(
-        subject, request.k, request.start, scene.model.seed, rules, director
+        subject, request.k, request.start, scene.model.seed, fit_options, director
     )
 
 
@@ -117,15 +117,15 @@ def play(run: Filmed, request: Request, explain: bool = True) -> None:
 
 
 def _film(
-    subject: Subject,
+    subject: FamilyInput,
     k: int,
     start: str,
     seed: int,
-    rules: Rules,
+    fit_options: FitOptions,
     director: Director,
     progress: Progress,
 ) -> Filmed:
-    trace = fit(subject.family, subject.X, k, start, seed, rules, progress)
+    trace = fit(subject.family, subject.X, k, start, seed, fit_options, progress)
     trace = trace.renumbered(canonical_order(trace.means[-1]))
     view = View(subject.dataset.space(distance_based=False))
     panel = director(trace, view, subject.dataset, start)

@@ -10,7 +10,7 @@ from mixviz.fitting.fit import fit
 from mixviz.plotting.film.parts import Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.runs import rules_of, start_of
+from mixviz.scenes.runs import fit_options_of, start_of
 from mixviz.topics.families.figures.films import tails_panel
 from mixviz.topics.families.figures.verdicts import tails_verdict
 from mixviz.ui import state
@@ -43,9 +43,11 @@ def _film(
 ) -> tuple[PackedFilm, str, Gaussian]:
     X = view.space.X
     family, start = Gaussian.for_data(X), start_of(model, X)
-    rules = rules_of(model, half_steps=len(X) <= _MOST_ROWS_WITH_BOUND)
-    plain = fit(family, X, model.k, start, model.seed, rules, part_of(progress, 0, 1, 3))
-    heavy = fit(StudentT(family), X, model.k, start, model.seed, rules, part_of(progress, 1, 3, 3))
+    fit_options = fit_options_of(model, half_steps=len(X) <= _MOST_ROWS_WITH_BOUND)
+    plain = fit(family, X, model.k, start, model.seed, fit_options, part_of(progress, 0, 1, 3))
+    heavy = fit(
+        StudentT(family), X, model.k, start, model.seed, fit_options, part_of(progress, 1, 3, 3)
+    )
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
     panels = [

@@ -6,7 +6,7 @@ import streamlit as st
 from mixviz.engine.params import Params
 from mixviz.topics.families.figures.films import words_panel
 from mixviz.topics.families.figures.topic_model import word_bars, words_verdict
-from mixviz.topics.families.inputs import Subject
+from mixviz.topics.families.inputs import FamilyInput
 from mixviz.topics.families.ui import runs, sources
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets.chart import chart
@@ -35,7 +35,7 @@ def show() -> None:
         st.caption(f"The first {len(figures)} of {request.k} components are shown.")
 
 
-def _summary(subject: Subject, params: Params) -> tuple[str, list[go.Figure]]:
+def _summary(subject: FamilyInput, params: Params) -> tuple[str, list[go.Figure]]:
     fit = subject.family, params, subject.dataset.columns
     shown = range(min(len(params["weights"]), _MOST_CHARTS))
     return words_verdict(*fit, subject.X), [word_bars(*fit, j) for j in shown]

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from mixviz.analysis.optima.grouping import Group, Survey
-from mixviz.analysis.optima.run_results import End
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.plotting import theme
 from mixviz.plotting.film.wording import objective_text
 
@@ -77,7 +77,7 @@ def objective_name(found: Survey) -> str:
     return "penalised " * penalised + found.family.objective_name
 
 
-def pictured(found: Survey, group: Group) -> End:
+def pictured(found: Survey, group: Group) -> RunResult:
     """The lowest seed that ends at the very figure which is printed for the group."""
     best, ends = value(found, group.objective), (group.twins or [group])[0].ends
     return min((end for end in ends if value(found, end.objective) == best), key=attrgetter("seed"))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixviz.analysis.optima.grouping import Survey
-from mixviz.analysis.optima.run_results import End
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
 from mixviz.topics.minima.figures.entries import Entry, counted, legend, objective_name, value
@@ -119,7 +119,7 @@ def log_ticks(low: float, high: float) -> dict[str, object]:
     return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:,g}" for tick in ticks]}
 
 
-def _course(end: End, vertices: int, logarithmic: bool) -> Floats:
+def _course(end: RunResult, vertices: int, logarithmic: bool) -> Floats:
     """(2, m): iterations and objectives, thinned, and ending in a gap."""
     last = len(end.curve) - 1
     steps = np.arange(last + 1)
