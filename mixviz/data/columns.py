@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mixviz.data.dataset import MAX_CLASSES, is_constant
+from mixviz.sampling import sample_rows
 
 MAX_PRESELECTED = 50
 _ID_WORDS = {"id", "index", "idx", "key", "uuid", "zip", "zipcode", "postcode", "phone", "번호"}
@@ -21,8 +22,8 @@ def numeric_columns(frame: pd.DataFrame) -> list[str]:
 
 
 def label_columns(frame: pd.DataFrame) -> list[str]:
-    """Columns with few enough different values to be classes, judged on rows spread evenly."""
-    rows = frame.iloc[:: max(1, len(frame) // _HEAD)]
+    """Columns with few enough different values to be classes, judged on a sample of rows."""
+    rows = frame.iloc[sample_rows(len(frame), _HEAD)]
     return [name for name in frame if 1 < rows[name].nunique() <= min(MAX_CLASSES, len(rows) - 1)]
 
 

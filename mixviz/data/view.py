@@ -9,6 +9,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.data.transforms import Log, Standardise, row_blocks
 from mixviz.errors import InputError
+from mixviz.sampling import sample_rows
 
 OUTLINE_POINTS = 97
 # In polar coordinates an outline winds more than once round a whole ring.
@@ -92,10 +93,7 @@ class View:
 
     def sample(self, limit: int) -> Ints:
         """At most `limit` row positions, in order, the same at every call."""
-        n = len(self.space.X)
-        if n <= limit:
-            return np.arange(n)
-        return np.sort(np.random.default_rng(0).choice(n, limit, replace=False))
+        return sample_rows(len(self.space.X), limit)
 
     def project(self, Z: Floats) -> Floats:
         """(..., d) in the space to (..., dims) as drawn."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.kernels.quadratic import Components, moments
+from mixviz.sampling import subsample
 
 _SAMPLE = 4096
 # A component narrower than this share of the width that the dense data cover has collapsed.
@@ -62,8 +63,7 @@ class Scales:
 def scales_of(X: Floats, textbook: bool = False) -> Scales:
     """Measure the columns. `textbook` takes them as they come: all used, none rounded."""
     n, d = X.shape
-    # Drawn at random, since a stride could keep time with the order of the rows.
-    sample = X if n <= _SAMPLE else X[np.random.default_rng(0).choice(n, _SAMPLE, replace=False)]
+    sample = subsample(X, _SAMPLE)
     ordered = np.sort(sample, axis=0)
     middle = ordered[len(ordered) // 2]
     covariance = mean_and_covariance(X, middle)[1]

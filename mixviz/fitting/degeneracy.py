@@ -20,7 +20,8 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.columns.marginals import Marginals
-from mixviz.fitting.outliers import FEW, outlier_components, place, thinned
+from mixviz.fitting.outliers import FEW, outlier_components, place
+from mixviz.sampling import subsample
 
 # A component is small below this many points for each dimension, and thin if in some direction
 # its variance is below this share of the components' average.
@@ -100,7 +101,7 @@ class Scorer:
             return None
         j = odd.argmax()
         count = max(round(params["weights"][j] * len(self._X)), 1)
-        rows = f"row{'s' * (count > 1)} around {place(params['means'][j], thinned(self._X))}"
+        rows = f"row{'s' * (count > 1)} around {place(params['means'][j], subsample(self._X, 500))}"
         if verdict.remote[j]:
             return f"a component holds only {count:,} remote {rows}"
         if verdict.collapsed[j]:
@@ -182,7 +183,7 @@ class _GaussianTests:
         )
         widened = params["covariances"] + extra[..., None] * np.eye(extra.shape[1])
         wider = params | {"covariances": widened}
-        rows = np.ascontiguousarray(self._X[:: -(-len(self._X) // _ROWS_COMPARED)])
+        rows = subsample(self._X, _ROWS_COMPARED)
         before, after = (self._family.responsibilities(rows, side) for side in (params, wider))
         excused &= np.abs(after - before).sum(axis=0) < _KEPT_APART * before.sum(axis=0)
         return excused & ~self._below(wider, self._lenient), heights, wider

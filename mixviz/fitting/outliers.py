@@ -5,6 +5,7 @@ import numpy as np
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of, take
+from mixviz.sampling import subsample
 
 # Remote rows lie this many standard deviations beyond twice a typical member's distance, √d.
 _DEVIATIONS = 7.0
@@ -41,13 +42,9 @@ def outlier_components(family: Gaussian, X: Floats, params: Params, candidates: 
     return remote
 
 
-def thinned(X: Floats, most: int = 500) -> Floats:
-    return X[:: 1 + len(X) // most]
-
-
 def outlier_rows(X: Floats) -> Bools:
     """The few rows (n,) that lie over twice as far from the middle as all the rest."""
-    middle = np.median(thinned(X, 5000), axis=0)
+    middle = np.median(subsample(X, 5000), axis=0)
     chunks = np.array_split(X, 1 + X.size // 1_000_000)
     squares = np.concatenate([np.vecdot(rows - middle, rows - middle) for rows in chunks])
     rest = len(X) - int(FEW * len(X)) - 1

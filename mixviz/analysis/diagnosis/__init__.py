@@ -10,7 +10,6 @@ from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.diagnosis.local_optimum import stuck
 from mixviz.analysis.diagnosis.roundness import not_round
 from mixviz.analysis.diagnosis.unfinished import unfinished
-from mixviz.analysis.optima.identity import sample_of
 from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.engine.family import Family
@@ -20,6 +19,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit, resume
+from mixviz.sampling import sample_rows, subsample
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
 # Multiply-adds in one pass over the sample, above which no trial run, or no search, is made.
@@ -73,7 +73,7 @@ def searched_rival(
 
 
 def _sample(X: Floats, k: int) -> Floats:
-    return sample_of(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
+    return subsample(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
 
 
 def _work(family: Family, sample: Floats, k: int) -> int:

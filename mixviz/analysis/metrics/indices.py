@@ -12,6 +12,7 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.extents import about_centres, closest_pair, farthest_pair
 from mixviz.engine.kernels.pairs import Metric, cluster_distances
+from mixviz.sampling import subsample
 
 SAMPLE = 6_000
 NOT_DEFINED = "not defined"
@@ -136,7 +137,7 @@ def stratified(labels: Ints, limit: int) -> tuple[Ints, Ints]:
         kept = base + spare * max(limit - base.sum(), 0) // max(spare.sum(), 1)
         rng = np.random.default_rng(0)
         clusters = zip(np.split(order, sizes.cumsum()[:-1]), kept, strict=True)
-        order = np.concatenate([rng.choice(rows, m, replace=False) for rows, m in clusters])
+        order = np.concatenate([subsample(rows, m, rng) for rows, m in clusters])
     return order, np.append(0, kept.cumsum())
 
 

@@ -12,6 +12,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
+from mixviz.sampling import subsample
 
 MOST_ROWS, _MOST_REMOTE = 10_000, 500
 # Fresh starts up to one past the best K by BIC, and beyond it.
@@ -24,9 +25,10 @@ def with_held_out(
     """Add "held_out", the mean log density of unseen points, and "adjusted_held_out"."""
     # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
     ordinary = np.delete(np.arange(len(X)), swept.remote.rows)
-    rows = np.random.default_rng(recipe.seed).permutation(ordinary)[:MOST_ROWS]
+    rng = np.random.default_rng(recipe.seed)
+    rows = rng.permutation(subsample(ordinary, MOST_ROWS, rng))
     # The fits still see them, since they take up components.
-    remote = swept.remote.rows[:: 1 + len(swept.remote.rows) // _MOST_REMOTE]
+    remote = subsample(swept.remote.rows, _MOST_REMOTE)
     parts = np.array_split(rows, min(folds, len(rows)))
     totals, gains = np.full((2, len(parts), len(swept.ks)), np.nan)
     for fold, unseen in enumerate(parts if len(rows) > 1 else ()):

@@ -16,8 +16,9 @@ from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.outliers import outlier_rows, thinned
+from mixviz.fitting.outliers import outlier_rows
 from mixviz.fitting.search.sampling import search_rows
+from mixviz.sampling import subsample
 
 
 class Remote(NamedTuple):
@@ -132,7 +133,7 @@ def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
         apart = np.bincount(labels[~remote], minlength=k) == 0
         held = apart[labels]
         spent[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
-    return Remote(np.flatnonzero(remote), spent, counts, X[firsts], thinned(X).copy())
+    return Remote(np.flatnonzero(remote), spent, counts, X[firsts], subsample(X, 500).copy())
 
 
 def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Remote:
@@ -143,7 +144,7 @@ def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Re
     outlying = fits.scorer.outlying(trace.final)
     held = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
     spent[index], counts[index], firsts[index] = outlying.sum(), held.sum(), held.argmax()
-    return Remote(np.flatnonzero(held), spent, counts, X[firsts], thinned(X).copy())
+    return Remote(np.flatnonzero(held), spent, counts, X[firsts], subsample(X, 500).copy())
 
 
 def _why_unsound(fits: Fits, ks: list[int]) -> str:

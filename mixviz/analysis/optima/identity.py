@@ -7,6 +7,7 @@ from mixviz.analysis.metrics.matching import match
 from mixviz.analysis.optima.run_results import RunResult, shortfall
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
+from mixviz.sampling import subsample
 
 # Two fits are one optimum if at most this share of the points changes cluster,
 MOVED = 0.1
@@ -21,13 +22,6 @@ _SOFT_SCREEN, _SCREEN_SLACK = 0.5, 2
 _WORTH_SCREENING, _KEPT = 4, 12
 
 
-def sample_of(X: Floats, limit: int) -> Floats:
-    """At most `limit` rows, the same at every call."""
-    if len(X) <= limit:
-        return X
-    return X[np.sort(np.random.default_rng(0).choice(len(X), limit, replace=False))]
-
-
 def units_of(X: Floats) -> Floats:
     """Each column's standard deviation, or 1 where it is constant."""
     spread = X.std(axis=0)
@@ -39,7 +33,7 @@ class Catalogue:
 
     def __init__(self, family: Family, X: Floats, k: int, capacity: int) -> None:
         self._family, self._n, self._k = family, len(X), k
-        self._X = sample_of(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
+        self._X = subsample(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
         self._leaders: list[RunResult] = []
         self._objectives = np.empty(capacity)
         self._labels = np.empty((capacity, len(self._X)), np.min_scalar_type(k))

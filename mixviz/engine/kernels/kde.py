@@ -11,6 +11,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import inlined, kernel
 from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.kernels.simd import WIDTH, exp, filled, load, total, where_less
+from mixviz.sampling import subsample
 
 EXACT_UP_TO = 2_500
 # Beyond six standard deviations a Gaussian is below 2e-8 of its peak.
@@ -28,7 +29,7 @@ def kernel_sums(points: Floats, places: Floats, box: bool, units: Floats | float
 
     Each axis is measured in its `units`.
     """
-    middle = np.median(points[:: -(-len(points) // 101)], axis=0)
+    middle = np.median(subsample(points, 101), axis=0)
     points, places = (
         _scaled(part, middle, units * np.ones(len(middle))) for part in (points, places)
     )

@@ -26,6 +26,7 @@ from mixviz.engine.kernels.simd import (
     total,
     where_less,
 )
+from mixviz.sampling import subsample
 
 _GROUP = SINGLE_WIDTH
 _FEWEST_POINTS = 4_000
@@ -69,7 +70,7 @@ def screen_of(X: Floats, k: int) -> Screen | None:
 
 def _median(rows: Floats) -> Floats:
     """Roughly, from a few of them."""
-    return np.sort(rows[:: len(rows) // _FEW][:_FEW], axis=0)[_FEW // 2]
+    return np.sort(subsample(rows, _FEW), axis=0)[_FEW // 2]
 
 
 def no_labels(screen: Screen, r: int) -> Ints:

@@ -6,6 +6,7 @@ from mixviz.arrays import Floats
 from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct
 from mixviz.engine.trace import Trace
+from mixviz.sampling import subsample
 
 _SAMPLE_ROWS = 5000
 _KMEANS_SAMPLE_ROWS = 20_000
@@ -25,7 +26,7 @@ def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -
     size = search_rows(family, X, k)
     if size == len(X):
         return X
-    sample = X[rng.choice(len(X), size, replace=False)]
+    sample = subsample(X, size, rng)
     if count_distinct(sample, k) < k:
         return np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])
     return sample

@@ -17,6 +17,7 @@ from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import fit
 from mixviz.fitting.priors import cluster_prior, pilot_fit
 from mixviz.fitting.search import canonical_order
+from mixviz.sampling import subsample
 
 _BURN_IN = 0.25
 _MATCHED_ROWS = 400
@@ -80,8 +81,7 @@ def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
 
     Nearness is Kullback–Leibler divergence. The first draw after the burn-in keeps its numbers.
     """
-    rows = np.random.default_rng(0).choice(len(X), min(len(X), _MATCHED_ROWS), replace=False)
-    X, first = X[rows], _burn_in(trace)
+    X, first = subsample(X, _MATCHED_ROWS), _burn_in(trace)
     likeliest = first + int(trace.objective[first:].argmax())
     average = trace.family.responsibilities(X, trace.at(likeliest))
     ids = np.full(trace.weights.shape, -1)

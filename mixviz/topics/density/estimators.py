@@ -19,6 +19,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.fitting.fit import fit, resume
 from mixviz.fitting.search.mixtures import quick_mixture
+from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
 
 # A hurried search looks at so many points, and is trusted up to so many components.
@@ -37,7 +38,7 @@ class Estimate(Protocol):
 
 def spreads_of(points: Floats) -> Floats:
     """Each axis's standard deviation, or less where its quartiles say that outliers inflate it."""
-    low, high = np.quantile(points[:: -(-len(points) // 20_000)], [0.25, 0.75], axis=0)
+    low, high = np.quantile(subsample(points, 20_000), [0.25, 0.75], axis=0)
     deviations, robust = points.std(axis=0), (high - low) / 1.349
     spreads = np.where(robust > 0, np.minimum(deviations, robust), deviations)
     return np.where(spreads > 0, spreads, 1.0)

@@ -14,6 +14,7 @@ from mixviz.engine.points import as_points, count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 from mixviz.fitting.fit import fit
+from mixviz.sampling import subsample
 
 FITTED_PIXELS = 8_000
 _OPAQUE = 128
@@ -55,7 +56,7 @@ def segment(pixels: Pixels, k: int, seed: int, progress: Progress | None = None)
     if (distinct := count_distinct(X, k)) < k:
         colours = "one colour" if distinct == 1 else f"{distinct} colours"
         raise InputError(f"The image has only {colours}, too few for {k} clusters. Lower K.")
-    sample = np.random.default_rng(seed).permutation(X)[:FITTED_PIXELS]
+    sample = subsample(X, FITTED_PIXELS, seed)
     if count_distinct(sample, k) < k:
         sample = np.r_[sample, np.unique(X, axis=0)[:k]]
 

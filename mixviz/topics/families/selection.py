@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
 
-import numpy as np
-
 from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.registry import FAMILIES
@@ -20,6 +18,7 @@ from mixviz.errors import InputError
 from mixviz.fitting.criteria import bic
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
+from mixviz.sampling import subsample
 from mixviz.scenes.options.families import COUNTING
 
 MOST_K = 5
@@ -82,13 +81,12 @@ def rank_families(
 
 def _sample(X: Floats, discrete: bool) -> Floats:
     """A random part of the rows, halved until it is quick to fit."""
-    rows = np.random.default_rng(0).choice(len(X), min(len(X), MOST_ROWS), replace=False)
-    while len(rows) >= 2 * _FEWEST_ROWS and (
-        len(rows) * X.shape[1] > _MOST_CELLS
-        or (discrete and len(coded(X[rows])[1].values) > _MOST_VALUES)
+    X = subsample(X, MOST_ROWS)
+    while len(X) >= 2 * _FEWEST_ROWS and (
+        X.size > _MOST_CELLS or (discrete and len(coded(X)[1].values) > _MOST_VALUES)
     ):
-        rows = rows[: len(rows) // 2]
-    return X[np.sort(rows)]
+        X = subsample(X, len(X) // 2)
+    return X
 
 
 def _family(name: str, X: Floats, names: Names, n_trials: int | None) -> Family:

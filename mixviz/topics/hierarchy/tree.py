@@ -17,6 +17,7 @@ from mixviz.engine.kernels.neighbours import nearest_rows
 from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
+from mixviz.sampling import sample_rows
 from mixviz.scenes.options.hierarchy import EUCLIDEAN_ONLY, MOST_LEAVES, Linkage
 from mixviz.topics.hierarchy.distances import Measured
 
@@ -97,7 +98,7 @@ def grow(
     if linkage in EUCLIDEAN_ONLY and data.metric != Metric.EUCLIDEAN:
         raise InputError(f"{linkage.capitalize()} linkage needs Euclidean distance.")
     n = len(data.X)
-    rows = np.sort(np.random.default_rng(seed).choice(n, min(n, most), replace=False))
+    rows = sample_rows(n, most, seed)
     leaves = data.X[rows]
     merges = merge_all(condensed(leaves, data.metric), linkage)
     layout = children, sizes, _, starts, order = lay_out(merges)

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mixviz.analysis.optima.grouping import Survey, survey
-from mixviz.analysis.optima.identity import sample_of
 from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
@@ -19,6 +18,7 @@ from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit
 from mixviz.fitting.search import canonical_order
+from mixviz.sampling import subsample
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options.minima import MAX_PLACES, default_seeds, seeded_starts
 from mixviz.scenes.runs import family_of, fit_options_of
@@ -176,7 +176,7 @@ def telling_sweep(study: Study, progress: Progress | None = None) -> tuple[int, 
     found, fit_options = study.survey, fit_options_of(study.model)
     seeds = [group.seeds[0] for group in (*found.optima[1:3], *found.optima[:1])] or [0]
     pairs = list(product(seeds, range(min(found.k, 3))))
-    places, variety = sample_of(found.X, min(_PROBES, 1 + _places(study) // _PLACES_PER_PROBE)), []
+    places, variety = subsample(found.X, min(_PROBES, 1 + _places(study) // _PLACES_PER_PROBE)), []
     for done, (seed, swept) in enumerate(pairs):
         stage = part_of(progress, done, done + 1, len(pairs))
         outcomes = sweep(

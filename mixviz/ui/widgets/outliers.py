@@ -13,8 +13,9 @@ from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.uploads import Upload, read_upload
 from mixviz.errors import InputError
-from mixviz.fitting.outliers import outlier_rows, thinned
+from mixviz.fitting.outliers import outlier_rows
 from mixviz.plotting.film.wording import signed
+from mixviz.sampling import subsample
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
@@ -75,7 +76,7 @@ def find_strays(dataset: Dataset) -> list[Stray]:
     """The columns whose spread a few remote values inflate, in the coordinates of the fit."""
     logged = dataset.transform == "log"
     X = dataset.space(distance_based=False).X if logged else dataset.values
-    sample = thinned(X, 5000)
+    sample = subsample(X, 5000)
     middle = np.median(sample, axis=0)
     usual = np.quantile(np.abs(sample - middle), 0.9, axis=0)
     farthest = np.maximum(X.max(axis=0) - middle, middle - X.min(axis=0))

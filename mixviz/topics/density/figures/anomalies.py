@@ -9,6 +9,7 @@ from mixviz.engine.trace import Trace
 from mixviz.plotting import marks, theme
 from mixviz.plotting.film.wording import signed
 from mixviz.plotting.strokes import dots, grid, line, nodes, widened
+from mixviz.sampling import subsample
 from mixviz.topics.density.anomalies import Ranking, log_density_at
 
 _NODES = (1_000, 220)
@@ -20,7 +21,7 @@ def anomaly_figure(
     view: View, trace: Trace, flagged: Ints, row_numbers: Ints, threshold: float
 ) -> go.Figure:
     """A contour is drawn only where nothing is projected away."""
-    marked = flagged[:: -(-len(flagged) // _MOST_FLAGGED) or 1]
+    marked = subsample(flagged, _MOST_FLAGGED)
     crosses = dots(view.points[marked], color=theme.BAD, symbol="x", size=9).update(
         customdata=row_numbers[marked],
         hoverinfo="all",
