@@ -8,7 +8,7 @@ TOPICS = {
     "tails": ("Heavy tails", student_t.show),
     "counts": ("Counts", counts.show),
     "digits": ("Digits", digits.show),
-    "words": ("Words", topic_model.show),
+    "words": ("Topic model", topic_model.show),
     "colours": ("Images", colours.show),
 }
 

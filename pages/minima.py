@@ -27,7 +27,7 @@ controls.data_controls()
 controls.model_controls(without={"start", "seed"})
 with controls.main():
     widgets.select(
-        "Start",
+        "Initialisation",
         "options.start",
         seeded_starts(model.method),
         shown=model.start,

@@ -44,7 +44,7 @@ def test_each_topic_opens_on_an_example_that_makes_its_point(app):
     app.click("options-topic", "Counts")
     expect(verdict).to_contain_text("BIC prefers the negative binomial with K = 2")
 
-    app.click("options-topic", "Words")
+    app.click("options-topic", "Topic model")
     for word in ("goal", "song", "sauce"):
         expect(app.player().locator(".mv-table").first).to_contain_text(word)
 
@@ -72,7 +72,7 @@ def test_uploaded_counts_answers_and_images(app, tmp_path):
     pd.DataFrame(answers).assign(day=rng.choice(["x", "y"], 300)).to_csv(
         tmp_path / "survey.csv", index=False
     )
-    app.click("options-topic", "Words")
+    app.click("options-topic", "Topic model")
     expect(app.widget("options-columns")).to_contain_text("faults")
     app.upload("table", tmp_path / "survey.csv")
     expect(app.player().locator(".mv-table").first).to_contain_text("<b>cat</b> · a")

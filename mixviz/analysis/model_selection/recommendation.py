@@ -12,7 +12,7 @@ from mixviz.fitting.outliers import place
 # Kass and Raftery's (1995) words for a lead in BIC, and Kaufman and Rousseeuw's for a silhouette.
 _EVIDENCE = ((10, "very strong"), (6, "strong"), (2, "moderate"), (-np.inf, "weak"))
 _STRUCTURE = ((0.7, "strong"), (0.5, "reasonable"), (0.25, "weak"), (-np.inf, "no real"))
-# At a knee, J falls at least this many times faster before than after, on logarithmic axes.
+# At an elbow, J falls at least this many times faster before than after, on logarithmic axes.
 _SHARP = 2.0
 # An adjustment below this does not show in the digits given. Held-out scores are for one row.
 _VISIBLE = {"bic": 0.05, "aic": 0.05, "icl": 0.05, "held_out": 0.005}
@@ -74,7 +74,7 @@ def elbow(swept: Sweep) -> int | None:
     if len(ks) < 3 or inertia[0] <= 0:
         return None
     falls = -np.diff(np.log(inertia + 1e-12 * inertia[0])) / np.diff(np.log(clusters))
-    # The small term keeps one flat step, far out, from passing for a knee.
+    # The small term keeps one flat step, far out, from passing for an elbow.
     bends = falls[:-1] / (falls[1:] + 0.05 * falls.max())
     return int(ks[1 + bends.argmax()]) if bends.max() > _SHARP else None
 
@@ -112,11 +112,11 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
         return max(single, default=swept.ks[0]), [
             "No K in this range can be scored against another."
         ]
-    choices = {"the knee": bend, "the silhouette": widest}
+    choices = {"the elbow": bend, "the silhouette": widest}
     choices |= {TITLES[s]: swept.best(s) for s in ("calinski_harabasz", "davies_bouldin", "dunn")}
     if bend is None and (k := swept.best("bic")) in single:
         return k, [
-            "J has no knee, and no split earns its parameters by BIC. "
+            "J has no elbow, and no split earns its parameters by BIC. "
             f"The silhouette, which cannot score one cluster, is highest at K = {widest}."
         ]
     # The silhouette likes to merge close neighbours, so the other two together overrule it.

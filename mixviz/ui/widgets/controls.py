@@ -135,11 +135,11 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
         (main, widgets.segments, "Method", "method", {"options": METHODS}),
         (main, widgets.number, "Clusters (K)", "k", {"max_value": most}),
         (main, widgets.select, "Covariance", "covariance", {"options": COVARIANCES}),
-        (main, widgets.select, "Start", "start", {"options": model.starts}),
+        (main, widgets.select, "Initialisation", "start", {"options": model.starts}),
         (main, widgets.number, "Seed", "seed", {}),
         (advanced, widgets.select, "Remedy for collapse", "remedy", {"options": REMEDIES}),
         (advanced, widgets.notches, "Tolerance", "tol", {"options": tolerances, "help": tol_help}),
-        (advanced, widgets.number, "Most iterations", "max_iter", {}),
+        (advanced, widgets.number, "Maximum iterations", "max_iter", {}),
     ]
     for place, widget, label, name, keywords in rows:
         if name not in without:

@@ -142,7 +142,7 @@ def _ring(k: int, y: float, axis: str) -> go.Scatter:
 def _winner_note(score: str, name: str | None, k: int) -> dict[str, Any]:
     """A label on the side of the winner where no line runs."""
     if score == "inertia":
-        return note("knee", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
+        return note("elbow", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
     below = score in LOWER_IS_BETTER
     text = f"{name}, K = {k}" if name else f"K = {k}"
     return note(text, x=k, yanchor="top" if below else "bottom", yshift=-10 if below else 10)
@@ -150,7 +150,7 @@ def _winner_note(score: str, name: str | None, k: int) -> dict[str, Any]:
 
 def _panel_title(score: str) -> str:
     if score == "inertia":
-        return "<b>J</b> · look for the knee"
+        return "<b>J</b> · look for the elbow"
     direction = "lower" if score in LOWER_IS_BETTER else "higher"
     stretch = " · stretched near the best" * bool(_stretch(score))
     return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"

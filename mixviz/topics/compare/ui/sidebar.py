@@ -123,7 +123,7 @@ def _side_controls(name: str, side: Side, follows: bool) -> None:
             st.caption("K and the start are those on the left.")
         else:
             widgets.number("Clusters (K)", f"{path}.k", **_limits("k"))
-            widgets.select("Start", f"{path}.start", model.starts)
+            widgets.select("Initialisation", f"{path}.start", model.starts)
             widgets.number("Seed", f"{path}.seed")
     controls.model_controls(path, without={"method", "k", "covariance", "start", "seed"})
 

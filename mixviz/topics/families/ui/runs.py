@@ -58,7 +58,7 @@ def run_controls(choice: Choice, start: str) -> Request:
     with controls.main():
         k = k_control(choice.example.k if choice.example else _OWN_K)
         shown = options.start or (start if choice.example else "best")
-        start = widgets.select("Start", "options.start", _STARTS, shown=shown)
+        start = widgets.select("Initialisation", "options.start", _STARTS, shown=shown)
     # The digits are about what each seed finds, and the words about the prior.
     for_seed, for_prior = controls.advanced, controls.main
     if options.topic == "digits":

@@ -50,7 +50,7 @@ def _card(study: Study, entry: Entry) -> str:
     else:
         badge, title, figures = entry.name, _standing(found, entry, finding), _range(found, entry)
         verdict = _verdict(found, entry, finding)
-    twins = f"{len(group.twins)} near twins" if len(group.twins) > 1 else ""
+    twins = f"{len(group.twins)} similar optima" if len(group.twins) > 1 else ""
     seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
     seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)
     kind = "mv-aside" if entry.rank is None else "mv-faulty" if finding else ""

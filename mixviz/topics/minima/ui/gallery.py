@@ -36,7 +36,7 @@ def show_gallery(study: Study) -> None:
             if options.twins or any(len(group.twins) > 1 for group in found.optima):
                 changes = partial(_parting_twins, study)
                 widgets.toggle(
-                    "Separate near twins", "options.twins", changes=changes, help=_TWINS_HELP
+                    "Separate similar optima", "options.twins", changes=changes, help=_TWINS_HELP
                 )
         data = {
             "markup": _gallery(study, options.twins, options.cards),
