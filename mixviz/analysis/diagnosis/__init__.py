@@ -19,7 +19,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import fit, resume
-from mixviz.sampling import sample_rows, subsample
+from mixviz.sampling import subsample
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
 # Multiply-adds in one pass over the sample, above which no trial run, or no search, is made.

@@ -47,7 +47,7 @@ def show() -> None:
     show_verdict(alt)
     left, right = st.columns([5, 4])
     with left:
-        figure = surface.surface_figure(surface, path)
+        figure = figures.surface_figure(surface, path)
         chart(
             figure,
             key="surface",
@@ -61,7 +61,7 @@ def show() -> None:
         for name, iteration in (("start", 0), ("end", -1)):
             heading = f"At the {name}: ℓ = {signed(f'{path.objective[iteration]:.1f}')}"
             st.markdown(heading)
-            figure = surface.mixture_figure(surface, path, iteration, title)
+            figure = figures.mixture_figure(surface, path, iteration, title)
             chart(figure, key=f"mixture-{name}", alt=heading, height=200, still=True)
     known = f"The weights and σ = {surface.spread:.3g} are held fixed, so EM moves only the means."
     note = f"Click the surface to start elsewhere. It is the log-likelihood ℓ of {source}. {known}"
