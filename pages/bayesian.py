@@ -4,7 +4,7 @@ from mixviz.scenes.scene import LAST_FRAME
 from mixviz.topics.bayesian.ui import gibbs, small_sample, surface, variational
 from mixviz.ui import state, widgets
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.topic_switch import topic_switch
+from mixviz.ui.widgets.controls import topic_switch
 
 TOPICS = {
     "variational": ("Variational", variational.show),

@@ -12,9 +12,8 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.outliers import stray_notice
-from mixviz.ui.widgets.verdict import verdict_place
+from mixviz.ui.widgets.text import fit_notes, verdict_place
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
     "gmm": {"main": ("bic", "aic"), "more": ("icl", "held_out")},

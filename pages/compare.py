@@ -3,13 +3,13 @@
 from mixviz.topics.compare.ui.details import details
 from mixviz.topics.compare.ui.results import comparison, play_comparison, verdict
 from mixviz.topics.compare.ui.sidebar import comparison_controls, preset_buttons
-from mixviz.ui import shell
-from mixviz.ui.widgets.notes import fit_notes
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.text import fit_notes
 
 SCALED = "Distances are measured in standardised columns. A GMM needs no such scaling."
 
 comparison_controls()
-with shell.tools():
+with controls.toolbar():
     preset_buttons()
 
 verdict()

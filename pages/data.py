@@ -11,14 +11,12 @@ from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.scene import example
 from mixviz.topics.data.figures import data_figure, data_sentence, fit_sentence
 from mixviz.topics.data.ui import brush, columns, upload
-from mixviz.ui import shell, state, widgets
+from mixviz.ui import state, widgets
 from mixviz.ui.shell import scene_import
 from mixviz.ui.widgets import controls, results
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.outliers import stray_notice
-from mixviz.ui.widgets.text import escape
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import escape, fit_notes, show_verdict
 
 TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
 
@@ -95,7 +93,7 @@ def clusters() -> None:
 
 scene_import.keep_in_address("tab")
 upload.take_in()
-with shell.tools():
+with controls.toolbar():
     tab = widgets.segments(
         "Step", "options.tab", TABS, label_visibility="collapsed", width="content"
     )

@@ -2,7 +2,7 @@
 
 from mixviz.topics.density.ui import anomalies, estimators, gaussian, generator
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.topic_switch import topic_switch
+from mixviz.ui.widgets.controls import topic_switch
 
 TOPICS = {
     "estimators": ("Estimators", estimators.show),

@@ -2,7 +2,7 @@
 
 from mixviz.topics.families.ui import colours, counts, digits, student_t, topic_model
 from mixviz.topics.families.ui.memory import entering
-from mixviz.ui.widgets.topic_switch import topic_switch
+from mixviz.ui.widgets.controls import topic_switch
 
 TOPICS = {
     "tails": ("Heavy tails", student_t.show),

@@ -15,8 +15,8 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.results import labels_panel
+from mixviz.ui.widgets.text import fit_notes
 
 
 @cached

@@ -34,7 +34,7 @@ with controls.main():
         changes=lambda start: {"options.start": start, "model.start": start},
         key="model-start",
     )
-    widgets.notches("Seeds", "options.seeds", SEEDS, shown=seeds)
+    widgets.select_slider("Seeds", "options.seeds", SEEDS, shown=seeds)
 
 study = cached(study_seeds, "Trying seeds")(state.view(), model, seeds)
 show_gallery(study)

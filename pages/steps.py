@@ -4,17 +4,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from mixviz.ui import shell, state
+from mixviz.ui import state
 from mixviz.ui.player.diagnosis import diagnosed_film, diagnosis_popover
 from mixviz.ui.player.scene_run import play_scene
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.results import results_panel
+from mixviz.ui.widgets.text import fit_notes
 
 controls.data_controls()
 controls.model_controls()
 play_scene(film=diagnosed_film())
-with shell.tools():
+with controls.toolbar():
     diagnosis_popover()
     lessons = Path(__file__).with_name("lessons.py")
     st.page_link(lessons, label="New here? Take a lesson", icon=":material/school:")

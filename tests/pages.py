@@ -7,8 +7,7 @@ from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
 from mixviz.scenes import edits, links
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import example
+from mixviz.scenes.scene import PAGES, example
 
 ENTRY = Path(__file__).parent / "entry.py"
 

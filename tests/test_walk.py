@@ -1,6 +1,6 @@
 import pytest
 
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from tests.pages import open_page
 from tests.walk import not_numbers, walk
 

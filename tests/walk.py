@@ -21,7 +21,7 @@ from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import edit
 from mixviz.scenes.options.minima import Section
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from tests.pages import open_page
 
 _rng = np.random.default_rng(0)

@@ -16,8 +16,8 @@ from mixviz.data.source import LABEL, Source, points_source
 from mixviz.data.tables import MAX_BYTES, format_of, read_table
 from mixviz.data.uploads import Upload, pinned, read_upload
 from mixviz.errors import InputError
+from mixviz.scenes.base import Frozen, plain_errors
 from mixviz.scenes.data_spec import OWN
-from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.scenes.model_spec import MAX_K
 from mixviz.scenes.scene import Scene
 

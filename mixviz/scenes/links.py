@@ -6,9 +6,8 @@ import zlib
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
 from mixviz.errors import InputError
-from mixviz.scenes.frozen import plain_errors
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import Scene
+from mixviz.scenes.base import plain_errors
+from mixviz.scenes.scene import PAGES, Scene
 
 PARAMETER = "scene"
 VERSION = "1"

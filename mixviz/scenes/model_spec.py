@@ -8,7 +8,7 @@ from mixviz.data.dataset import LARGEST
 from mixviz.data.generators import MAX_SEED
 from mixviz.data.tables import MAX_COLUMNS
 from mixviz.errors import InputError
-from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.base import Frozen
 
 MAX_K = 100
 MAX_ITERATIONS = 5_000

@@ -1,6 +1,9 @@
-"""A scene: everything that decides what a page shows."""
+"""A scene, which is everything that decides what a page shows, and the table of pages."""
 
+from dataclasses import dataclass
 from functools import reduce
+from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 from pydantic import Field, ValidationInfo, field_validator
@@ -8,11 +11,39 @@ from pydantic import Field, ValidationInfo, field_validator
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
+from mixviz.scenes.base import Frozen
 from mixviz.scenes.data_spec import OWN, DataSpec
-from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.pages import PAGES, options_module
+
+FURTHER = "Go further"
+
+
+@dataclass(frozen=True)
+class Page:
+    address: str
+    title: str
+    question: str
+    menu: str = ""
+
+
+PAGES = {
+    "steps": Page("", "Step by step", "How do K-means and EM move, step by step?"),
+    "compare": Page("compare", "Compare", "Where do K-means and GMM differ?"),
+    "minima": Page("minima", "Local minima", "Where do different seeds end up?"),
+    "choose_k": Page("choose-k", "Choose K", "How many clusters?"),
+    "lessons": Page("lessons", "Lessons", "What do I show in class?"),
+    "data": Page("data", "Data", "What am I clustering?"),
+    "density": Page("density", "Density", "How likely is each place?", FURTHER),
+    "hierarchy": Page("hierarchy", "Hierarchy", "Which clusters merge, and when?", FURTHER),
+    "bayesian": Page("bayesian", "Bayesian mixtures", "What does a prior change?", FURTHER),
+    "families": Page("families", "Other families", "What if clusters are not Gaussian?", FURTHER),
+}
+
+
+def options_module(page: str) -> ModuleType:
+    return import_module(f"mixviz.scenes.options.{page}")
+
 
 LAST_FRAME = -1
 

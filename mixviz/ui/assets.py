@@ -15,7 +15,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 from streamlit.components.v2.types import ComponentRenderer
 
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 
 _ROOT = Path(__file__).parents[1]
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}

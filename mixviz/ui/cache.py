@@ -11,14 +11,14 @@ import numpy as np
 
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
-from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.base import Frozen
+from mixviz.ui.lru import Key, LRUCache
 from mixviz.ui.progress import progress_bar
 from mixviz.ui.session import session
-from mixviz.ui.store import Key, Store
 
 Result = TypeVar("Result")
 
-_shared = Store(budget=200_000_000)
+_shared = LRUCache(budget=200_000_000)
 _underway: WeakValueDictionary[Key, threading.Semaphore] = WeakValueDictionary()
 
 
@@ -38,7 +38,7 @@ def cached(function: Callable[..., Result], label: str = "") -> Callable[..., Re
     def remembered(*args: Any, **kwargs: Any) -> Result:
         visitor = session()
         from_file = any(isinstance(value, bytes) for value in (*args, *kwargs.values()))
-        store = visitor.results if visitor.own or visitor.shelf or from_file else _shared
+        store = visitor.results if visitor.own or visitor.attachments or from_file else _shared
         key = name, _fingerprint((args, kwargs))
         try:
             return store[key]

@@ -13,25 +13,25 @@ from mixviz.data.source import Source
 from mixviz.data.uploads import Upload
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.scene import Scene, example
-from mixviz.ui.store import Store
+from mixviz.ui.lru import LRUCache
 
 _PRIVATE_BYTES = 100_000_000
 
 
 @dataclass
 class Work:
-    """What the visitor has done. It outlives a reload and a lost connection: see `kept.py`."""
+    """What the visitor has done. It outlives a reload and a lost connection: see shell/tab.py."""
 
     scenes: dict[str, Scene] = field(default_factory=dict)
     # A lesson's scene lies over that of its page, which is still there when the lesson is left.
     lessons: dict[str, Scene] = field(default_factory=dict)
     own: Source | None = None
     # The upload whose place a drawing took.
-    displaced: Upload | None = None
+    previous_upload: Upload | None = None
     # Digests of the tables of which `own` is only a revision, as after one more drawn point.
     revised: set[str] = field(default_factory=set)
     # The visitor's files that only one page can use, such as an image.
-    shelf: dict[Kind, Attachment] = field(default_factory=dict)
+    attachments: dict[Kind, Attachment] = field(default_factory=dict)
     # Data chosen on one page, waiting for each other page's next visit.
     following: dict[str, DataSpec] = field(default_factory=dict)
     # How each generator, sample, upload and the drawing was last prepared.
@@ -41,7 +41,7 @@ class Work:
     # The last link to each page, and the scene that it gave.
     links: dict[str, tuple[str, Scene]] = field(default_factory=dict)
     # A heavy scene from outside and its table, until the visitor agrees to it.
-    held: tuple[Scene, Source | Attachment | None] | None = None
+    pending: tuple[Scene, Source | Attachment | None] | None = None
     # Whether the tab had earlier work that the server no longer has, and has yet to be told.
     lost: bool = False
     # What a page keeps outside its scene, such as a drawing or what Undo would bring back.
@@ -51,7 +51,7 @@ class Work:
     def begun(self) -> bool:
         """Whether there is anything to keep."""
         edited = (scene != example(page) for page, scene in self.scenes.items())
-        return bool(self.own or self.shelf or self.visits or self.lost or any(edited))
+        return bool(self.own or self.attachments or self.visits or self.lost or any(edited))
 
     def keep(self, scene: Scene) -> None:
         """A scene that is no lesson's ends the lesson on its page."""
@@ -75,7 +75,7 @@ class Session(Work):
     notes: list[str] = field(default_factory=list)
     # What is open or half done on a page, such as a refused file. A reset clears it.
     transient: dict[str, Any] = field(default_factory=dict)
-    results: Store = field(default_factory=lambda: Store(_PRIVATE_BYTES))
+    results: LRUCache = field(default_factory=lambda: LRUCache(_PRIVATE_BYTES))
     # When the latest work began and ended, by the monotonic clock.
     worked: tuple[float, float] = (0.0, 0.0)
     # Places on the page that is being drawn.
@@ -102,14 +102,14 @@ class Session(Work):
             shown = {scene.data.digest for scene in self.scenes.values()}
             self.revised = shown & {*self.revised, old.digest} if revision else set()
         if isinstance(table, Upload):
-            self.displaced = None
+            self.previous_upload = None
         elif isinstance(old, Upload):
-            self.displaced = old
+            self.previous_upload = old
         self.own = table
 
     def forget_results(self) -> None:
         # Not emptied, since the same tab's next session may be using them.
-        self.results = Store(_PRIVATE_BYTES)
+        self.results = LRUCache(_PRIVATE_BYTES)
 
 
 def session() -> Session:

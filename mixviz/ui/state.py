@@ -10,14 +10,13 @@ from mixviz.data.uploads import Upload
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits
-from mixviz.scenes.centres import lost_centres, same_centres_moved
 from mixviz.scenes.data_spec import OWN, DataSpec
+from mixviz.scenes.edits import lost_centres, same_centres_moved
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import Run, run_model, sweep_model
-from mixviz.scenes.scene import Scene, example
+from mixviz.scenes.scene import PAGES, Scene, example
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
 from mixviz.ui.session import session
@@ -85,25 +84,25 @@ def use_own(source: Source, revision: bool = False, **choices: Any) -> None:
     A `revision` of the present table leaves K, placed centres and the like as they are.
     """
     visitor, data = session(), recipe(source).model_copy(update=choices)
-    previous = visitor.own, visitor.displaced, visitor.revised
+    previous = visitor.own, visitor.previous_upload, visitor.revised
     visitor.adopt(source, revision)
     if _apply({"data": data, "lesson": None}):
         _follow(scene())
     else:
-        visitor.own, visitor.displaced, visitor.revised = previous
+        visitor.own, visitor.previous_upload, visitor.revised = previous
 
 
 def drop_own() -> None:
     """Pages that show the own table go back to the upload before it, or to their examples."""
     visitor = session()
-    visitor.adopt(upload := visitor.displaced)
+    visitor.adopt(upload := visitor.previous_upload)
     for page in PAGES:
         shown = visitor.scenes.get(page) or example(page)
         if visitor.following.get(page, shown.data).source == OWN:
             visitor.following[page] = recipe(upload) if upload else example(page).data
     if data := visitor.following.pop(visitor.page, None):
         _apply({"data": data})
-        note(f"The data are {dataset().name} again.")
+        notify(f"The data are {dataset().name} again.")
 
 
 def open_scene(
@@ -112,7 +111,7 @@ def open_scene(
     """Go to a scene's page and show it exactly. With `follow`, its data count as chosen."""
     visitor = session()
     if isinstance(own, Attachment):
-        visitor.shelf[own.kind] = own
+        visitor.attachments[own.kind] = own
     elif own:
         visitor.adopt(own)
     visitor.keep(opened)
@@ -152,12 +151,12 @@ def reset() -> None:
     open_scene(scene_at(bookmark) if bookmark else example(visitor.page), follow=False)
 
 
-def tell(message: object) -> None:
+def show_error(message: object) -> None:
     """Show an error above the page, as plain text."""
     session().messages.append(str(message))
 
 
-def note(message: str) -> None:
+def notify(message: str) -> None:
     """Say briefly, as plain text, what a change has also changed."""
     session().notes.append(message)
 
@@ -187,11 +186,11 @@ def _apply(changes: Mapping[str, Any]) -> bool:
             after = edits.edit(before, changes, dataset, before.data.digest in visitor.revised)
             after = same_centres_moved(before, after, changes, lambda: run().order)
     except InputError as error:
-        tell(error)
+        show_error(error)
         return False
     visitor.keep(after)
     if loss := lost_centres(before, after, changes):
-        note(loss)
+        notify(loss)
     return True
 
 

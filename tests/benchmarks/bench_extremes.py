@@ -17,7 +17,7 @@ import pyarrow.parquet
 from playwright.sync_api import TimeoutError as OutOfPatience
 from playwright.sync_api import sync_playwright
 
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from tests.benchmarks.bench_pages import visitor
 from tests.benchmarks.harness import Row, duration
 from tests.server import serve

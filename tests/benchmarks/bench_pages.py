@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 from playwright.sync_api import sync_playwright
 
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from tests.benchmarks.harness import time_row
 from tests.browser.driver import Driver
 from tests.server import serve

@@ -3,8 +3,7 @@
 from contextlib import contextmanager
 
 from mixviz.scenes import edits, links
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import example
+from mixviz.scenes.scene import PAGES, example
 
 # Counts finished reruns, so that waiting for one cannot end before it has begun. A very quick one
 # never shows as running, so a server that has answered and fallen silent counts too.

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from tests.browser.firefox import launch
 from tests.server import serve
 

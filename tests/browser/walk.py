@@ -13,8 +13,8 @@ import numpy as np
 from playwright.sync_api import sync_playwright
 
 from mixviz.scenes import files, links
-from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import run_model
+from mixviz.scenes.scene import PAGES
 from tests.browser.driver import Driver
 from tests.server import serve
 

@@ -17,8 +17,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.scenes.model_spec import Branch
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import Scene, example
+from mixviz.scenes.scene import PAGES, Scene, example
 
 SAMPLES = Path(__file__).parent / "samples"
 TABLE = "id;größe;mass\n007;1,5;20\n008;1,7;22\n009;5,5;80\n010;5,9;84\n".encode()

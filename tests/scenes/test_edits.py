@@ -7,9 +7,8 @@ from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.data.uploads import read_upload
 from mixviz.errors import InputError
-from mixviz.scenes.centres import lost_centres, same_centres_moved
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.edits import edit, load_dataset
+from mixviz.scenes.edits import edit, load_dataset, lost_centres, same_centres_moved
 from mixviz.scenes.model_spec import Branch, ModelSpec, starts_of
 from mixviz.scenes.options import PageOptions, steps
 from mixviz.scenes.runs import run_model

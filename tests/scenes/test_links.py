@@ -14,9 +14,8 @@ from pydantic import BaseModel
 from mixviz.errors import InputError
 from mixviz.scenes import edits, links
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.pages import PAGES
 from mixviz.scenes.runs import run_model
-from mixviz.scenes.scene import Scene, example
+from mixviz.scenes.scene import PAGES, Scene, example
 from tests.scenes.make_samples import SAMPLES, fingerprint, linked_scene, uploaded_scene
 
 

@@ -8,8 +8,8 @@ import pytest
 
 from mixviz.data.source import points_source
 from mixviz.ui import cache, progress
+from mixviz.ui.lru import LRUCache
 from mixviz.ui.session import Session
-from mixviz.ui.store import Store
 
 calls = []
 
@@ -20,7 +20,7 @@ def visitors(monkeypatch):
     visitors = [Session()]
     for module in (cache, progress):
         monkeypatch.setattr(module, "session", lambda: visitors[-1])
-    monkeypatch.setattr(cache, "_shared", Store(10**6))
+    monkeypatch.setattr(cache, "_shared", LRUCache(10**6))
     calls.clear()
     return visitors
 
@@ -77,7 +77,7 @@ def test_a_closure_is_refused():
 
 
 def test_the_store_drops_the_least_recently_used_but_keeps_each_functions_latest():
-    store = Store(budget=40_000)
+    store = LRUCache(budget=40_000)
     store["other", 0] = np.zeros(10)
     for index in range(50):
         store["f", index] = {"nested": [np.zeros(1_000)]}
@@ -89,7 +89,7 @@ def test_the_store_drops_the_least_recently_used_but_keeps_each_functions_latest
 
 
 def test_results_that_refer_to_one_large_table_do_not_crowd_each_other_out():
-    store, table = Store(budget=100_000), np.zeros(10**6)
+    store, table = LRUCache(budget=100_000), np.zeros(10**6)
     for index in range(9):
         store["fit", index] = table, np.zeros(1_000)
     assert len(store) == 9

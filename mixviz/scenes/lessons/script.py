@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from mixviz.errors import InputError
-from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.base import Frozen
 
 Score = Literal["ari", "parameters", "true_inertia", "uncertain", "certainty"]
 

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 from mixviz.data.attachments import Kind
-from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.base import Frozen
 from mixviz.scenes.model_spec import ModelSpec
 
 
@@ -48,3 +48,13 @@ class PageOptions(Frozen):
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         """The most arithmetic that the page can order. Multiply by its seeds, Ks or grid cells."""
         return model.work(n, d)
+
+
+class RunLayers(PageOptions):
+    ellipses: bool = True
+    uncertainty: bool = False
+    truth: bool = False
+
+
+class WeightedRunLayers(RunLayers):
+    weights: bool = True

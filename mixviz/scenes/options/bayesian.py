@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import MAX_K, ModelSpec
-from mixviz.scenes.options.layers import WeightedRunLayers
+from mixviz.scenes.options import WeightedRunLayers
 
 DATA = DataSpec(source="overlapping", n=120, knobs={"separation": 5.0})
 MODEL = ModelSpec(method="gmm", k=3, start="random", tol=1e-6)

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options.layers import RunLayers
+from mixviz.scenes.options import RunLayers
 
 DATA = DataSpec(source="elongated")
 MODEL = ModelSpec(method="kmeans", k=3, start="best")

@@ -10,7 +10,7 @@ from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options.layers import WeightedRunLayers
+from mixviz.scenes.options import WeightedRunLayers
 
 DATA = DataSpec(source="outliers", n=500, knobs={"share": 0.1, "reach": 13, "spread": 1.2})
 MODEL = ModelSpec(method="gmm", k=3, start="best")

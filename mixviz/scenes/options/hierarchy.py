@@ -57,7 +57,7 @@ class Options(PageOptions):
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         k = MAX_K if self.cut == "height" and self.height is not None else model.k
-        fits = sum(rival(method, k).work(n, d) for method in ("kmeans", "gmm"))
+        fits = sum(baseline_model(method, k).work(n, d) for method in ("kmeans", "gmm"))
         return fits + float(n) * min(n, MOST_LEAVES) * d
 
     @model_validator(mode="after")
@@ -67,6 +67,6 @@ class Options(PageOptions):
         return self
 
 
-def rival(method: Method, k: int) -> ModelSpec:
+def baseline_model(method: Method, k: int) -> ModelSpec:
     """The fit that a cut into k clusters is compared with."""
     return ModelSpec(method=method, k=k, start="best")

@@ -4,8 +4,8 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
+from mixviz.scenes.base import Frozen
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.frozen import Frozen
 from mixviz.scenes.model_spec import MAX_K, ModelSpec, starts_of
 from mixviz.scenes.options import steps
 

@@ -2,7 +2,7 @@
 
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.options.layers import WeightedRunLayers
+from mixviz.scenes.options import WeightedRunLayers
 
 DATA = DataSpec(source="blobs")
 MODEL = ModelSpec(method="kmeans", k=3, start="random", seed=0)

@@ -13,7 +13,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import fit
 from mixviz.fitting.search import canonical_order
-from mixviz.scenes.frozen import Frozen
+from mixviz.scenes.base import Frozen
 from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
 from mixviz.scenes.runs import run_model, start_of
 from mixviz.scenes.scene import Scene

@@ -11,11 +11,11 @@ from pydantic import Field
 from mixviz.errors import InputError
 from mixviz.plotting.film.parts import Working
 from mixviz.plotting.film.payload import PackedFilm, pack
+from mixviz.scenes.base import Frozen, plain_errors
 from mixviz.scenes.data_spec import OWN
-from mixviz.scenes.frozen import Frozen, plain_errors
 from mixviz.ui import assets, state
 from mixviz.ui.session import session
-from mixviz.ui.widgets.events import listener
+from mixviz.ui.widgets.inputs import listener
 
 _mount = assets.component("player", "ui/player/player.js", css="ui/player/player.css")
 
@@ -79,7 +79,7 @@ def player(
             elif handler := handlers.get(gesture.action):
                 handler(gesture)
         except InputError as error:
-            state.tell(error)
+            state.show_error(error)
 
     working, chosen = b"", None
     if explain and memory.chosen and memory.chosen[0] == film.run:
@@ -101,7 +101,7 @@ def player(
             "undo": on_undo is not None,
             "explain": explain is not None,
         },
-        "own": scene.data.source == OWN or bool(session().shelf),
+        "own": scene.data.source == OWN or bool(session().attachments),
         "answers": memory.answered,
         "working": chosen,
     }

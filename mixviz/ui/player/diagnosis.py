@@ -28,7 +28,7 @@ from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.scene_run import model_panel
-from mixviz.ui.widgets.verdict import Offer, offer_button
+from mixviz.ui.widgets.text import Offer, offer_button
 
 _LAYER = Layer("diagnosis", "Diagnosis", hint="On the last frame, point at what went wrong")
 _ICON = ":material/troubleshoot:"

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.errors import InputError
 from mixviz.scenes.lessons.script import Bookmark
-from mixviz.scenes.pages import PAGES
+from mixviz.scenes.scene import PAGES
 from mixviz.ui import assets, progress, state
 from mixviz.ui.session import session
 from mixviz.ui.shell import scene_import, tab
@@ -99,11 +98,6 @@ def _framed(name: str, pages: dict[str, st.Page], strip: LessonStrip) -> None:
         _show_messages()
     while notes := session().notes:
         st.toast(escape(notes.pop(0)), duration="long")
-
-
-def tools() -> DeltaGenerator:
-    """The place beside Share for a page's own buttons. Use it in a `with`."""
-    return session().places["tools"]
 
 
 def _pages(scripts: Path) -> dict[str, st.Page]:

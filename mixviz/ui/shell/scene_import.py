@@ -24,7 +24,7 @@ def follow_link() -> None:
             _admit(scene, None)
             visitor.links[scene.page] = token, scene
         except InputError as error:
-            state.tell(f"This link cannot be opened. {error}")
+            state.show_error(f"This link cannot be opened. {error}")
             del st.query_params[links.PARAMETER]
     elif opened != visitor.scene:
         del st.query_params[links.PARAMETER]
@@ -48,17 +48,17 @@ def open_file(content: bytes) -> None:
     try:
         _admit(*files.load(content))
     except InputError as error:
-        state.tell(f"This scene file cannot be opened. {error}")
+        state.show_error(f"This scene file cannot be opened. {error}")
 
 
 def ask_about_heavy_scene() -> None:
     visitor = session()
-    if visitor.held is None:
+    if visitor.pending is None:
         return
-    scene, own = visitor.held
+    scene, own = visitor.pending
 
     def answer(agreed: bool) -> None:
-        visitor.held = None
+        visitor.pending = None
         if agreed:
             state.open_scene(scene, own)
 
@@ -72,6 +72,6 @@ def _admit(scene: Scene, own: Source | Attachment | None) -> None:
     dataset = scene.data.prepare(own) if isinstance(own, Source) else state.dataset(scene.data)
     scene.check_against(dataset)
     if links.is_heavy(scene, dataset, own.source if isinstance(own, Attachment) else None):
-        session().held = scene, own
+        session().pending = scene, own
     else:
         state.open_scene(scene, own)

@@ -10,12 +10,11 @@ import streamlit as st
 
 from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import Scene
+from mixviz.scenes.scene import PAGES, Scene
 from mixviz.ui import assets, state
 from mixviz.ui.session import session
 from mixviz.ui.shell import scene_import
-from mixviz.ui.widgets.file_input import file_input
+from mixviz.ui.widgets.inputs import file_input
 
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 _QR_CAPACITY = 2_953  # bytes, in the largest code with the least error correction
@@ -99,7 +98,7 @@ def _qr_code(address: str) -> None:
 
 
 def _save_button(scene: Scene) -> None:
-    own = session().shelf.get(scene.options.attachment) or state.own()
+    own = session().attachments.get(scene.options.attachment) or state.own()
     st.markdown("**Scene file**, with any data of your own")
     st.download_button(
         "Save scene",

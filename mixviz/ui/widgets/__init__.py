@@ -27,12 +27,12 @@ def segments(label: str, path: str, options: Options, **keywords: Any) -> Any:
     return _choice(st.segmented_control, label, path, options, **keywords)
 
 
-def notches(label: str, path: str, options: Options, **keywords: Any) -> Any:
+def select_slider(label: str, path: str, options: Options, **keywords: Any) -> Any:
     """A slider over chosen numbers, for a range too wide for even steps."""
     return _choice(st.select_slider, label, path, options, order=sorted, **keywords)
 
 
-def several(label: str, path: str, options: Options, **keywords: Any) -> tuple[Any, ...]:
+def multiselect(label: str, path: str, options: Options, **keywords: Any) -> tuple[Any, ...]:
     titles = _titles(options)
     shown = list(state.scene().get(path))
     keywords = {"options": list(titles), "format_func": titles.get, **keywords}

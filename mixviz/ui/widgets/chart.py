@@ -9,7 +9,7 @@ import plotly.io as pio
 
 from mixviz.plotting import theme
 from mixviz.ui import assets
-from mixviz.ui.widgets.events import listener
+from mixviz.ui.widgets.inputs import listener
 
 # Not st.plotly_chart: this shares the player's copy of plotly.js, follows the theme without a
 # rerun, updates in place, and reports clicks on empty space.

@@ -1,6 +1,6 @@
-"""The sidebar: a few controls in view and the rest under "Advanced"."""
+"""Where controls go (toolbar, sidebar, "Advanced"), and those that several pages have."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import streamlit as st
@@ -21,6 +21,11 @@ _TRANSFORM_HELP = (
     "Log suits skewed, positive values. Polar turns two columns into radius and angle about "
     "their mean, which separates rings. Results stay in the original units."
 )
+
+
+def toolbar() -> DeltaGenerator:
+    """The place beside Share for a page's own buttons. Use it in a `with`."""
+    return session().places["tools"]
 
 
 def main() -> DeltaGenerator:
@@ -48,7 +53,7 @@ def data_controls(knobs_in_view: bool = False) -> None:
 def data_picker(coordinates: bool = True) -> None:
     sources = {name: generator.title for name, generator in GENERATORS.items()}
     sources |= {name: sample.title for name, sample in SAMPLES.items()}
-    if upload := session().displaced:
+    if upload := session().previous_upload:
         sources = {_DISPLACED: upload.name, **sources}
     if own := state.own():
         sources = {OWN: own.name, **sources}
@@ -86,7 +91,7 @@ def knob_controls() -> None:
 def size_controls() -> None:
     data = state.scene().data
     if generator := GENERATORS.get(data.source):
-        widgets.notches("Points", "data.n", (*_SIZES, generator.n))
+        widgets.select_slider("Points", "data.n", (*_SIZES, generator.n))
         widgets.number("Data seed", "data.seed")
 
 
@@ -138,7 +143,13 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
         (main, widgets.select, "Initialisation", "start", {"options": model.starts}),
         (main, widgets.number, "Seed", "seed", {}),
         (advanced, widgets.select, "Remedy for collapse", "remedy", {"options": REMEDIES}),
-        (advanced, widgets.notches, "Tolerance", "tol", {"options": tolerances, "help": tol_help}),
+        (
+            advanced,
+            widgets.select_slider,
+            "Tolerance",
+            "tol",
+            {"options": tolerances, "help": tol_help},
+        ),
         (advanced, widgets.number, "Maximum iterations", "max_iter", {}),
     ]
     for place, widget, label, name, keywords in rows:
@@ -153,7 +164,7 @@ def reset_button(key: str = "reset") -> None:
 
 
 def _choosing(source: str) -> dict[str, Any]:
-    if source == _DISPLACED and (upload := session().displaced):
+    if source == _DISPLACED and (upload := session().previous_upload):
         state.use_own(upload)
         return {}
     own = state.own()
@@ -168,3 +179,14 @@ def _place(name: str) -> DeltaGenerator:
         with st.sidebar:
             reset_button()
     return places[name]
+
+
+# By the value of "options.topic": a title, and what draws the topic's controls and figures.
+Topics = Mapping[str, tuple[str, Callable[[], None]]]
+
+
+def topic_switch(topics: Topics, changes: Callable[[str], dict[str, Any]] | None = None) -> str:
+    titles = {name: title for name, (title, _) in topics.items()}
+    look: dict[str, Any] = {"label_visibility": "collapsed", "width": "content"}
+    with toolbar():
+        return str(widgets.segments("Topic", "options.topic", titles, changes=changes, **look))

@@ -134,7 +134,7 @@ def _clean(upload: Upload, strays: list[Stray]) -> None:
         with progress_bar("Copying the table"):
             copy = without_strays(upload, strays)
     except InputError as error:
-        state.tell(error)
+        state.show_error(error)
         return
     _switch_to(copy)
     session().memory["cleaned"] = copy.digest, upload

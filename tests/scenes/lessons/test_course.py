@@ -8,8 +8,8 @@ import pytest
 
 from mixviz.errors import InputError
 from mixviz.scenes import files, links
+from mixviz.scenes.base import plain_errors
 from mixviz.scenes.edits import load_dataset
-from mixviz.scenes.frozen import plain_errors
 from mixviz.scenes.lessons.course import bookmarks, neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark, Step, lessons
 

@@ -7,11 +7,10 @@ from mixviz.scenes import links
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark, lessons
-from mixviz.scenes.pages import PAGES
-from mixviz.scenes.scene import example
+from mixviz.scenes.scene import PAGES, example
 from mixviz.topics.lessons.results import Results
 from mixviz.ui import assets, cache
-from mixviz.ui.store import Store
+from mixviz.ui.lru import LRUCache
 
 
 def at(open_page, **place):
@@ -31,7 +30,7 @@ def at(open_page, **place):
 )
 def test_claims_are_checked_on_the_run_that_the_page_shows(open_page, monkeypatch, lesson, step):
     filmed, draw = [], run.objective_chart
-    monkeypatch.setattr(cache, "_shared", Store(100_000_000))
+    monkeypatch.setattr(cache, "_shared", LRUCache(100_000_000))
     monkeypatch.setattr(
         run, "objective_chart", lambda *args, **kw: filmed.append(args[0]) or draw(*args, **kw)
     )

@@ -6,7 +6,7 @@ from mixviz.scenes.scene import example
 from mixviz.ui import cache, progress, state
 from mixviz.ui.session import Session
 from mixviz.ui.shell import scene_import
-from mixviz.ui.widgets import events
+from mixviz.ui.widgets import inputs
 from tests.scenes.make_samples import linked_scene
 
 
@@ -90,7 +90,11 @@ def test_a_scene_file_with_a_large_text_table_waits_for_consent(monkeypatch, row
     changes = {"options.topic": "words", "options.example": "uploaded", "options.k": 8}
     scene = edits.edit(example("families"), changes)
     scene_import.open_file(files.save(scene, read_attachment("table", "answers.csv", table)))
-    assert (bool(visitor.held), bool(visitor.shelf), visitor.messages) == (asks, not asks, [])
+    assert (bool(visitor.pending), bool(visitor.attachments), visitor.messages) == (
+        asks,
+        not asks,
+        [],
+    )
 
 
 def test_centres_that_cannot_stay_are_said_to_go(open_page):
@@ -107,9 +111,9 @@ def test_an_error_offers_a_reset_that_ends_it(open_page):
 
 def test_a_click_on_a_component_that_has_gone_is_ignored(monkeypatch):
     heard = []
-    callback = events.listener("chart", "click", heard.append)
+    callback = inputs.listener("chart", "click", heard.append)
     for held in ({"chart": {"click": 0}}, {"chart": {"click": None}}, {}):
-        monkeypatch.setattr(events.st, "session_state", held)
+        monkeypatch.setattr(inputs.st, "session_state", held)
         callback()
     assert heard == [0]
 

@@ -12,8 +12,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import ORIGINS, named_row
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.notes import fit_notes
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 _SWEEPS = (50, 100, 200, 500, 1_000, 2_000)
 
@@ -37,7 +36,7 @@ def show() -> None:
         )
     controls.model_controls(without={"method", "covariance", "remedy", "tol", "max_iter"})
     with controls.advanced():
-        widgets.notches("Sweeps", "options.sweeps", _SWEEPS)
+        widgets.select_slider("Sweeps", "options.sweeps", _SWEEPS)
 
     scene = state.scene()
     options, view = scene.options, state.view()

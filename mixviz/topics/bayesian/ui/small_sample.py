@@ -19,8 +19,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.notes import fit_notes
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 _SIZES = (6, 9, 12, 18, 25, 40, 60, 100, 180, 300, 500)
 _POINTS_PER_CLUSTER = (3, 5, 9, 18, 40)
@@ -36,7 +35,9 @@ def show() -> None:
     view = state.view()
     most = largest_sample(len(view.space.X))
     with controls.main():
-        widgets.notches("Points in the sample", "options.sample", [n for n in _SIZES if n <= most])
+        widgets.select_slider(
+            "Points in the sample", "options.sample", [n for n in _SIZES if n <= most]
+        )
     controls.model_controls(without={"method", "covariance", "start", "remedy", "tol", "max_iter"})
 
     model = state.scene().model

@@ -13,8 +13,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.notes import fit_notes
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 _MOST_ROWS = 2_000
 _NOTCHES = 100
@@ -86,7 +85,7 @@ def _start_sliders(ends: Floats) -> None:
 
         shown = shares[round(start[axis] * _NOTCHES)]
         keywords = {"shown": shown, "changes": changes, "key": f"start-{axis + 1}"}
-        widgets.notches(f"Start {name} at", "options.start", titles, **keywords)
+        widgets.select_slider(f"Start {name} at", "options.start", titles, **keywords)
 
 
 @cached

@@ -25,9 +25,8 @@ from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import ORIGINS, named_row
 from mixviz.ui.slide_colours import slide_colours
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.results import labels_panel
-from mixviz.ui.widgets.verdict import Offer, show_verdict
+from mixviz.ui.widgets.text import Offer, fit_notes, show_verdict
 
 _WEIGHT_PRIORS = {"dirichlet_distribution": "Dirichlet", "dirichlet_process": "Dirichlet process"}
 _CONCENTRATIONS = {value: f"{value:g}" for value in (0.001, 0.01, 0.1, 1.0, 10.0, 100.0, 1000.0)}
@@ -109,7 +108,7 @@ def _controls() -> None:
             max_value=MAX_K,
         )
         widgets.select("Prior on the weights", "options.weight_prior", _WEIGHT_PRIORS)
-        widgets.notches(
+        widgets.select_slider(
             "Concentration α",
             "options.concentration",
             _CONCENTRATIONS,

@@ -15,8 +15,7 @@ from mixviz.topics.compare.sides import Pair, fit_side
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import Gesture, player
-from mixviz.ui.player.history import Changes, History
-from mixviz.ui.player.scene_run import lifted, named_row, origin_of, starting_at
+from mixviz.ui.player.scene_run import Changes, History, lifted, named_row, origin_of, starting_at
 
 _fit = cached(fit_side, "Fitting")
 

@@ -91,7 +91,7 @@ def _model_picker(name: str, side: Side) -> None:
         unit = _variance(state.dataset().space(distance_based=True))
         notches = {s: epsilon_text(epsilon_of(s, unit)) for s in (*SOFTNESS, side.softness)}
         tip = "Every cluster's variance. As it falls, responsibilities harden into K-means."
-        widgets.notches("ε", softness, notches, help=tip)
+        widgets.select_slider("ε", softness, notches, help=tip)
 
 
 def _for_both(pair: Pair, label: str, field: str) -> None:

@@ -18,13 +18,13 @@ from mixviz.data.tables import (
 )
 from mixviz.data.uploads import PASTED, Upload, upload_of
 from mixviz.errors import InputError
-from mixviz.scenes.rereading import kept_choices
+from mixviz.scenes.data_spec import kept_choices
 from mixviz.topics.data.ui.encoding_labels import encoding_labels
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
 from mixviz.ui.session import session
-from mixviz.ui.widgets.file_input import file_input
+from mixviz.ui.widgets.inputs import file_input
 from mixviz.ui.widgets.text import escape
 
 _DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}

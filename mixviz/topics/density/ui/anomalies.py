@@ -15,9 +15,8 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.results import download
-from mixviz.ui.widgets.verdict import Offer, show_verdict
+from mixviz.ui.widgets.text import Offer, fit_notes, show_verdict
 
 _LISTED_ROWS, _LISTED_COLUMNS = 200, 20
 # How far below the usual threshold the slider and the histogram go.

@@ -16,8 +16,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.notes import fit_notes
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 _AXES = {"both": [0, 1], "across": [0], "upwards": [1]}
 _MOST_K_TRIED = 8
@@ -115,7 +114,7 @@ def _judged(entry: _Entry) -> str:
 def _width_slider(entry: _Entry) -> None:
     tip = "In spreads: each column's standard deviation, or less if outliers inflate it."
     kind, notches = entry.kind, {width: f"{width:g}" for width in WIDTHS}
-    widgets.notches(kind.knob.capitalize(), kind.path, notches, shown=entry.setting, help=tip)
+    widgets.select_slider(kind.knob.capitalize(), kind.path, notches, shown=entry.setting, help=tip)
 
 
 def _picture(entry: _Entry, trial: Trial, titles: list[str], top: float) -> int:

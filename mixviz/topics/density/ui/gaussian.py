@@ -13,7 +13,7 @@ from mixviz.topics.density.ui.shared import draw_controls
 from mixviz.ui import state, widgets
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import show_verdict
 
 _ENTRIES = {"xx": "Variance of x", "yy": "Variance of y", "xy": "Covariance of x and y"}
 _EDITED = "Edited"
@@ -72,7 +72,7 @@ def _entry(name: str, value: float) -> dict[str, float]:
     most = math.sqrt(entries["xx"] * entries["yy"])
     if abs(entries["xy"]) > most:
         entries["xy"] = math.copysign(most, entries["xy"])
-        state.note("The covariance stops at the product of the standard deviations.")
+        state.notify("The covariance stops at the product of the standard deviations.")
     return {f"options.{key}": entry for key, entry in entries.items()}
 
 

@@ -15,9 +15,8 @@ from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.notes import fit_notes
 from mixviz.ui.widgets.results import download
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 
 def show() -> None:

@@ -19,6 +19,6 @@ def mixture() -> Trace:
 
 def draw_controls() -> None:
     with controls.main():
-        widgets.notches("Points drawn", "options.draws", _SIZES)
+        widgets.select_slider("Points drawn", "options.draws", _SIZES)
     with controls.advanced():
         widgets.number("Seed of the draws", "options.draw_seed")

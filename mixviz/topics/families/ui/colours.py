@@ -19,9 +19,8 @@ from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.file_input import file_input
-from mixviz.ui.widgets.text import escape
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.inputs import file_input
+from mixviz.ui.widgets.text import escape, show_verdict
 
 _MOST_K, _OWN_K = 8, 4
 _TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp"]
@@ -37,7 +36,7 @@ class _Sheet(NamedTuple):
 def show() -> None:
     scene = state.scene()
     titles = {name: picture.title for name, picture in PICTURES.items()}
-    if shelved := session().shelf.get("image"):
+    if shelved := session().attachments.get("image"):
         titles[UPLOADED] = f"Your image: {shelved.name}"
     name = example_picker("Image", titles)
     picture = PICTURES.get(name)
@@ -62,9 +61,9 @@ def show() -> None:
 
 def _take(name: str, content: bytes) -> None:
     try:
-        session().shelf["image"] = read_attachment("image", name, content)
+        session().attachments["image"] = read_attachment("image", name, content)
     except InputError as error:
-        state.tell(f"{name}: {error}")
+        state.show_error(f"{name}: {error}")
     else:
         state.edit(with_example(UPLOADED))
 

@@ -12,8 +12,7 @@ from mixviz.topics.families.ui import runs, sources
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.text import escape
-from mixviz.ui.widgets.verdict import Offer, show_verdict, verdict_place
+from mixviz.ui.widgets.text import Offer, escape, show_verdict, verdict_place
 
 _APART = {
     True: "These families give probabilities, so BIC cannot rank them against those that give "

@@ -15,7 +15,7 @@ from mixviz.topics.families.figures.purity import with_purity
 from mixviz.topics.families.ui import runs, sources
 from mixviz.ui import widgets
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import show_verdict
 
 
 def show() -> None:

@@ -78,7 +78,7 @@ def run_controls(choice: Choice, start: str) -> Request:
             )
     elif "pseudo_count" in FAMILIES[choice.family].settings:
         with for_prior():
-            widgets.notches(
+            widgets.select_slider(
                 "Dirichlet prior (α)",
                 "options.concentration",
                 {value: f"{value:g}" for value in _CONCENTRATIONS},

@@ -19,7 +19,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.file_input import file_input
+from mixviz.ui.widgets.inputs import file_input
 
 suitable = cached(suitable_columns)
 
@@ -82,7 +82,7 @@ def choose() -> Choice:
 
 
 def visitors_tables() -> dict[str, Source | None]:
-    shelved = session().shelf.get("table")
+    shelved = session().attachments.get("table")
     return {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
 
 
@@ -124,12 +124,12 @@ def _take_table(name: str, content: bytes) -> None:
     try:
         table = read_table(content)
     except InputError as error:
-        state.tell(f"{name}: {error} The Data page can change how a file is read.")
+        state.show_error(f"{name}: {error} The Data page can change how a file is read.")
         return
     try:
         upload = upload_of(name, content, {}, table)
     except InputError:
-        session().shelf["table"] = table_attachment(name, content, table)
+        session().attachments["table"] = table_attachment(name, content, table)
         state.edit(with_example(UPLOADED))
     else:
         state.use_own(upload)

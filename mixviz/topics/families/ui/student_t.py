@@ -18,8 +18,7 @@ from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import origin_of
 from mixviz.ui.widgets import controls
-from mixviz.ui.widgets.notes import fit_notes
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import fit_notes, show_verdict
 
 # The lower bound of Student-t costs several fits, so large data go without.
 _MOST_ROWS_WITH_BOUND = 20_000

@@ -10,7 +10,7 @@ from mixviz.topics.families.inputs import FamilyInput
 from mixviz.topics.families.ui import runs, sources
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.verdict import show_verdict
+from mixviz.ui.widgets.text import show_verdict
 
 _ACROSS, _MOST_CHARTS = 4, 12
 

@@ -14,7 +14,7 @@ from mixviz.errors import InputError
 from mixviz.plotting.film.wording import signed
 from mixviz.plotting.thumbnail import DRAWN, labelled_thumbnail
 from mixviz.scenes.model_spec import METHODS
-from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, rival
+from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, baseline_model
 from mixviz.topics.hierarchy.distances import Measured
 from mixviz.topics.hierarchy.figures.partitions import Partition, comparison_sentence
 from mixviz.ui import state
@@ -30,7 +30,7 @@ def comparison(data: Measured, labels: Ints, k: int) -> None:
     notes = [f"Silhouettes use {DISTANCES[options.distance]} distance; higher is better."]
     try:
         for method in ("kmeans", "gmm"):
-            found[METHODS[method]] = final_labels(rival(method, k))
+            found[METHODS[method]] = final_labels(baseline_model(method, k))
     except InputError as error:
         notes.append(f"K-means and GMM cannot be fitted. {error}")
     partitions = [_scored(name, found[name], labels, data, dataset) for name in found]

@@ -11,7 +11,7 @@ from mixviz.topics.hierarchy.figures.wording import cut_sentence
 from mixviz.topics.hierarchy.tree import Tree
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.widgets.verdict import Offer, show_verdict
+from mixviz.ui.widgets.text import Offer, show_verdict
 
 _HEIGHT_STEPS = 400
 
@@ -88,7 +88,7 @@ def _cut_at(height: float) -> dict[str, Any]:
 def _linkage(linkage: str) -> dict[str, Any]:
     changes = {"options.linkage": linkage, "frame": 0}
     if linkage in EUCLIDEAN_ONLY and state.scene().options.distance != "euclidean":
-        state.note(f"{LINKAGES[linkage]} linkage needs Euclidean distance, so that is now used.")
+        state.notify(f"{LINKAGES[linkage]} linkage needs Euclidean distance, so that is now used.")
         changes["options.distance"] = "euclidean"
     return changes
 
@@ -96,7 +96,9 @@ def _linkage(linkage: str) -> dict[str, Any]:
 def _distance(distance: str) -> dict[str, Any]:
     changes, linkage = {"options.distance": distance, "frame": 0}, state.scene().options.linkage
     if distance != "euclidean" and linkage in EUCLIDEAN_ONLY:
-        state.note(f"{LINKAGES[linkage]} linkage needs Euclidean distance, so average is now used.")
+        state.notify(
+            f"{LINKAGES[linkage]} linkage needs Euclidean distance, so average is now used."
+        )
         changes["options.linkage"] = "average"
     return changes
 

@@ -4,7 +4,7 @@ from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.topics.lessons.ui.scores import slide_scores
 from mixviz.ui import assets, state
-from mixviz.ui.widgets.events import listener
+from mixviz.ui.widgets.inputs import listener
 
 _mount = assets.component("lesson_strip", "topics/lessons/ui/strip.js")
 _STRIP, _ASKING = (assets.text(f"topics/lessons/ui/{name}.css") for name in ("strip", "asking"))

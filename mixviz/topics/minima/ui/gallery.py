@@ -11,7 +11,7 @@ from mixviz.topics.minima.seed_study import Study
 from mixviz.topics.minima.ui.replay import REPLAYS, replay, replayed_seed
 from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.widgets.events import listener
+from mixviz.ui.widgets.inputs import listener
 
 _KEY = "gallery"
 _ROW, _MORE = 5, 10

@@ -11,10 +11,10 @@ from mixviz.data.dataset import LARGEST, Dataset
 from mixviz.data.source import OUTLIER, Source, points_source
 from mixviz.data.view import View
 from mixviz.plotting import theme
-from mixviz.scenes.rereading import kept_choices
+from mixviz.scenes.data_spec import kept_choices
 from mixviz.ui import assets, state
 from mixviz.ui.session import session
-from mixviz.ui.widgets.events import listener
+from mixviz.ui.widgets.inputs import listener
 from mixviz.ui.widgets.text import escape
 
 MAX_POINTS = 5_000
@@ -57,7 +57,7 @@ def drawing_buttons() -> bool:
         st.button("Use this drawing", on_click=state.use_own, args=(drawing,))
     if not in_use and _fits_sheet(dataset):
         st.button(f"Start from {escape(dataset.name)}", on_click=_copy, args=(dataset,))
-    if upload := session().displaced:
+    if upload := session().previous_upload:
         st.button(f"Back to {escape(upload.name)}", on_click=state.use_own, args=(upload,))
     return in_use
 

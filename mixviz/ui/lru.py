@@ -23,7 +23,7 @@ class _Entry(NamedTuple):
     parts: Parts
 
 
-class Store:
+class LRUCache:
     """Each function's latest results, and older ones that add at most `budget` bytes to those."""
 
     def __init__(self, budget: int) -> None:

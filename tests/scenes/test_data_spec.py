@@ -1,6 +1,5 @@
 from mixviz.data.uploads import read_upload
-from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.rereading import kept_choices
+from mixviz.scenes.data_spec import DataSpec, kept_choices
 
 CELLS = "рост,вес,c,вид\n1.5,2.5,3.5,a\n2.5,1.5,9.5,b\n7.5,8.5,4.5,a\n"
 

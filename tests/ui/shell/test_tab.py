@@ -6,7 +6,7 @@ import numpy as np
 from mixviz.data.source import points_source
 from mixviz.scenes.scene import example
 from mixviz.ui.session import Session
-from mixviz.ui.shell.kept import HOURS, KeptWork
+from mixviz.ui.shell.tab import HOURS, KeptWork
 
 HOUR = 3600
 

@@ -1,4 +1,4 @@
-"""An uploader that hands each file over and is empty again, so it never lists a stale one."""
+"""Input that is not bound to the scene: a component's events, and uploaded files."""
 
 import secrets
 from collections.abc import Callable
@@ -8,6 +8,17 @@ import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+
+def listener(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[], None]:
+    """A callback that gives `handler` the value `name` of the component `key`."""
+
+    def callback() -> None:
+        # The second of two quick clicks can arrive after the first has taken the component away.
+        if (value := st.session_state.get(key, {}).get(name)) is not None:
+            handler(value)
+
+    return callback
 
 
 def file_input(label: str, key: str, take: Callable[[str, bytes], None], **options: Any) -> None:
