@@ -32,13 +32,6 @@ def select_slider(label: str, path: str, options: Options, **keywords: Any) -> A
     return _choice(st.select_slider, label, path, options, order=sorted, **keywords)
 
 
-def multiselect(label: str, path: str, options: Options, **keywords: Any) -> tuple[Any, ...]:
-    titles = _titles(options)
-    shown = list(state.scene().get(path))
-    keywords = {"options": list(titles), "format_func": titles.get, **keywords}
-    return tuple(bind(st.multiselect, label, path, shown=shown, **keywords))
-
-
 def slider(label: str, path: str, **keywords: Any) -> Any:
     return bind(st.slider, label, path, **_bounded(path, keywords))
 
