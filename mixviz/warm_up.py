@@ -11,7 +11,7 @@ from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import as_points
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 
 # Compiling holds the interpreter, so it pauses once the opening page has what it needs.
 _FIRST_PLOT_SECONDS = 1.5
@@ -31,14 +31,14 @@ def warm_up() -> None:
     _use(Gaussian.for_data(X), X)
     _use(Lloyd(), X, "k-means++")
     many = as_points(np.random.default_rng(0).normal(size=(5_000, 3)))
-    fit(Lloyd(), many, 2, "random", 0, FitOptions())
+    Specification(Lloyd(), 2, "random").fit(many)
     _further(X)
     for module in _SLOW_IMPORTS:
         import_module(module)
 
 
 def _use(family: Family, X: Floats, start: str = "random") -> None:
-    family.labels(X, fit(family, X, 2, start, 0, FitOptions(max_iter=1)).final)
+    family.labels(X, Specification(family, 2, start, 0, FitOptions(max_iter=1)).fit(X).final)
 
 
 def _further(X: Floats) -> None:
@@ -61,7 +61,7 @@ def _further(X: Floats) -> None:
     indices.dunn(X, labels, limit=8)
     kernel_sums(X, X, box=False)
     grow(Measured(X, Metric.EUCLIDEAN), "single", most=8)
-    fit(Gaussian.for_data(np.sign(X)), np.sign(X), 1, "best", 0, FitOptions())  # Scores ratings.
+    Specification(Gaussian.for_data(np.sign(X)), 1).fit(np.sign(X))  # Scores ratings.
     counts = np.rint(np.exp(X))
     for name in ("student-t", "poisson", "negative-binomial"):
         _use(FAMILIES[name].for_data(counts), counts)

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -21,16 +21,7 @@ from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.criteria import aic, bic
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit
-
-
-class Plan(NamedTuple):
-    """An estimator's settings in the engine's terms."""
-
-    family: Family
-    k: int
-    start: Any  # As `mixviz.analysis.fit.fit` takes it.
-    fit_options: FitOptions
+from mixviz.fitting.fit import Specification, Start
 
 
 def whole(name: str, value: Any, least: int) -> int:
@@ -69,7 +60,7 @@ def require_numbers(frame: pd.DataFrame, who: str) -> None:
 
 
 class Estimator(BaseEstimator):
-    """A subclass makes a `Plan` of its settings, and copies a trace into fitted attributes."""
+    """A subclass turns its arguments into a `Specification`, and a trace into attributes."""
 
     comparable_across_k: ClassVar[bool] = True
 
@@ -80,7 +71,7 @@ class Estimator(BaseEstimator):
     verbose: int = 0
     verbose_interval: int = 1
 
-    def plan(self, X: Floats) -> Plan:
+    def specification(self, X: Floats) -> Specification:
         """The run that `fit` would make on points from `read`."""
         raise NotImplementedError
 
@@ -103,19 +94,20 @@ class Estimator(BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Any:
         try:
             X = self.read(X)
-            family, k, start, fit_options = self.plan(X)
+            specification = self.specification(X)
             interval = self._printing_interval()
-            trace = fit(family, X, k, start, self._rng(), fit_options, restarts=self.restarts())
+            trace = specification.fit(X)
         except BaseException:
             # A failed fit must not leave the old model to answer for the new columns.
             self._forget()
             raise
         self.adopt(X, trace)
+        family, options = specification.family, specification.options
         if interval:
             for t in range(interval, len(trace), interval):
                 print(f"Iteration {t}: {family.objective_name} {trace.objective[t]:.5f}")
             print(trace.stop.message)
-        meant_to_converge = not family.hard and fit_options.tol > 0 and fit_options.max_iter > 0
+        meant_to_converge = not family.hard and options.tol > 0 and options.max_iter > 0
         if trace.stop is Stop.COLLAPSED or (trace.stop is Stop.MAX_ITER and meant_to_converge):
             warnings.warn(trace.stop.message, ConvergenceWarning, stacklevel=2)
         return self
@@ -126,7 +118,7 @@ class Estimator(BaseEstimator):
         self.converged_ = trace.stop is Stop.CONVERGED
         self._publish(X, trace)
 
-    def restarts(self) -> int:
+    def _restarts(self) -> int:
         return 1 if self.n_init == "auto" else whole("n_init", self.n_init, 1)
 
     def seed(self) -> int:
@@ -139,7 +131,10 @@ class Estimator(BaseEstimator):
     def _publish(self, X: Floats, trace: Trace) -> None:
         raise NotImplementedError
 
-    def _rules(self) -> FitOptions:
+    def _specify(self, family: Family, k: int, start: Start) -> Specification:
+        return Specification(family, k, start, self._rng(), self._options(), self._restarts())
+
+    def _options(self) -> FitOptions:
         return FitOptions(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
 
     def _printing_interval(self) -> int:
@@ -277,11 +272,11 @@ class MixtureEstimator(DensityMixin, Estimator):
             raise InputError("warm_start needs the same columns and n_components as the last fit.")
         return True
 
-    def _warm_rules(self, scale: float = 1.0) -> FitOptions:
+    def _warm_options(self, scale: float = 1.0) -> FitOptions:
         """They recall the last fit's last step, or fits of one step each could never converge."""
         trace = self.trace_
         previous = scale * trace.objective[trace.n_iter - 1] if trace.n_iter else np.inf
-        return replace(self._rules(), previous=previous)
+        return replace(self._options(), previous=previous)
 
     def _n_parameters(self) -> int:
         family, params = self._model()

@@ -1,12 +1,13 @@
 """Variational Gaussian mixtures with scikit-learn's interface."""
 
+from dataclasses import replace
 from numbers import Real
 from typing import Any, cast
 
 import numpy as np
 from scipy.special import digamma
 
-from mixviz.api.base import Plan, non_negative, one_of, whole
+from mixviz.api.base import non_negative, one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, GaussianEstimator
 from mixviz.api.shapes import compact
 from mixviz.arrays import Floats
@@ -21,6 +22,7 @@ from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet, DirichletProcess
 from mixviz.errors import InputError
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, data_prior, rough_pilot
 from mixviz.fitting.search.variational import best_start, with_leaps
 
@@ -77,8 +79,8 @@ class BayesianGaussianMixture(GaussianEstimator):
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
-    def plan(self, X: Floats) -> Plan:
-        k, fit_options = whole("n_components", self.n_components, 1), self._rules()
+    def specification(self, X: Floats) -> Specification:
+        k, fit_options = whole("n_components", self.n_components, 1), self._options()
         kind = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         automatic = isinstance(self.reg_covar, str) and self.reg_covar == "auto"
@@ -94,13 +96,13 @@ class BayesianGaussianMixture(GaussianEstimator):
         if self._warm(X, k):
             weights = self.trace_.weights[-1] * (self._n_rows / len(X))
             start = self._warm_start(family) | {"weights": weights}
-            return Plan(family, k, start, self._warm_rules())
+            return replace(self._specify(family, k, start), options=self._warm_options())
         if self.resp_init is not None:
-            return Plan(family, k, self._from_responsibilities(family, X, k), fit_options)
+            return self._specify(family, k, self._from_responsibilities(family, X, k))
         if pilot:
             start = best_start(family, X, k, pilot, self._rng())
-            return Plan(family, k, start, with_leaps(fit_options))
-        return Plan(family, k, method, fit_options)
+            return replace(self._specify(family, k, start), options=with_leaps(fit_options))
+        return self._specify(family, k, method)
 
     def _weight_prior(self, k: int) -> Dirichlet:
         name = "weight_concentration_prior"

@@ -1,11 +1,12 @@
 """Gaussian mixtures with scikit-learn's interface."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, whole
+from mixviz.api.base import MixtureEstimator, non_negative, one_of, whole
 from mixviz.api.shapes import (
     SPREADS,
     compact,
@@ -25,6 +26,7 @@ from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.degeneracy import Scorer
+from mixviz.fitting.fit import Specification
 
 INIT_PARAMS = {
     "auto": "best",
@@ -115,7 +117,7 @@ class GaussianMixture(GaussianEstimator):
         self.verbose = verbose
         self.verbose_interval = verbose_interval
 
-    def plan(self, X: Floats) -> Plan:
+    def specification(self, X: Floats) -> Specification:
         k = whole("n_components", self.n_components, 1)
         covariance = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         remedy = one_of("remedy", self.remedy, ("auto", *REMEDIES))
@@ -127,15 +129,15 @@ class GaussianMixture(GaussianEstimator):
         family = Gaussian(scales_of(X, textbook), covariance, remedy, added)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         if self._warm(X, k):
-            fit_options = self._warm_rules(len(X) / self._n_rows)
-            return Plan(family, k, self._warm_start(family), fit_options)
+            options = self._warm_options(len(X) / self._n_rows)
+            return replace(self._specify(family, k, self._warm_start(family)), options=options)
         start: Any = method
         if self.means_init is not None:
             means = checked("means_init", self.means_init, (k, X.shape[1]))
             start = take(family.start_at(X, means[None]), 0) | self._given(k, X.shape[1])
         elif self.weights_init is not None or self.precisions_init is not None:
             start = partial(self._completed, family, "kmeans" if method == "best" else method)
-        return Plan(family, k, start, self._rules())
+        return self._specify(family, k, start)
 
     def _given(self, k: int, d: int) -> Params:
         """The starting weights and covariances, if any were given."""

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
-from mixviz.api.base import Estimator, Plan, flag, one_of, whole
+from mixviz.api.base import Estimator, flag, one_of, whole
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels.nearest import nearest
@@ -16,6 +16,7 @@ from mixviz.engine.kernels.outputs import DISTANCES
 from mixviz.engine.params import Params
 from mixviz.engine.points import LARGEST, as_points, checked, laid_out
 from mixviz.engine.trace import Trace
+from mixviz.fitting.fit import Specification
 
 _STARTS = {"auto": "best", "random": "random", "k-means++": "k-means++", "farthest": "farthest"}
 # scikit-learn's, from starts that may be poor.
@@ -54,7 +55,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
         self.copy_x = copy_x
         self.algorithm = algorithm
 
-    def plan(self, X: Floats) -> Plan:
+    def specification(self, X: Floats) -> Specification:
         flag("copy_x", self.copy_x)
         one_of("algorithm", self.algorithm, ("lloyd", "elkan"))
         start = self.init
@@ -62,11 +63,11 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Es
             start = _STARTS[one_of("init", start, _STARTS)]
         elif callable(start):
             start = partial(_called, start, self._random_state())
-        return Plan(Lloyd(), whole("n_clusters", self.n_clusters, 1), start, self._rules())
+        return self._specify(Lloyd(), whole("n_clusters", self.n_clusters, 1), start)
 
-    def restarts(self) -> int:
+    def _restarts(self) -> int:
         random = callable(self.init) or (isinstance(self.init, str) and self.init == "random")
-        return _AUTO_RESTARTS if random and self.n_init == "auto" else super().restarts()
+        return _AUTO_RESTARTS if random and self.n_init == "auto" else super()._restarts()
 
     def predict(self, X: Any) -> Ints:
         """The cluster of each row."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.validation import validate_data
 
-from mixviz.api.base import MixtureEstimator, Plan, non_negative, one_of, require_numbers, whole
+from mixviz.api.base import MixtureEstimator, non_negative, one_of, require_numbers, whole
 from mixviz.api.gaussian import INIT_PARAMS
 from mixviz.arrays import Floats, Ints
 from mixviz.data.categories import Categories
@@ -17,6 +17,7 @@ from mixviz.engine.points import checked
 from mixviz.engine.support import MOST_COUNT, Names
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
+from mixviz.fitting.fit import Specification
 
 
 class Mixture(MixtureEstimator):
@@ -68,7 +69,7 @@ class Mixture(MixtureEstimator):
             self._fitted.check(points, self._names)
         return points
 
-    def plan(self, X: Floats) -> Plan:
+    def specification(self, X: Floats) -> Specification:
         kind = FAMILIES[one_of("family", self.family, FAMILIES)]
         settings: dict[str, Any] = {}
         if self.n_trials is not None:
@@ -81,7 +82,7 @@ class Mixture(MixtureEstimator):
             settings["sizes"] = self._categories.sizes
         family = kind.for_data(X, self._names, **settings)
         start = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
-        return Plan(family, whole("n_components", self.n_components, 1), start, self._rules())
+        return self._specify(family, whole("n_components", self.n_components, 1), start)
 
     def sample(self, n_samples: int = 1) -> tuple[Floats, Ints]:
         X, labels = super().sample(n_samples)

@@ -51,10 +51,11 @@ def select_k(
         raise InputError("ks must list the numbers of clusters to try, such as range(1, 10).")
     chosen = clone(estimator)
     X = chosen.read(X)
-    family, _, start, fit_options = chosen.plan(X)
+    specification = chosen.specification(X)
+    family, start = specification.family, specification.start
     if not (isinstance(start, str) or callable(start)):
         raise InputError("A start given as numbers suits one K only. Name a start instead.")
-    recipe = Recipe(family, fit_options, start, chosen.seed(), chosen.restarts())
+    recipe = Recipe(family, specification.options, start, chosen.seed(), specification.restarts)
     swept = sweep(recipe, X, ks)
     if folds:
         if family.hard:

@@ -115,9 +115,10 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
         )
     chosen, estimator = _seeds(seeds), clone(estimator)
     points = estimator.read(X)
-    family, k, start, fit_options = estimator.plan(points)
-    if isinstance(start, str) and start != "best" and estimator.restarts() == 1:
-        ends = results_from_seeds(family, points, k, start, chosen, fit_options)
+    specification = estimator.specification(points)
+    family, k, start = specification.family, specification.k, specification.start
+    if isinstance(start, str) and start != "best" and specification.restarts == 1:
+        ends = results_from_seeds(family, points, k, start, chosen, specification.options)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             scorer, ends = Scorer(family, points), []

@@ -1,6 +1,7 @@
-"""One run, from a named start, given centres or given parameters."""
+"""The one path from a specification to a trace, for the estimators, the pages and the lessons."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -16,37 +17,46 @@ from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.search import search
 
 Seed = int | np.random.Generator | None
+# A name, centres (k, d), whole parameters, or a function of (X, k, rng) that gives a batch of one.
+Start = str | Floats | Params | Callable[[Floats, int, np.random.Generator], Params]
 
 
-def fit(
-    family: Family,
-    X: Floats,
-    k: int,
-    start: Any,
-    seed: Seed,
-    fit_options: FitOptions,
-    progress: Progress | None = None,
-    restarts: int = 1,
-) -> Trace:
-    """A textbook run from centres (k, d), parameters or a named start; "best" searches instead.
+@dataclass(frozen=True, eq=False)
+class Specification:
+    """What to fit, and how. The start "best" searches, and any other is a textbook run.
 
-    A start may also be a function of (X, k, rng) that gives a batch of one. From that or a named
-    start, it is the best of `restarts` runs.
+    From a start that is named or a function, the fit is the best of `restarts` runs.
     """
-    require_distinct(X, k)
-    rng = np.random.default_rng(seed)
-    if isinstance(start, str):
-        if start == "best":
-            return search(family, X, k, rng, fit_options, progress)
-        params = join([starts.start(family, X, k, start, [rng]) for _ in range(restarts)])
-    elif callable(start):
-        params = join([start(X, k, rng) for _ in range(restarts)])
-    elif isinstance(start, dict):
-        params = batch_of(start)
-    else:
-        params = family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
-    traces = run(family, X, params, fit_options, [rng] * len(params["weights"]), progress)
-    return min(traces, key=Scorer(family, X).rank) if len(traces) > 1 else traces[0]
+
+    family: Family
+    k: int
+    start: Start = "best"
+    seed: Seed = 0
+    options: FitOptions = field(default_factory=FitOptions)
+    restarts: int = 1
+
+    @property
+    def searches(self) -> bool:
+        return isinstance(self.start, str) and self.start == "best"
+
+    def fit(self, X: Floats, progress: Progress | None = None) -> Trace:
+        require_distinct(X, self.k)
+        family, rng = self.family, np.random.default_rng(self.seed)
+        if self.searches:
+            return search(family, X, self.k, rng, self.options, progress)
+        params = self._starts(X, rng)
+        traces = run(family, X, params, self.options, [rng] * len(params["weights"]), progress)
+        return min(traces, key=Scorer(family, X).rank) if len(traces) > 1 else traces[0]
+
+    def _starts(self, X: Floats, rng: np.random.Generator) -> Params:
+        family, k, start = self.family, self.k, self.start
+        if isinstance(start, str):
+            return join([starts.start(family, X, k, start, [rng]) for _ in range(self.restarts)])
+        if callable(start):
+            return join([start(X, k, rng) for _ in range(self.restarts)])
+        if isinstance(start, dict):
+            return batch_of(start)
+        return family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
 
 
 def resume(

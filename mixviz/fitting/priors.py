@@ -14,7 +14,7 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search.halving import SuccessiveHalving
 from mixviz.fitting.search.initialisation import initialisations
 from mixviz.fitting.search.sampling import search_sample, unexplained_rows
@@ -33,7 +33,7 @@ def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
 def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
     """The best mixture of at most k components of one shape, which shows how wide clusters are."""
     family, k = _pilot_model(X, scales, k)
-    return fit(family, X, k, "best", 0, _PILOT_RULES, progress).final
+    return Specification(family, k, "best", 0, _PILOT_RULES).fit(X, progress).final
 
 
 def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:

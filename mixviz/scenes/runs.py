@@ -18,7 +18,7 @@ from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit, resume
+from mixviz.fitting.fit import Specification, resume
 from mixviz.fitting.search import canonical_order
 from mixviz.scenes.model_spec import ModelSpec
 
@@ -59,6 +59,11 @@ def start_of(model: ModelSpec, X: Floats) -> str | Floats:
     return centres
 
 
+def specification_of(model: ModelSpec, X: Floats, half_steps: bool = False) -> Specification:
+    options = fit_options_of(model, half_steps)
+    return Specification(family_of(model, X), model.k, start_of(model, X), model.seed, options)
+
+
 def recipe_of(model: ModelSpec, X: Floats) -> Recipe:
     return Recipe(family_of(model, X), fit_options_of(model), seed=model.seed)
 
@@ -80,8 +85,7 @@ def run_model(
             first = replace(first, stop=Stop.ABANDONED)
         order = matched_order(swept, model.k, X)
     else:
-        family = family_of(model, X)
-        first = fit(family, X, model.k, start_of(model, X), model.seed, fit_options, progress)
+        first = specification_of(model, X, half_steps=True).fit(X, progress)
         order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     if len(model.order) == model.k:
         order = np.array(model.order)

@@ -13,7 +13,7 @@ from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.scales import scales_of
 from mixviz.engine.weight_priors import Dirichlet, DirichletProcess
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 
 PRIOR = NormalWishart(
     np.array([0.5, -1.0]), 0.3, np.array([[2.0, 0.4], [0.4, 1.0]]), 4.5, np.ones(2, bool)
@@ -51,7 +51,7 @@ def variational(X, weight_prior, kind="full"):
 
 def test_one_component_has_the_exact_evidence_and_predictions():
     X = points(31)
-    trace = fit(variational(X[:30], Dirichlet(0.7)), X[:30], 1, "random", 0, FitOptions())
+    trace = Specification(variational(X[:30], Dirichlet(0.7)), 1, "random").fit(X[:30])
     evidence = one_at_a_time(X[:30])[0]
     assert trace.objective[-1] == pytest.approx(evidence, abs=1e-9)
     prediction = trace.family.log_predictive(X[30:], trace.final)
@@ -60,7 +60,7 @@ def test_one_component_has_the_exact_evidence_and_predictions():
 
 def test_far_clusters_lack_only_the_other_numbering():
     X = points(6, gap=60.0)
-    trace = fit(variational(X, Dirichlet(0.7)), X, 2, "kmeans", 0, FitOptions())
+    trace = Specification(variational(X, Dirichlet(0.7)), 2, "kmeans").fit(X)
     labellings, joint = every_labelling(X, 0.7)
     found = (labellings == trace.family.labels(X, trace.final)).all(axis=1)
     assert joint[found][0] - 1e-9 < trace.objective[-1] < joint[found][0] + 0.05
@@ -72,7 +72,7 @@ def test_far_clusters_lack_only_the_other_numbering():
 def test_elbo_is_the_average_over_draws_from_q(kind, weight_prior):
     X, rng, draws = points(12), np.random.default_rng(0), 400
     family = variational(X, weight_prior, kind)
-    trace = fit(family, X, 2, "kmeans", 0, FitOptions(max_iter=2))
+    trace = Specification(family, 2, "kmeans", 0, FitOptions(max_iter=2)).fit(X)
     q, resp = trace.final, family.responsibilities(X, trace.final)
     counts = len(X) * q["weights"]
 
@@ -110,7 +110,7 @@ def test_elbo_is_the_average_over_draws_from_q(kind, weight_prior):
 def test_elbo_never_falls_even_between_half_steps(kind, weight_prior, rounded):
     X = (points(300, 8.0) / 2.5).round() if rounded else points(80)
     family = variational(X, weight_prior, kind)
-    trace = fit(family, X, 6, "random", 1, FitOptions(0, 60, half_steps=True))
+    trace = Specification(family, 6, "random", 1, FitOptions(0, 60, half_steps=True)).fit(X)
     halves = np.r_[np.c_[trace.objective[:-1], trace.halfway].ravel(), trace.objective[-1]]
     assert np.diff(halves).min() > -1e-8
     assert halves[-1] > halves[0] + 1
@@ -118,7 +118,7 @@ def test_elbo_never_falls_even_between_half_steps(kind, weight_prior, rounded):
 
 def test_mode_is_where_the_log_posterior_peaks():
     X = points(40)
-    trace = fit(MAP(scales_of(X), prior=PRIOR), X, 2, "kmeans", 0, FitOptions(1e-14))
+    trace = Specification(MAP(scales_of(X), prior=PRIOR), 2, "kmeans", 0, FitOptions(1e-14)).fit(X)
 
     def log_posterior(weights, means, covariances):
         parts = list(zip(means, covariances, strict=True))
@@ -138,7 +138,9 @@ def test_mode_is_where_the_log_posterior_peaks():
 
 def test_gibbs_draws_the_closed_form_posterior_of_one_component():
     X = points(8)
-    trace = fit(Gibbs(scales_of(X), prior=PRIOR), X, 1, "random", 0, FitOptions(max_iter=1500))
+    trace = Specification(
+        Gibbs(scales_of(X), prior=PRIOR), 1, "random", 0, FitOptions(max_iter=1500)
+    ).fit(X)
     _, m, beta, psi, nu = one_at_a_time(X)
     for a in range(2):
         mean = stats.t(nu - 1, m[a], np.sqrt(psi[a, a] / beta / (nu - 1)))
@@ -152,7 +154,7 @@ def test_gibbs_draws_the_closed_form_posterior_of_one_component():
 def test_gibbs_pairs_points_as_often_as_the_exact_posterior(swaps):
     X = points(5, gap=2.0)
     family = Gibbs(scales_of(X), prior=PRIOR, swaps=swaps)
-    trace = fit(family, X, 2, "random", 0, FitOptions(max_iter=3000))
+    trace = Specification(family, 2, "random", 0, FitOptions(max_iter=3000)).fit(X)
     drawn = np.array(
         [family.drawn_labels(X, trace.at(t), np.arange(len(X))) for t in range(1, len(trace))]
     )
@@ -167,7 +169,9 @@ def test_gibbs_repeats_by_seed_and_keeps_a_collinear_column_on_its_line():
     scales = scales_of(X)
     prior = NormalWishart(X.mean(axis=0), 0.1, np.cov(X.T), 4.0, scales.used)
     first, again, other = (
-        fit(Gibbs(scales, prior=prior), X, 2, "kmeans", seed, FitOptions(max_iter=10)).means
+        Specification(Gibbs(scales, prior=prior), 2, "kmeans", seed, FitOptions(max_iter=10))
+        .fit(X)
+        .means
         for seed in (0, 0, 1)
     )
     assert (first == again).all()

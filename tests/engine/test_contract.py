@@ -20,7 +20,7 @@ from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import take
 from mixviz.engine.points import as_points
 from mixviz.engine.scales import scales_of
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, pilot_fit
 
 K, N = 3, 3001
@@ -110,7 +110,7 @@ def negative_binomial(p, j):
 
 def variational(X, prior):
     estimator = mixviz.BayesianGaussianMixture(K, weight_concentration_prior_type=prior)
-    return estimator.plan(estimator.read(X)).family
+    return estimator.specification(estimator.read(X)).family
 
 
 def mode(X):
@@ -221,7 +221,7 @@ def problem(name):
 def best_fit(name, X, family):
     # The Bayesian families are not meant for this search.
     start = "kmeans" if name.startswith(("variational", "mode")) else "best"
-    return fit(family, X, K, start, 0, FitOptions(0 if family.hard else 1e-7, 300))
+    return Specification(family, K, start, 0, FitOptions(0 if family.hard else 1e-7, 300)).fit(X)
 
 
 @cache
@@ -302,7 +302,7 @@ def test_parameters_are_recovered_from_scipys_samples(name):
 def test_parameters_are_recovered_from_its_own_samples(name):
     family, params = problem(name)[1], fitted(name).final
     X = as_points(family.sample(params, N, np.random.default_rng(2))[0])
-    assert_recovers(fit(family, X, K, params, 0, FitOptions(1e-6, 100)).final, params)
+    assert_recovers(Specification(family, K, params, 0, FitOptions(1e-6, 100)).fit(X).final, params)
 
 
 @every_case
@@ -310,7 +310,9 @@ def test_a_seed_repeats_alone_and_in_a_batch(name):
     X, fit_options = problem(name)[0][:400].copy(), FitOptions(1e-6, 10)
     family, rngs = CASES[name].make(X), [np.random.default_rng(seed) for seed in range(3)]
     batch = run(family, X, starts.start(family, X, K, "k-means++", rngs), fit_options, rngs)
-    alone, again = (fit(CASES[name].make(X), X, K, "k-means++", 1, fit_options) for _ in range(2))
+    alone, again = (
+        Specification(CASES[name].make(X), K, "k-means++", 1, fit_options).fit(X) for _ in range(2)
+    )
     for key, values in alone.params.items():
         np.testing.assert_array_equal(again.params[key], values)
         np.testing.assert_allclose(batch[1].params[key], values, rtol=1e-7, atol=1e-10)

@@ -9,7 +9,7 @@ from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels import pool
 from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.starts import STARTS, start, starting_rows
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from tests.cases import TYPES, fresh, sample, scattered
 
 
@@ -26,7 +26,7 @@ def test_a_run_is_the_same_alone_and_in_a_batch(method, remedy):
     for seed, together in enumerate(
         run(family, X, start(family, X, 4, method, rngs), fit_options, rngs)
     ):
-        alone = fit(family, X, 4, method, seed, fit_options)
+        alone = Specification(family, 4, method, seed, fit_options).fit(X)
         assert (alone.events, alone.stop, alone.n_iter) == (
             together.events,
             together.stop,
@@ -41,7 +41,7 @@ def test_a_run_is_the_same_alone_and_in_a_batch(method, remedy):
 def test_the_half_step_of_em_is_its_lower_bound(kind, start):
     X = scattered(0, 200, 3, 3)[0]
     family = Gaussian.for_data(X, kind)
-    trace = fit(family, X, 3, start, 0, FitOptions(max_iter=6, half_steps=True))
+    trace = Specification(family, 3, start, 0, FitOptions(max_iter=6, half_steps=True)).fit(X)
     assert len(trace.halfway) == len(trace) - 1
     for t, bound in enumerate(trace.halfway):
         resp = family.responsibilities(X, trace.at(t))
@@ -52,7 +52,7 @@ def test_the_half_step_of_em_is_its_lower_bound(kind, start):
 
 def test_the_half_step_of_kmeans_is_j_with_the_old_labels():
     X = scattered(1, 200, 3, 4)[0]
-    trace = fit(Lloyd(), X, 4, "random", 0, FitOptions(0, half_steps=True))
+    trace = Specification(Lloyd(), 4, "random", 0, FitOptions(0, half_steps=True)).fit(X)
     old_labels = [cdist(X, means).argmin(axis=1) for means in trace.means[:-1]]
     expected = [
         np.square(X - new[old]).sum() for new, old in zip(trace.means[1:], old_labels, strict=True)
@@ -64,7 +64,8 @@ def test_leaps_reach_the_same_optimum_sooner_and_never_fall():
     X = sample("faithful")
     family = Gaussian.for_data(X, "diag")
     plain, leaping = (
-        fit(family, X, 4, "kmeans", 0, FitOptions(1e-11, squarem_from=at)) for at in (None, 0)
+        Specification(family, 4, "kmeans", 0, FitOptions(1e-11, squarem_from=at)).fit(X)
+        for at in (None, 0)
     )
     assert leaping.objective[-1] == pytest.approx(plain.objective[-1], abs=1e-6)
     assert len(leaping) < len(plain) / 2
@@ -78,7 +79,7 @@ def test_the_number_of_threads_changes_no_bit(monkeypatch):
         ends = []
         for threads in (1, 3):
             monkeypatch.setattr(pool, "_THREADS", threads)
-            ends.append(fit(family, X, 6, "random", 0, FitOptions(max_iter=3)).means)
+            ends.append(Specification(family, 6, "random", 0, FitOptions(max_iter=3)).fit(X).means)
         assert_array_equal(*ends)
 
 
@@ -104,4 +105,4 @@ def test_progress_can_abandon_a_search():
 
     X = sample("faithful")
     with pytest.raises(KeyboardInterrupt):
-        fit(Gaussian.for_data(X), X, 3, "best", 0, FitOptions(), give_up)
+        Specification(Gaussian.for_data(X), 3).fit(X, give_up)

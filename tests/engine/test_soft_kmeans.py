@@ -10,7 +10,7 @@ from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.engine.loop import FitOptions
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 
 RULES = FitOptions(tol=1e-14, half_steps=True)
 
@@ -28,7 +28,9 @@ def log_joint(X, means, epsilon):
 @pytest.mark.parametrize("d", [1, 2, 5])
 def test_each_step_is_the_textbook_one(d):
     X = blobs(d, d)
-    trace = fit(SoftKMeans(0.7), X, 4, "random", 0, FitOptions(max_iter=6, half_steps=True))
+    trace = Specification(
+        SoftKMeans(0.7), 4, "random", 0, FitOptions(max_iter=6, half_steps=True)
+    ).fit(X)
     for t, (old, new) in enumerate(zip(trace.means, trace.means[1:], strict=False)):
         scores = log_joint(X, old, 0.7)
         resp = softmax(scores, axis=1)
@@ -46,8 +48,8 @@ def test_each_step_is_the_textbook_one(d):
 @pytest.mark.parametrize("seed", range(6))
 def test_in_the_limit_it_takes_the_steps_of_k_means(seed, epsilon):
     X = blobs(seed)
-    soft = fit(SoftKMeans(epsilon), X, 4, "random", seed, RULES)
-    hard = fit(Lloyd(), X, 4, "random", seed, FitOptions(tol=0))
+    soft = Specification(SoftKMeans(epsilon), 4, "random", seed, RULES).fit(X)
+    hard = Specification(Lloyd(), 4, "random", seed, FitOptions(tol=0)).fit(X)
     peer = KMeans(4, init=hard.means[0], n_init=1, tol=0).fit(X)
     assert soft.stop is Stop.CONVERGED and soft.means.shape == hard.means.shape
     assert np.allclose(soft.means, hard.means, rtol=0, atol=1e-12)
@@ -58,8 +60,11 @@ def test_in_the_limit_it_takes_the_steps_of_k_means(seed, epsilon):
 
 def test_responsibilities_harden_and_centres_close_in_as_epsilon_falls():
     X = blobs(0)
-    hard = fit(Lloyd(), X, 4, "best", 0, FitOptions(tol=0)).means[-1]
-    traces = [fit(SoftKMeans(epsilon), X, 4, hard, 0, RULES) for epsilon in (3, 1, 0.1, 1e-4)]
+    hard = Specification(Lloyd(), 4, "best", 0, FitOptions(tol=0)).fit(X).means[-1]
+    traces = [
+        Specification(SoftKMeans(epsilon), 4, hard, 0, RULES).fit(X)
+        for epsilon in (3, 1, 0.1, 1e-4)
+    ]
     certainty = [t.family.responsibilities(X, t.final).max(axis=1).mean() for t in traces]
     gaps = [np.abs(t.means[-1] - hard).max() for t in traces]
     assert (np.diff(certainty) > 0).all() and certainty[0] < 0.8 and certainty[-1] > 0.9999
@@ -69,14 +74,16 @@ def test_responsibilities_harden_and_centres_close_in_as_epsilon_falls():
 def test_above_the_largest_variance_the_centres_merge():
     X = blobs(1)
     largest = np.linalg.eigvalsh(np.cov(X.T)).max()
-    above, below = (fit(SoftKMeans(f * largest), X, 3, "random", 0, RULES) for f in (1.2, 0.8))
+    above, below = (
+        Specification(SoftKMeans(f * largest), 3, "random", 0, RULES).fit(X) for f in (1.2, 0.8)
+    )
     assert np.allclose(above.means[-1], X.mean(axis=0), atol=1e-4)
     assert np.ptp(below.means[-1], axis=0).max() > 1
 
 
 def test_a_centre_that_no_point_reaches_is_re_seeded_as_in_k_means():
     X = np.array([0, 1, 2, 10, 11, 12, 20, 21, 22.0])[:, None]
-    trace = fit(SoftKMeans(1e-6), X, 3, [[1], [16.5], [99]], 0, RULES)
+    trace = Specification(SoftKMeans(1e-6), 3, [[1], [16.5], [99]], 0, RULES).fit(X)
     assert [(event.kind, event.component) for event in trace.events] == [(Kind.EMPTY, 2)]
     assert np.allclose(np.sort(trace.means[-1, :, 0]), [1, 11, 21])
 
@@ -84,16 +91,16 @@ def test_a_centre_that_no_point_reaches_is_re_seeded_as_in_k_means():
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
 def test_units_and_offset_change_nothing(scale, offset):
     X = blobs(2)
-    plain = fit(SoftKMeans(0.5), X, 4, "random", 0, FitOptions())
-    moved = fit(SoftKMeans(0.5 * scale**2), X * scale + offset, 4, "random", 0, FitOptions())
+    plain = Specification(SoftKMeans(0.5), 4, "random").fit(X)
+    moved = Specification(SoftKMeans(0.5 * scale**2), 4, "random").fit(X * scale + offset)
     assert moved.stop is Stop.CONVERGED
     assert np.allclose((moved.means[-1] - offset) / scale, plain.means[-1], atol=1e-3)
 
 
 def test_on_many_points_it_stops_no_sooner_than_k_means():
     X = np.random.default_rng(0).uniform(size=(30_000, 2))
-    soft = fit(SoftKMeans(1e-12), X, 3, "random", 0, FitOptions(tol=1e-6))
-    hard = fit(Lloyd(), X, 3, "random", 0, FitOptions(tol=0))
+    soft = Specification(SoftKMeans(1e-12), 3, "random", 0, FitOptions(tol=1e-6)).fit(X)
+    hard = Specification(Lloyd(), 3, "random", 0, FitOptions(tol=0)).fit(X)
     assert len(soft) == len(hard) and np.allclose(soft.means, hard.means)
 
 

@@ -7,14 +7,14 @@ from scipy.spatial.distance import cdist
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import FitOptions
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.precision import without_rounding
 
 UNITS = [1e-30, 1, 1e30]
 
 
 def k_means(X, start):
-    trace = fit(Lloyd(), X, len(start), start, 0, FitOptions(0, 100, half_steps=True))
+    trace = Specification(Lloyd(), len(start), start, 0, FitOptions(0, 100, half_steps=True)).fit(X)
     return trace, without_rounding(trace, X)
 
 
@@ -43,7 +43,9 @@ def test_a_small_j_stays_in_tiny_units_far_from_zero_and_beside_a_stray(unit, of
 @pytest.mark.parametrize("unit", UNITS)
 def test_a_converged_likelihood_never_falls(unit):
     X = (np.random.default_rng(0).normal(size=(200, 3)) + np.arange(200)[:, None] % 2 * 3) * unit
-    raw = fit(Gaussian.for_data(X), X, 2, "random", 0, FitOptions(0, 200, half_steps=True))
+    raw = Specification(
+        Gaussian.for_data(X), 2, "random", 0, FitOptions(0, 200, half_steps=True)
+    ).fit(X)
     clean = without_rounding(raw, X)
     assert np.diff(raw.objective).min() < 0 <= np.diff(clean.objective).min()
     assert (clean.objective[:-1] <= clean.halfway).all()

@@ -18,7 +18,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit, resume
+from mixviz.fitting.fit import Specification, resume
 from mixviz.sampling import subsample
 
 _ROWS, _ROWS_PER_CLUSTER = 1_500, 40
@@ -66,7 +66,7 @@ def searched_rival(
     if _work(family, sample, k) > _MOST_SEARCHED or count_distinct(sample, k) < k:
         return None
     fit_options = FitOptions(0.0 if family.hard else 1e-7, 200)
-    found = fit(family, sample, k, "best", _RIVAL_SEED, fit_options, progress)
+    found = Specification(family, k, "best", _RIVAL_SEED, fit_options).fit(sample, progress)
     if len(sample) < len(X):
         found = resume(family, X, found.final, FitOptions(fit_options.tol, 3))
     return RunResult.of(_RIVAL_SEED, found, Scorer(family, X))

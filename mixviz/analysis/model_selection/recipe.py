@@ -10,7 +10,7 @@ from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import continued, glance, numbered, search
 from mixviz.fitting.search.halving import SuccessiveHalving
 from mixviz.fitting.search.sampling import search_rows
@@ -36,9 +36,9 @@ class Recipe:
 
     def fit(self, X: Floats, k: int, progress: Progress | None = None) -> Trace:
         if not self.searches:
-            return fit(
-                self.family, X, k, self.start, self.seed, self.fit_options, progress, self.restarts
-            )
+            return Specification(
+                self.family, k, self.start, self.seed, self.fit_options, self.restarts
+            ).fit(X, progress)
         # Remote rows may always have a component, or BIC could not compare one K with another.
         return search(
             self.family, X, k, self._rng(), self.fit_options, progress, clusters_first=False
@@ -70,7 +70,7 @@ class Recipe:
         means = smaller.means[-1]
         while len(means) < k:
             means = np.vstack([means, X[self.family.log_density(X, {"means": means}).argmin()]])
-        return numbered(fit(self.family, X, k, means, self.seed, self.fit_options))
+        return numbered(Specification(self.family, k, means, self.seed, self.fit_options).fit(X))
 
     def _within(self, steps: int) -> "Recipe":
         return replace(

@@ -14,7 +14,7 @@ from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, pilot_fit
 from mixviz.fitting.search import canonical_order
 from mixviz.sampling import subsample
@@ -70,8 +70,8 @@ def sample_chain(
     opening: Any = start
     if isinstance(start, str) and start == "best":
         opening = pilot | {"key": np.zeros(k)} if len(pilot["weights"]) == k else "kmeans"
-    trace = fit(
-        family, X, k, opening, seed, FitOptions(max_iter=sweeps), part_of(progress, 0.2, 0.9)
+    trace = Specification(family, k, opening, seed, FitOptions(max_iter=sweeps)).fit(
+        X, part_of(progress, 0.2, 0.9)
     )
     return Chain(trace, relabel(trace, X, part_of(progress, 0.9, 1)))
 

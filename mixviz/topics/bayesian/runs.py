@@ -10,7 +10,7 @@ from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import WEIGHT_PRIORS
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, data_prior, rough_pilot
 from mixviz.fitting.search.variational import best_start, with_leaps
 from mixviz.scenes.model_spec import ModelSpec
@@ -41,11 +41,11 @@ def variational_run(
     if pilot:
         rng = np.random.default_rng(model.seed)
         found = best_start(family, X, k, pilot, rng, part_of(progress, 0.2, 0.9))
-        return fit(
-            family, X, k, found, model.seed, with_leaps(fit_options), part_of(progress, 0.9, 1)
+        return Specification(family, k, found, model.seed, with_leaps(fit_options)).fit(
+            X, part_of(progress, 0.9, 1)
         )
     start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
-    return fit(family, X, k, start, model.seed, fit_options, progress)
+    return Specification(family, k, start, model.seed, fit_options).fit(X, progress)
 
 
 def gibbs_run(

@@ -11,7 +11,7 @@ from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order
 from mixviz.scenes.base import Frozen
 from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
@@ -129,7 +129,10 @@ def _soft_run(space: Space, side: Side, progress: Progress | None) -> Trace:
     if model.start == "best":
         # Near the limit this is K-means, which has the better search.
         starts.insert(0, run_model(space, model, progress).trace.means[0])
-    traces = [fit(family, X, model.k, start, model.seed, fit_options, progress) for start in starts]
+    traces = [
+        Specification(family, model.k, start, model.seed, fit_options).fit(X, progress)
+        for start in starts
+    ]
     best = max(traces, key=lambda trace: trace.objective[-1])
     return best if model.start == "placed" else best.renumbered(canonical_order(best.means[-1]))
 

@@ -17,7 +17,7 @@ from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
-from mixviz.fitting.fit import fit, resume
+from mixviz.fitting.fit import Specification, resume
 from mixviz.fitting.search.mixtures import quick_mixture
 from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
@@ -115,7 +115,7 @@ class MixtureDensity:
     def fitted(
         cls, family: Gaussian, points: Floats, k: int, progress: Progress | None
     ) -> "MixtureDensity":
-        return cls(family, fit(family, points, k, "best", 0, _RULES, progress).final)
+        return cls(family, Specification(family, k, "best", 0, _RULES).fit(points, progress).final)
 
     @classmethod
     def hurried(

@@ -13,7 +13,7 @@ from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import as_points, count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.sampling import subsample
 
 FITTED_PIXELS = 8_000
@@ -62,7 +62,7 @@ def segment(pixels: Pixels, k: int, seed: int, progress: Progress | None = None)
 
     found = []
     for family, tol in ((Lloyd(), 0.0), (Gaussian.for_data(sample), 1e-6)):
-        params = fit(family, sample, k, "best", seed, FitOptions(tol), progress).final
+        params = Specification(family, k, "best", seed, FitOptions(tol)).fit(sample, progress).final
         found.append(Segments(family.responsibilities(X, params), params["means"]))
     hard, soft = found
     order = match_labels(hard.resp.argmax(axis=1), soft.resp.argmax(axis=1), k, k).argsort()

@@ -17,7 +17,7 @@ from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.criteria import bic
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.sampling import subsample
 from mixviz.scenes.options.families import COUNTING
 
@@ -73,7 +73,7 @@ def rank_families(
     fits = list(product(range(1, count_distinct(X, MOST_K) + 1), families))
     for done, (k, title) in enumerate(fits):
         report = part_of(progress, done, done + 1, len(fits))
-        trace = fit(families[title], X, k, "best", 0, FitOptions(1e-6, 300), report)
+        trace = Specification(families[title], k, "best", 0, FitOptions(1e-6, 300)).fit(X, report)
         if (score := sound_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))

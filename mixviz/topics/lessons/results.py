@@ -9,7 +9,7 @@ from mixviz.data.view import View
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.options.families import DIGITS_TOL
@@ -43,7 +43,9 @@ class Results:
         model, options, space = self.scene.model, self.scene.options, self.view.space
         if self.scene.page == "families":
             family, X = self.subject.family, self.subject.X
-            trace = fit(family, X, options.k, options.start, model.seed, FitOptions(DIGITS_TOL))
+            trace = Specification(
+                family, options.k, options.start, model.seed, FitOptions(DIGITS_TOL)
+            ).fit(X)
             return trace.renumbered(canonical_order(trace.means[-1]))
         if self.scene.page != "bayesian":
             return run_model(space, model).trace

@@ -16,7 +16,7 @@ from mixviz.engine.params import Params, take
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order
 from mixviz.sampling import subsample
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
@@ -54,7 +54,9 @@ class Study:
 
     def trace(self, seed: int) -> Trace:
         found, model = self.survey, self.model
-        return fit(found.family, found.X, model.k, model.start, seed, fit_options_of(model))
+        return Specification(found.family, model.k, model.start, seed, fit_options_of(model)).fit(
+            found.X
+        )
 
     def starting_centres(self, seed: int) -> Floats:
         """In the order in which the seed draws them."""

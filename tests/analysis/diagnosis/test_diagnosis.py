@@ -15,7 +15,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import FitOptions
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.scenes import edits
 from mixviz.scenes.best_known import best_known
 from mixviz.scenes.model_spec import ModelSpec
@@ -146,7 +146,7 @@ def test_a_sizeable_component_in_many_columns_is_never_starved():
     X = prepare(SAMPLES["wine"].load()).space(False).X
     family, faults = Gaussian.for_data(X), set()
     for seed in range(47):
-        trace = fit(family, X, 3, "k-means++", seed, FitOptions())
+        trace = Specification(family, 3, "k-means++", seed).fit(X)
         if Scorer(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
             faults.add(diagnose(trace, X).fault)
     assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
@@ -211,7 +211,7 @@ def test_healthy_fits_get_no_verdict(name, method):
 def test_k_means_is_not_blamed_for_shapes_that_do_not_mislead_it(name):
     source = SAMPLES[name].load()
     X = prepare(source).space(True).X
-    assert diagnose(fit(Lloyd(), X, source.k, "best", 0, FitOptions(0.0)), X) is None
+    assert diagnose(Specification(Lloyd(), source.k, "best", 0, FitOptions(0.0)).fit(X), X) is None
 
 
 def test_too_few_clusters_is_not_mistaken_for_a_fault_of_the_run():
@@ -229,7 +229,9 @@ def test_a_limit_reached_after_converging_is_no_fault():
 def test_verdicts_ignore_units(scale, offset):
     X = prepare(GENERATORS["blobs"].make()).space(True).X * scale + offset
     for family, fit_options in ((Lloyd(), FitOptions(0.0)), (Gaussian.for_data(X), FitOptions())):
-        healthy, stuck = (diagnose(fit(family, X, 3, "random", s, fit_options), X) for s in (0, 2))
+        healthy, stuck = (
+            diagnose(Specification(family, 3, "random", s, fit_options).fit(X), X) for s in (0, 2)
+        )
         assert (healthy, stuck.fault) == (None, Fault.SHARED)
 
 
@@ -242,8 +244,11 @@ def test_large_and_wide_data_are_judged_on_a_sample():
         (Lloyd(), FitOptions(0.0)),
         (Gaussian.for_data(X), FitOptions(1e-4)),
     ):
-        assert diagnose(fit(family, X, 3, centres, 0, fit_options), X) is None
-        assert diagnose(fit(family, X, 3, wrong, 0, fit_options), X).fault is Fault.SHARED
+        assert diagnose(Specification(family, 3, centres, 0, fit_options).fit(X), X) is None
+        assert (
+            diagnose(Specification(family, 3, wrong, 0, fit_options).fit(X), X).fault
+            is Fault.SHARED
+        )
 
 
 @pytest.mark.parametrize(
@@ -251,8 +256,8 @@ def test_large_and_wide_data_are_judged_on_a_sample():
 )
 def test_extremes_give_a_verdict_or_none(n, d, k):
     X = np.random.default_rng(0).normal(size=(n, d))
-    assert diagnose(fit(Lloyd(), X, k, "best", 0, FitOptions(0.0)), X) is None
-    finding = diagnose(fit(Gaussian.for_data(X), X, k, "random", 0, FitOptions()), X)
+    assert diagnose(Specification(Lloyd(), k, "best", 0, FitOptions(0.0)).fit(X), X) is None
+    finding = diagnose(Specification(Gaussian.for_data(X), k, "random").fit(X), X)
     assert finding is None or finding.fault is Fault.FLOOR
 
 
@@ -260,7 +265,7 @@ def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():
     rng = np.random.default_rng(0)
     X = np.r_[rng.normal(size=(100, 2)), rng.normal(6, 1, (100, 2)), [[-999, -999]]]
     family = Gaussian.for_data(X)
-    trace = fit(family, X, 3, X[[0, 100, -1]], 0, FitOptions())
+    trace = Specification(family, 3, X[[0, 100, -1]]).fit(X)
     finding = diagnose(trace, X)
     assert finding.fault is Fault.REMOTE and "Component 3 holds 1 point" in finding.explanation
     assert remedy_for(finding, trace, example("steps").model) is None

@@ -15,7 +15,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import FitOptions
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.topics.minima import basins
 
 
@@ -177,7 +177,11 @@ def test_each_place_of_a_basin_map_leads_where_a_single_run_does(blobs):
     centres[:2] = [[9, 0], [-1, 4]]
     outcomes = basins.sweep(blobs, centres, 2, places, 0, FitOptions(0.0))
     for place, outcome in zip(places, outcomes, strict=True):
-        J = fit(Lloyd(), blobs.X, 3, [*centres[:2], place], 0, FitOptions(0.0)).objective[-1]
+        J = (
+            Specification(Lloyd(), 3, [*centres[:2], place], 0, FitOptions(0.0))
+            .fit(blobs.X)
+            .objective[-1]
+        )
         assert (outcome == 0) == (J < 574)
     assert 0 < np.mean(outcomes == 0) < 1
 

@@ -7,8 +7,7 @@ from mixviz.data.examples import EXAMPLES
 from mixviz.data.source import points_source
 from mixviz.data.view import View
 from mixviz.engine.families.student_t import StudentT
-from mixviz.engine.loop import FitOptions
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.topics.families.figures.films import MASS, tails_panel
 from mixviz.topics.families.figures.topic_model import top_words
 from mixviz.topics.families.inputs import family_input
@@ -17,7 +16,7 @@ from mixviz.topics.families.inputs import family_input
 def test_a_student_t_ellipse_holds_the_mass_on_its_label():
     X = stats.multivariate_t([0, 0], [[2, 1], [1, 1]], 2.5).rvs(400, np.random.default_rng(0))
     dataset = prepare(points_source("tails", X, None))
-    trace = fit(StudentT.for_data(dataset.values), dataset.values, 1, "best", 0, FitOptions())
+    trace = Specification(StudentT.for_data(dataset.values), 1).fit(dataset.values)
     panel = tails_panel(trace, View(dataset.space(False)), dataset)
     (ellipses,) = (mark for mark in panel.plot.marks if mark.layer == "ellipses")
     offset, params = ellipses.xy[-5] - trace.means[-1, 0], trace.final
@@ -34,6 +33,6 @@ def test_the_top_words_name_the_topics(name, leaders, start):
     example = EXAMPLES[name]
     source = example.load()
     subject = family_input(source, example.family, source.columns, pseudo_count=0.5)
-    params = fit(subject.family, subject.X, example.k, start, 0, FitOptions()).final
+    params = Specification(subject.family, example.k, start).fit(subject.X).final
     tops = top_words(subject.family, params, subject.dataset.columns)
     assert {words[0] for words in tops} == leaders

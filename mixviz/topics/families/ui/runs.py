@@ -11,7 +11,7 @@ from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order
 from mixviz.plotting.film.parts import Film, Panel, Working
 from mixviz.plotting.film.payload import PackedFilm, pack_film
@@ -125,7 +125,7 @@ def _film(
     director: Director,
     progress: Progress,
 ) -> Filmed:
-    trace = fit(subject.family, subject.X, k, start, seed, fit_options, progress)
+    trace = Specification(subject.family, k, start, seed, fit_options).fit(subject.X, progress)
     trace = trace.renumbered(canonical_order(trace.means[-1]))
     view = View(subject.dataset.space(distance_based=False))
     panel = director(trace, view, subject.dataset, start)

@@ -6,7 +6,7 @@ from mixviz.data.view import View
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.student_t import StudentT
 from mixviz.engine.progress import Progress, part_of
-from mixviz.fitting.fit import fit
+from mixviz.fitting.fit import Specification
 from mixviz.plotting.film.parts import Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.model_spec import ModelSpec
@@ -43,9 +43,11 @@ def _film(
     X = view.space.X
     family, start = Gaussian.for_data(X), start_of(model, X)
     fit_options = fit_options_of(model, half_steps=len(X) <= _MOST_ROWS_WITH_BOUND)
-    plain = fit(family, X, model.k, start, model.seed, fit_options, part_of(progress, 0, 1, 3))
-    heavy = fit(
-        StudentT(family), X, model.k, start, model.seed, fit_options, part_of(progress, 1, 3, 3)
+    plain = Specification(family, model.k, start, model.seed, fit_options).fit(
+        X, part_of(progress, 0, 1, 3)
+    )
+    heavy = Specification(StudentT(family), model.k, start, model.seed, fit_options).fit(
+        X, part_of(progress, 1, 3, 3)
     )
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
