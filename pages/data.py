@@ -5,7 +5,7 @@ import streamlit as st
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.engine.events import Stop
-from mixviz.plotting.marks import fit_figure
+from mixviz.plotting.charts import fit_figure
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.scene import example

@@ -1,198 +1,191 @@
-"""The marks that still pictures are made of. Each takes a View and returns Plotly traces.
+"""What can be drawn on a film's plot.
 
-Where a mark takes `ids`, component j is drawn with the colour, shape and number of `ids[j]`.
+A mark holds S states along its leading axis, and `at` names the state that each of the panel's
+frames shows. Positions are in plotted coordinates. A colour is a cluster's index, INK or MUTED.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, Literal, Self
 
 import numpy as np
-import plotly.graph_objects as go
 
-from mixviz.analysis.metrics.agreement import confusion
-from mixviz.arrays import Floats, Ints
-from mixviz.data.view import View
-from mixviz.engine.family import Family
-from mixviz.engine.params import Params
-from mixviz.plotting import theme
-from mixviz.plotting.one_column import bin_edges, weighted_densities
+from mixviz.arrays import Bools, Floats, Ints
 
-# SVG stays quick up to here. WebGL would go further, but a page can hold only eight such charts.
-MOST_POINTS = 3_000
-THUMBNAIL_POINTS = 600
+MUTED = -1
+INK = -2
+HIDDEN = -1
+
+# The share of a component that its ellipse holds.
 MASS = 0.95
 
-Ids = Sequence[int] | Ints | None
+# A point is blended from this many clusters at most: the eye can tell no more apart.
+BLENDED = 4
 
 
-def plane(view: View, *traces: Any, bare: bool = False, **layout: Any) -> go.Figure:
-    """A figure on the view's axes, with equal scale where that has meaning. `bare` hides them."""
-    titles = [theme.literal(title) for title in view.titles]
-    x = {"title": titles[0], "range": view.bounds[0], "visible": not bare}
-    y = {"title": "density", "rangemode": "tozero", "visible": not bare}
-    if view.dims == 1:
-        x["ticklabelstandoff"] = 10  # room for the centres
-    else:
-        y = {"title": titles[1], "range": view.bounds[1], "visible": not bare}
-        if view.aspect:
-            y |= {"scaleanchor": "x", "scaleratio": view.aspect}
-    figure = theme.figure(*traces, xaxis=x, yaxis=y, showlegend=False, barmode="stack", bargap=0)
-    return figure.update_layout(layout) if layout else figure
+@dataclass(frozen=True, kw_only=True)
+class Mark:
+    at: Ints | None = None  # (frames,): a state, or HIDDEN. None shows state 0 throughout.
+    layer: str | None = None  # The layer that switches it on and off.
 
 
-def points(
-    view: View,
-    rows: Ints,
-    labels: Ints | None = None,
-    certainty: Floats | None = None,
-    ids: Ids = None,
-    size: float | None = None,
-) -> list[go.Scatter]:
-    """Some `rows` of a 2-D view. `labels` and `certainty` (0 to 1) have a value for each."""
-    xy = view.points[rows]
-    size = size or float(np.clip(110 / np.sqrt(len(rows)), 3.5, 8))
-    opacity = None if certainty is None else (0.1 + 0.7 * certainty**2).round(2)
-    return [
-        go.Scatter(
-            x=xy[chosen, 0],
-            y=xy[chosen, 1],
-            mode="markers",
-            name=name,
-            marker={
-                "color": colour,
-                "symbol": symbol,
-                "size": size,
-                "opacity": 0.75 if opacity is None else opacity[chosen],
-            },
-            hovertemplate="%{x:.4g}, %{y:.4g}",
+@dataclass(frozen=True, kw_only=True)
+class Points(Mark):
+    """The data, one such mark a plot. Points are grey where the mark is HIDDEN."""
+
+    xy: Floats  # (n, 2)
+    rows: Ints | None = None  # (n,): the row numbers that hovering reports.
+    labels: Ints | None = None  # (S, m, n): each point's m clusters. None means 0 to m − 1.
+    shares: Ints | None = None  # (S, m, n), in 255ths. None means one cluster has it all.
+    uncertainty_layer: str | None = None  # The layer that sizes points by their uncertainty.
+
+    @classmethod
+    def hard(cls, xy: Floats, labels: Ints, **rest: Any) -> Self:
+        """From labels of shape (S, n); MUTED leaves a point grey."""
+        return cls(xy=xy, labels=np.asarray(labels)[:, None], **rest)
+
+    @classmethod
+    def soft(cls, xy: Floats, resp: Sequence[Floats], **rest: Any) -> Self:
+        """From S arrays of responsibilities, each (n, k)."""
+        return cls.blended(xy, [leading_shares(state) for state in resp], **rest)
+
+    @classmethod
+    def blended(cls, xy: Floats, states: Sequence[tuple[Ints | None, Ints]], **rest: Any) -> Self:
+        """From S results of `leading_shares`."""
+        labels, shares = zip(*states, strict=True)
+        named = None if labels[0] is None else np.stack(labels)
+        return cls(xy=xy, labels=named, shares=np.stack(shares), **rest)
+
+
+def leading_shares(resp: Floats) -> tuple[Ints | None, Ints]:
+    """The labels and shares, each (m, n), of every point's largest responsibilities."""
+    shares = (resp * 255 + 0.5).astype(np.uint8)
+    n, k = shares.shape
+    if k <= BLENDED:
+        return None, shares.T
+    rows = np.arange(n)
+    labels, leading = np.empty((BLENDED, n), np.int16), np.empty((BLENDED, n), np.uint8)
+    for rank in range(BLENDED):
+        labels[rank] = shares.argmax(axis=1)
+        leading[rank] = shares[rows, labels[rank]]
+        shares[rows, labels[rank]] = 0
+    return labels, leading
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rings(Mark):
+    """A ring round some of the plot's points."""
+
+    chosen: Bools  # (S, n)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Halos(Mark):
+    """A second, fixed colouring of the plot's points, drawn behind them and named on the plot."""
+
+    labels: Ints  # (n,): an index into `names`, or MUTED.
+    names: Sequence[str]
+    colours: Sequence[int]  # Places in the palette, whatever the panel's own colours.
+    xy: Floats  # (len(names), 2): where each name is written.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Centres(Mark):
+    """Numbered markers that glide. The user may drag those of a plot's first such mark."""
+
+    xy: Floats  # (S, k, 2)
+    weights: Floats | None = None  # (S, k), written beside the markers.
+    opacity: Floats | None = None  # (S, k)
+    weight_layer: str | None = None
+    trail_layer: str | None = None  # Trails are drawn only if they have a layer.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Paths(Mark):
+    """Lines and polygons: outlines, cells, arrows, links. Build one with `regular` or `ragged`."""
+
+    xy: Floats  # (vertices, 2)
+    path_starts: Ints  # (paths + 1,), into `xy`.
+    state_starts: Ints  # (S + 1,), into the paths.
+    colours: Ints  # (paths,)
+    opacity: Floats | None = None  # (paths,)
+    closed: bool = False
+    smooth: bool = False  # A closed spline through the vertices.
+    glide: bool = False  # Vertices move from state to state; otherwise states cross-fade.
+    arrow: bool = False
+    dashed: bool = False
+    width: float = 2
+    stroke: float = 1  # The opacity of the line,
+    fill: float = 0  # and of the inside.
+    under: bool = False  # Behind the points.
+
+    @classmethod
+    def regular(
+        cls, xy: Floats, colours: Ints | None = None, opacity: Floats | None = None, **style: Any
+    ) -> Self:
+        """From (S, c, vertices, 2). Colours are (c,) or (S, c), by default 0 to c − 1."""
+        states, count, vertices, _ = xy.shape
+        colours = np.arange(count) if colours is None else colours
+        return cls(
+            xy=xy.reshape(-1, 2),
+            path_starts=np.arange(states * count + 1) * vertices,
+            state_starts=np.arange(states + 1) * count,
+            colours=np.broadcast_to(colours, (states, count)).ravel(),
+            opacity=None if opacity is None else opacity.ravel(),
+            **{"glide": True, **style},
         )
-        for label, name, colour, symbol in _groups(labels, ids)
-        for chosen in [slice(None) if labels is None else labels == label]
-    ]
 
-
-def centres(view: View, means: Floats, ids: Ids = None, size: float = 17) -> go.Scatter:
-    """Numbered discs; in one dimension they stand on the axis."""
-    xy = view.project(means)
-    numbers = [_id(ids, j) for j in range(len(means))]
-    return go.Scatter(
-        x=xy[:, 0],
-        y=xy[:, 1] if view.dims == 2 else np.zeros(len(xy)),
-        mode="markers+text" if size >= 15 else "markers",
-        text=[str(number + 1) for number in numbers],
-        textfont={"color": theme.INK, "size": 11, "weight": 700},
-        marker={
-            "color": theme.PAPER,
-            "size": size,
-            "line": {"color": [theme.colour(number) for number in numbers], "width": size / 6},
-        },
-        cliponaxis=view.dims == 2,
-        hovertemplate="Centre %{text}<extra></extra>",
-    )
-
-
-def ellipses(
-    view: View, means: Floats, covariances: Floats, ids: Ids = None, mass: float = MASS
-) -> list[go.Scatter]:
-    return [
-        _line(outline[:, 0], outline[:, 1], theme.colour(_id(ids, j)), fill="toself")
-        for j, outline in enumerate(view.ellipses(means, covariances, mass))
-    ]
-
-
-def histogram(view: View, labels: Ints | None = None, ids: Ids = None) -> list[go.Bar]:
-    """All points of a 1-D view as a density, stacked by their `labels` (n,) if given."""
-    values = view.points[:, 0]
-    edges = bin_edges(values)
-    width = edges[1] - edges[0]
-    bins = np.searchsorted(edges[1:-1], values, "right")
-    counts = confusion(np.zeros_like(bins) if labels is None else labels, bins, 0, len(edges) - 1)
-    return [
-        go.Bar(
-            x=edges[:-1] + width / 2,
-            y=counts[label] / (len(values) * width),
-            width=width,
-            name=name,
-            marker={"color": theme.translucent(colour, 0.35 if labels is None else 0.7)},
-            marker_line={"color": theme.PAPER, "width": 0.5},
-            hoverinfo="skip",
+    @classmethod
+    def ragged(cls, states: Sequence[Sequence[tuple[int, Floats]]], **style: Any) -> Self:
+        """From a list, for each state, of (colour, vertices of shape (any, 2))."""
+        paths = [path for state in states for path in state]
+        return cls(
+            xy=np.concatenate([np.empty((0, 2)), *(vertices for _, vertices in paths)]),
+            path_starts=np.cumsum([0, *(len(vertices) for _, vertices in paths)]),
+            state_starts=np.cumsum([0, *map(len, states)]),
+            colours=np.array([colour for colour, _ in paths], dtype=int),
+            **style,
         )
-        for label, name, colour, _ in _groups(labels, ids)
-    ]
 
 
-def curves(view: View, family: Family, params: Params, ids: Ids = None) -> list[go.Scatter]:
-    """Each component's weight × density over a 1-D view, and their sum."""
-    low, high = view.bounds[0]
-    # The means are among the places, so that a narrow peak is never stepped over.
-    x = np.union1d(np.linspace(low, high, 400), view.project(params["means"]).clip(low, high))
-    heights = weighted_densities(view, family, [params], x)[0]
-    parts = [
-        _line(x, height, theme.colour(_id(ids, j)), fill="tozeroy")
-        for j, height in enumerate(heights)
-    ]
-    return [*parts, _line(x, heights.sum(axis=0), theme.INK, dash="dot")]
+@dataclass(frozen=True, kw_only=True)
+class Curves(Mark):
+    """Heights above y = 0 on one grid of x. They glide."""
+
+    x: Floats  # (G,)
+    heights: Floats  # (S, c, G)
+    colours: Sequence[int]  # (c,)
+    width: float = 2
+    dashed: bool = False
+    dots: bool = False  # Mark each grid point, as for counts.
 
 
-def fit_figure(
-    view: View, family: Family, params: Params, ids: Ids = None, thumbnail: bool = False
-) -> go.Figure:
-    """A still picture of any fit to any number of columns."""
-    X, notes = view.space.X, []
-    traces: list[Any]
-    if view.dims == 1 and family.hard:
-        traces = histogram(view, family.labels(X, params), ids)
-    elif view.dims == 1:
-        traces = [*histogram(view), *curves(view, family, params, ids)]
-    else:
-        rows = view.sample(THUMBNAIL_POINTS if thumbnail else MOST_POINTS)
-        resp = family.responsibilities(X[rows], params)
-        certainty = None if family.hard else resp.max(axis=1)
-        traces = points(view, rows, resp.argmax(axis=1), certainty, ids, 4 if thumbnail else None)
-        notes = sample_note(view, rows)
-        if "covariances" in params:
-            traces += ellipses(view, params["means"], params["covariances"], ids)
-            notes += [] if thumbnail else [f"Ellipses hold {MASS:.0%}"]
-    traces.append(centres(view, params["means"], ids, 11 if thumbnail else 17))
-    return plane(view, *traces, bare=thumbnail, annotations=corner_note(notes))
+@dataclass(frozen=True, kw_only=True)
+class Bars(Mark):
+    """A stacked histogram."""
+
+    x: Floats  # (B + 1,) edges.
+    heights: Floats  # (S, c, B)
+    colours: Sequence[int]  # (c,)
 
 
-def sample_note(view: View, rows: Ints) -> list[str]:
-    n = len(view.space.X)
-    return [f"{len(rows):,} of {n:,} points drawn"] if len(rows) < n else []
+@dataclass(frozen=True, kw_only=True)
+class Contours(Mark):
+    """Level lines of c fields on a regular grid."""
+
+    xy: Floats  # (2, 2): the grid's lower left and upper right corners.
+    fields: Ints  # (S, c, rows, columns), as uint16.
+    levels: Sequence[float]
+    colour: int = INK
+    width: float = 1
+    stroke: float = 0.5
+    dashed: bool = False
 
 
-def corner_note(notes: Sequence[str]) -> list[dict[str, Any]]:
-    """Annotations that put small print in a figure's lower right corner."""
-    place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
-    font = {"size": 12, "color": theme.MUTED}
-    return [{"text": " · ".join(notes), "font": font, **place}] if notes else []
+@dataclass(frozen=True, kw_only=True)
+class Callout(Mark):
+    """A short label that points at one place or several. It shows wherever `at` is not HIDDEN."""
 
-
-def _id(ids: Ids, component: int) -> int:
-    return component if ids is None else int(ids[component])
-
-
-def _groups(labels: Ints | None, ids: Ids) -> list[tuple[int, str, str, str]]:
-    """The label, name, colour and shape of each cluster that has any points."""
-    if labels is None:
-        return [(0, "", theme.MUTED, "circle")]
-    numbers = {label: _id(ids, label) for label in np.flatnonzero(np.bincount(labels)).tolist()}
-    return [
-        (label, f"Cluster {number + 1}", theme.colour(number), theme.symbol(number))
-        for label, number in numbers.items()
-    ]
-
-
-def _line(
-    x: Floats, y: Floats, colour: str, fill: str | None = None, dash: str = "solid"
-) -> go.Scatter:
-    return go.Scatter(
-        x=x,
-        y=y,
-        mode="lines",
-        line={"color": colour, "width": 2, "dash": dash},
-        fill=fill,
-        fillcolor=theme.translucent(colour, 0.08),
-        hoverinfo="skip",
-    )
+    xy: Floats  # (places, 2)
+    text: str
+    tone: Literal["alert", "note"] = "alert"

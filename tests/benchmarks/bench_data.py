@@ -18,7 +18,7 @@ from mixviz.data.spreadsheets import csv_bytes, xlsx_bytes
 from mixviz.data.tables import read_table
 from mixviz.data.uploads import read_upload
 from mixviz.data.view import View
-from mixviz.plotting.marks import fit_figure
+from mixviz.plotting.charts import fit_figure
 from mixviz.scenes.options.data import MODEL
 from mixviz.scenes.runs import run_model
 from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row

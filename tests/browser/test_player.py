@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from mixviz.plotting import theme
-from mixviz.plotting.film.marks import Callout, Centres, Points
 from mixviz.plotting.film.parts import Caption, Chart, Column, Film, Panel, Plot, Table, Tiles
+from mixviz.plotting.marks import Callout, Centres, Points
 from tests.browser.screen import Screen
 
 CORNERS = np.array([[1.0, 1.0], [9.0, 1.5], [2.0, 8.0]])

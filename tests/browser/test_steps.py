@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 from scipy.stats import multivariate_normal
 
 from mixviz.data.samples import SAMPLES
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.formatting import signed
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import load_dataset
 from tests.browser.screen import Screen

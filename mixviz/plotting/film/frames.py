@@ -1,5 +1,6 @@
 """One run as it is filmed: its frames, and what the drawn points did in each."""
 
+from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
@@ -7,8 +8,39 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film.frame_numbers import assignment_states, parameter_states
-from mixviz.plotting.film.marks import Points, leading_shares
+from mixviz.plotting.marks import HIDDEN, Points, leading_shares
+
+_LAST_KEPT = 2
+
+
+def frames_of(updates: int, most: int, notable: Iterable[int] = ()) -> Ints:
+    """The frames of at most `most` iterations: early, last and notable ones, then ever fewer."""
+    kept = np.arange(updates + 1)
+    if updates >= most:
+        # Parameters t arrive in the M step of iteration t − 1.
+        wanted = [max(t - 1, 0) for t in dict.fromkeys(notable)][: most // 3]
+        early = max((most - len(wanted) - _LAST_KEPT) // 2, 1)
+        spare = max(most - len(wanted) - _LAST_KEPT - early, 0)
+        spread = np.geomspace(early, updates, spare, endpoint=False).round()
+        kept = np.unique(np.r_[:early, wanted, spread, kept[-_LAST_KEPT:]].astype(int))
+    frames = np.r_[0, np.c_[2 * kept + 1, 2 * kept + 2].ravel()]
+    return frames[:-1]
+
+
+def parameter_states(frames: Ints) -> tuple[Ints, Ints]:
+    """The iterations whose parameters are shown, and the `at` that points into them."""
+    return np.unique(frames // 2, return_inverse=True)
+
+
+def assignment_states(frames: Ints) -> tuple[Ints, Ints]:
+    """The iterations whose responsibilities are shown, and the `at` that points into them."""
+    iterations, at = np.unique((frames[1:] - 1) // 2, return_inverse=True)
+    return iterations, np.r_[HIDDEN, at]
+
+
+def on_e_steps(frames: Ints, at: Ints) -> Ints:
+    return np.where(frames % 2 == 1, at, HIDDEN)
+
 
 DRAWN = 20_000
 
@@ -52,7 +84,7 @@ class Frames:
         if self.family.hard:
             return Points.hard(xy, self.labels, rows=rows, at=self.assigned_at)
         return Points.blended(
-            xy, self._shares, rows=rows, at=self.assigned_at, doubt_layer="uncertainty"
+            xy, self._shares, rows=rows, at=self.assigned_at, uncertainty_layer="uncertainty"
         )
 
     def totals(self, groups: Ints, count: int) -> Floats:

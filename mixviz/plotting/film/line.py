@@ -6,9 +6,9 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.plotting.film.frames import Frames
-from mixviz.plotting.film.marks import INK, MUTED, Bars, Centres, Curves, Mark, Paths
 from mixviz.plotting.film.parts import Plot
 from mixviz.plotting.film.plane import CELL_REACH, CELL_STYLE, switched_rings
+from mixviz.plotting.marks import INK, MUTED, Bars, Centres, Curves, Mark, Paths
 from mixviz.plotting.one_column import bin_edges, weighted_densities
 
 _GRID = 320

@@ -8,8 +8,8 @@ import numpy as np
 from mixviz.data.dataset import Dataset
 from mixviz.engine.events import Event, Kind
 from mixviz.plotting.film.frames import Frames
-from mixviz.plotting.film.marks import HIDDEN, Callout, Halos, Points
 from mixviz.plotting.film.parts import Plot
+from mixviz.plotting.marks import HIDDEN, Callout, Halos, Points
 
 _MOST_CALLOUTS = 4
 EVENT_LABELS = {

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.plotting.film.marks import HIDDEN, Mark
+from mixviz.plotting.marks import HIDDEN, Mark
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Layer:
     label: str
     on: bool = True
     hint: str = ""
-    costly: bool = False  # Its marks are built on request, so switching it on calls the server.
+    lazy: bool = False  # Its marks are built on request, so switching it on calls the server.
 
 
 class Caption(NamedTuple):
@@ -86,14 +86,14 @@ class Tiles:
 
 
 @dataclass(frozen=True)
-class Working:
+class Calculation:
     """One point's arithmetic, for every frame of its panel."""
 
     title: str
     table: Table
     sentences: Sequence[str]  # One for each state of the table.
     notes: Sequence[str]  # One for each frame.
-    leaders: Sequence[int]  # For each state, the row to keep in view.
+    top_rows: Sequence[int]  # For each state, the row to keep in view.
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,16 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
 from mixviz.plotting import theme
-from mixviz.plotting.film.marks import Mark, Points
 from mixviz.plotting.film.parts import Chart, Film, Panel, Plot, Tiles
+from mixviz.plotting.marks import Mark, Points
 
 # Heights travel as 16 bits that reach four times the plot's height.
 HEIGHT_STEPS = 16384
 # Far outside any zoom, yet safe in 32 bits and on a canvas.
 FAR = 1e4
 _PALETTE = theme.colours(128)
+# The fields that the player knows by another name.
+_KEYS = {"lazy": "costly", "uncertainty_layer": "doubt_layer", "top_rows": "leaders"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,7 @@ class _Packer:
             return part
         values = {field.name: getattr(part, field.name) for field in fields(part)}
         values |= self._special(part)
-        return {name: self.describe(value) for name, value in values.items()}
+        return {_KEYS.get(name, name): self.describe(value) for name, value in values.items()}
 
     def _special(self, part: Any) -> dict[str, Any]:
         match part:

@@ -1,18 +1,15 @@
 """A run on two axes."""
 
-from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
 from mixviz.arrays import Ints
 from mixviz.plotting.film.cells import subdivided, voronoi
-from mixviz.plotting.film.fields import density_contours
-from mixviz.plotting.film.frame_numbers import on_e_steps
-from mixviz.plotting.film.frames import Frames
-from mixviz.plotting.film.marks import HIDDEN, Centres, Mark, Paths, Rings
+from mixviz.plotting.film.contours import density_contours
+from mixviz.plotting.film.frames import Frames, on_e_steps
 from mixviz.plotting.film.parts import Plot
-from mixviz.plotting.marks import MASS
+from mixviz.plotting.marks import HIDDEN, MASS, Centres, Mark, Paths, Rings
 
 CELL_STYLE: dict[str, Any] = {
     "closed": True,
@@ -25,7 +22,7 @@ CELL_STYLE: dict[str, Any] = {
 CELL_REACH = 12
 
 
-def plane_plot(reel: Frames, row_numbers: Ints | None, costly: Collection[str]) -> Plot:
+def plane_plot(reel: Frames, row_numbers: Ints | None, contours: bool) -> Plot:
     view, trace, hard = reel.view, reel.trace, reel.family.hard
     marks: list[Mark] = [
         reel.points(view.points[reel.rows], row_numbers),
@@ -41,7 +38,7 @@ def plane_plot(reel: Frames, row_numbers: Ints | None, costly: Collection[str]) 
         marks += [_arrows(reel), switched_rings(reel)]
         if view.exact:
             marks.append(_cells(reel))
-    elif view.exact and "contours" in costly:
+    elif view.exact and contours:
         marks.append(density_contours(trace, view, reel.frames, layer="contours"))
     if "covariances" in trace.params:
         marks.append(_ellipses(reel))

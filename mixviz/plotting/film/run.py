@@ -1,6 +1,6 @@
 """The film of a run, for any family and any number of columns."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,8 +13,7 @@ from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import without_rounding
 from mixviz.plotting.film.curve import objective_chart
-from mixviz.plotting.film.frame_numbers import frames_of
-from mixviz.plotting.film.frames import DRAWN, Frames
+from mixviz.plotting.film.frames import DRAWN, Frames, frames_of
 from mixviz.plotting.film.line import line_plot
 from mixviz.plotting.film.overlays import EVENT_LABELS, event_callouts, truth_halos
 from mixviz.plotting.film.parts import Layer, Panel
@@ -35,7 +34,7 @@ LAYERS = (
     Layer("switched", "Switched", hint="Ring the points that have just changed cluster"),
     Layer("ellipses", f"{MASS:.0%} ellipses", hint=f"Each holds {MASS:.0%} of its component"),
     Layer("weights", "Weights", hint="Each component's share of the mixture"),
-    Layer("contours", "Contours", False, "Lines of equal mixture density", costly=True),
+    Layer("contours", "Contours", False, "Lines of equal mixture density", lazy=True),
     Layer("uncertainty", "Uncertainty", False, "Draw points larger the more they are shared"),
     Layer("bound", "Lower bound", False, "E closes the gap to the curve; M raises the bound"),
     Layer("truth", "True clusters", False, "A halo in the colour of each point's true cluster"),
@@ -50,7 +49,7 @@ class Direction:
     title: str = ""
     origin: str = "here"  # Ends the sentence "The 3 centres start …".
     colours: Sequence[int] | None = None
-    costly: Collection[str] = ()  # The costly layers that are switched on.
+    contours: bool = False  # Whether that lazy layer is switched on.
     earlier: Sequence[Trace] = ()  # The run as it was before each branch.
     moved: Mapping[int, int] = field(default_factory=dict)  # Iteration to the cluster dragged.
     wording: Wording | None = None
@@ -67,7 +66,7 @@ def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
     notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.
     per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
-    cost = len(rows) * per_point + 3_500 * k + 40_000 * bool(wanted.costly)
+    cost = len(rows) * per_point + 3_500 * k + 40_000 * wanted.contours
     most = int(np.clip(3 * wanted.budget // cost, _FEWEST_ITERATIONS, wanted.most_iterations))
     fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *wanted.earlier]))
     while True:
@@ -89,7 +88,7 @@ def _panel(reel: Frames, wanted: Direction) -> Panel:
         if view.dims == 1:
             plot = line_plot(reel, row_numbers)
         else:
-            plot = plane_plot(reel, row_numbers, wanted.costly)
+            plot = plane_plot(reel, row_numbers, wanted.contours)
     marks = [*plot.marks, *event_callouts(reel)]
     if dataset is not None and dataset.truth is not None:
         marks.append(truth_halos(reel, plot, dataset, wanted.colours))

@@ -6,10 +6,9 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import centre_error
-from mixviz.plotting.film.frame_numbers import assignment_states
-from mixviz.plotting.film.frames import Frames
-from mixviz.plotting.film.parts import Column, Table, Working
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.film.frames import Frames, assignment_states
+from mixviz.plotting.film.parts import Calculation, Column, Table
+from mixviz.plotting.formatting import decimals_for, signed
 
 MOST_COLUMNS = 12
 _NEGLIGIBLE = -23_000  # The log of about 1e−9999.
@@ -46,14 +45,9 @@ def parameter_table(reel: Frames) -> Table:
     return Table(columns, np.stack(cells, axis=2), np.arange(len(reel.frames)))
 
 
-def decimals_for(values: Floats) -> int:
-    """Enough to tell apart places a few thousandths of the column's range from each other."""
-    return max(int(np.ceil(2.5 - np.log10(np.ptp(values) or 1.0))), 0)
-
-
-def working_of(
+def calculation_of(
     trace: Trace, space: Space, frames: Ints, row: int, name: str, log_weights: Floats | None = None
-) -> Working:
+) -> Calculation:
     """How row `row` of the space came by the colour that it has in each frame.
 
     Give `log_weights` (iterations, k) where the E step does not use the trace's own weights.
@@ -75,7 +69,7 @@ def working_of(
     previous, shown = f"Uses the previous {parts}, not those shown.", f"Uses the {parts} shown."
     notes = [previous if frame and frame % 2 == 0 else shown for frame in frames.tolist()]
     table = Table(columns, cells, np.maximum(at, 0))
-    return Working(title, table, sentences, notes, scores.argmax(axis=1).tolist())
+    return Calculation(title, table, sentences, notes, scores.argmax(axis=1).tolist())
 
 
 def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, list[str]]:

@@ -5,22 +5,81 @@ from typing import NamedTuple
 
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.family import Family
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film import formulas
 from mixviz.plotting.film.frames import Frames
 from mixviz.plotting.film.parts import Caption
+from mixviz.plotting.formatting import objective_text, signed
 
 
-def signed(text: str) -> str:
-    return text.replace("-", "−").replace("e+0", "e").replace("e+", "e").replace("e−0", "e−")
+def fraction(above: str, below: str) -> str:
+    return f'<span class="mv-fraction"><span>{above}</span><span>{below}</span></span>'
 
 
-def objective_text(family: Family, value: float) -> str:
-    """J has the data's units, so its digits follow its size. A log-likelihood has none."""
-    if family.hard:
-        return signed(f"{value:.1f}" if 100 <= value < 1e9 else f"{value:.4g}")
-    return signed(f"{value:.2f}" if abs(value) < 1e10 else f"{value:.4e}")
+def total(index: str) -> str:
+    return f'<span class="mv-sum">∑</span><sub>{index}</sub> '
+
+
+def upright(text: str) -> str:
+    return f'<span class="mv-upright">{text}</span>'
+
+
+def equations(*lines: str) -> str:
+    return "".join(f"<span>{line}</span>" for line in lines)
+
+
+X = "x<sub>i</sub>"
+MEAN = "μ<sub>j</sub>"
+WEIGHT = "π<sub>j</sub>"
+SHARE = "r<sub>ij</sub>"
+SIZE = "n<sub>j</sub>"
+COVARIANCE = upright("Σ") + "<sub>j</sub>"
+_SQUARED = f"{upright('‖')}{X} − {MEAN}{upright('‖')}<sup>{upright('2')}</sup>"
+_OUTER = f"({X} − {MEAN})({X} − {MEAN})<sup>{upright('T')}</sup>"
+_NORMAL = f"N({X} | {MEAN}, {COVARIANCE})"
+
+INERTIA = equations(f"J = {total('i')}{upright('min')}<sub>j</sub> {_SQUARED}")
+ASSIGN = equations(f"c<sub>i</sub> = {upright('argmin')}<sub>j</sub> {_SQUARED}")
+AVERAGE = equations(f"{MEAN} = {fraction(upright('1'), SIZE)}{total('i : c<sub>i</sub> = j')}{X}")
+
+
+def likelihood(density: str) -> str:
+    return equations(f"ℓ = {total('i')}{upright('log')} {total('j')}{WEIGHT} {density}")
+
+
+def responsibility(density: str) -> str:
+    term = f"{WEIGHT} {density}"
+    return equations(f"{SHARE} = {fraction(term, total('l') + term.replace('>j<', '>l<'))}")
+
+
+ANY_DENSITY = f"p({X} | θ<sub>j</sub>)"
+NEW_WEIGHT = f"{WEIGHT} = {fraction(SIZE, 'n')} = {fraction(total('i') + SHARE, 'n')}"
+ANY_UPDATE = equations(
+    NEW_WEIGHT,
+    f"θ<sub>j</sub> = {upright('argmax')} {total('i')}{SHARE} {upright('log')} {ANY_DENSITY}",
+)
+
+GAUSSIAN_LIKELIHOOD = likelihood(_NORMAL)
+GAUSSIAN_RESPONSIBILITY = responsibility(_NORMAL)
+
+
+def gaussian_update(covariance: str, prior: bool) -> str:
+    """The M step for one covariance type, with or without the inverse-Wishart prior."""
+    tied = covariance == "tied"
+    scatter = f"{total('ij' if tied else 'i')}{SHARE} {_OUTER}"
+    count = "n" if tied else SIZE
+    if prior:
+        copies = "K" if tied else ""
+        scatter += f" + {copies}{upright('Ψ')}"
+        count += f" + {copies}(ν + d + {upright('1')})"
+    value = fraction(scatter, count)
+    spread = {
+        "full": f"{COVARIANCE} = {value}",
+        "tied": f"{upright('Σ')} = {value}",
+        "diag": f"{COVARIANCE} = {upright('diag')} {value}",
+        "spherical": f"{COVARIANCE} = {fraction('I', 'd')} {upright('tr')} {value}",
+    }[covariance]
+    mean = f"{MEAN} = " + fraction(f"{total('i')}{SHARE} {X}", SIZE)
+    return equations(NEW_WEIGHT, mean, spread)
 
 
 class Facts(NamedTuple):
@@ -47,8 +106,8 @@ class Wording:
 
     def formulas(self) -> tuple[str, str, str]:
         """For the start, the E step and the M step."""
-        density = formulas.ANY_DENSITY
-        return formulas.likelihood(density), formulas.responsibility(density), formulas.ANY_UPDATE
+        density = ANY_DENSITY
+        return likelihood(density), responsibility(density), ANY_UPDATE
 
     def value(self, objective: float) -> str:
         return objective_text(self.family, objective)
@@ -90,8 +149,8 @@ class GaussianWording(Wording):
     family: Gaussian
 
     def formulas(self) -> tuple[str, str, str]:
-        update = formulas.gaussian_update(self.family.covariance, self.family.remedy == "prior")
-        return formulas.GAUSSIAN_LIKELIHOOD, formulas.GAUSSIAN_RESPONSIBILITY, update
+        update = gaussian_update(self.family.covariance, self.family.remedy == "prior")
+        return GAUSSIAN_LIKELIHOOD, GAUSSIAN_RESPONSIBILITY, update
 
 
 class KMeansWording(Wording):
@@ -99,7 +158,7 @@ class KMeansWording(Wording):
     names = ("Assign (E-step)", "Average (M-step)")
 
     def formulas(self) -> tuple[str, str, str]:
-        return formulas.INERTIA, formulas.ASSIGN, formulas.AVERAGE
+        return INERTIA, ASSIGN, AVERAGE
 
     def expect(self, facts: Facts) -> str:
         sentence = "Each point joins its nearest centre."

@@ -19,7 +19,7 @@ from mixviz.engine.covariances import count_parameters
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.progress import Progress, part_of
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.formatting import signed
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS, Options

@@ -11,8 +11,8 @@ from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import without_rounding
 from mixviz.fitting.search import canonical_order
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import objective_text
+from mixviz.plotting import charts, theme
+from mixviz.plotting.formatting import objective_text
 
 _MOST_IN_LEGEND = 10
 _NO_CLASS = (OUTLIER, NO_LABEL)
@@ -20,23 +20,23 @@ _NO_CLASS = (OUTLIER, NO_LABEL)
 
 def data_figure(dataset: Dataset, view: View) -> go.Figure:
     """Points, or a histogram of one column, coloured by their true labels if there are any."""
-    truth, rows = dataset.truth, view.sample(marks.MOST_POINTS)
+    truth, rows = dataset.truth, view.sample(charts.MOST_POINTS)
     ids = None if truth is None else _colour_numbers(dataset, truth, view)
     if view.dims == 1:
-        traces, notes = marks.histogram(view, truth, ids), []
+        traces, notes = charts.histogram(view, truth, ids), []
     else:
         truth = None if truth is None else truth[rows]
-        traces, notes = marks.points(view, rows, truth, ids=ids), marks.sample_note(view, rows)
+        traces, notes = charts.points(view, rows, truth, ids=ids), charts.sample_note(view, rows)
     if truth is not None:
         for trace, code in zip(traces, np.unique(truth), strict=True):
             name = dataset.truth_names[code]
             trace.name = theme.literal(name[:40])
             if name in _NO_CLASS:
                 trace.marker.color = theme.MUTED
-    return marks.plane(
+    return charts.plane(
         view,
         *traces,
-        annotations=marks.corner_note(notes),
+        annotations=charts.corner_note(notes),
         showlegend=0 < len(dataset.truth_names) <= _MOST_IN_LEGEND,
         legend={"title": theme.literal(dataset.label[:40]), "traceorder": "normal"},
     )

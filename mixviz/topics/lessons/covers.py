@@ -10,7 +10,7 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
-from mixviz.plotting.thumbnail import HEIGHT, WIDTH, thumbnail
+from mixviz.plotting.svg import HEIGHT, WIDTH, thumbnail
 from mixviz.scenes.lessons.course import bookmarks, scene_at
 from mixviz.scenes.lessons.script import lessons
 from mixviz.topics.density.validation import Trial

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mixviz.errors import InputError
-from mixviz.plotting.film.parts import Working
+from mixviz.plotting.film.parts import Calculation
 from mixviz.plotting.film.payload import PackedFilm, pack
 from mixviz.scenes.base import Frozen, plain_errors
 from mixviz.scenes.data_spec import OWN
@@ -49,7 +49,7 @@ def player(
     *,
     key: str,
     frame: int | None = None,
-    explain: Callable[[int, int], Working] | None = None,
+    explain: Callable[[int, int], Calculation] | None = None,
     on_place: Handler | None = None,
     places: int = 0,
     on_move: Handler | None = None,
@@ -59,7 +59,7 @@ def player(
 
     The player goes to `frame` (the scene's by default; −1 is the last) when that or the run
     changes, and otherwise stays where the user left it. A layer is kept in the scene if the page's
-    options have a bool of its name, as a costly one must. `explain` takes a panel and a point.
+    options have a bool of its name, as a lazy one must. `explain` takes a panel and a point.
     """
     memory: _Memory = session().transient.setdefault(key, _Memory())
     scene = state.scene()
@@ -81,11 +81,11 @@ def player(
         except InputError as error:
             state.show_error(error)
 
-    working, chosen = b"", None
+    calculation, chosen = b"", None
     if explain and memory.chosen and memory.chosen[0] == film.run:
         _, panel, point = memory.chosen
         if panel < len(film.points) and point < film.points[panel]:
-            working, chosen = pack(explain(panel, point)), {"panel": panel, "point": point}
+            calculation, chosen = pack(explain(panel, point)), {"panel": panel, "point": point}
     cue = {
         "digest": film.digest,
         "size": len(film.data),
@@ -106,5 +106,5 @@ def player(
         "working": chosen,
     }
     header = json.dumps(cue).encode()
-    data = b"".join([struct.pack("<I", len(header)), header, film.data, working])
+    data = b"".join([struct.pack("<I", len(header)), header, film.data, calculation])
     _mount(key=key, data=data, on_gesture_change=listener(key, "gesture", receive))

@@ -15,10 +15,9 @@ from mixviz.data.space import Space
 from mixviz.data.view import View
 from mixviz.engine.params import Params
 from mixviz.engine.progress import Progress
-from mixviz.plotting.film.marks import INK, Callout, Mark, Paths
 from mixviz.plotting.film.parts import Film, Layer, Panel
 from mixviz.plotting.film.payload import PackedFilm, pack_film
-from mixviz.plotting.marks import MASS
+from mixviz.plotting.marks import INK, MASS, Callout, Mark, Paths
 from mixviz.scenes.best_known import best_known
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
@@ -43,7 +42,7 @@ def diagnosed_film(colours: tuple[int, ...] | None = None) -> PackedFilm:
     """The film of the scene's run, whose last frame points at any fault."""
     scene = state.scene()
     contours = scene.options.contours and scene.model.method == "gmm"
-    return _film(scene.data, scene.model, ("contours",) if contours else (), colours)
+    return _film(scene.data, scene.model, contours, colours)
 
 
 def diagnosis_strip(*known: ModelSpec) -> None:
@@ -110,9 +109,9 @@ def _rival(space: Space, model: ModelSpec, progress: Progress) -> RunResult | No
 
 @cached
 def _film(
-    data: DataSpec, model: ModelSpec, costly: tuple[str, ...], colours: tuple[int, ...] | None
+    data: DataSpec, model: ModelSpec, contours: bool, colours: tuple[int, ...] | None
 ) -> PackedFilm:
-    panel, finding = model_panel(model, costly, colours=colours), _finding(data, model)
+    panel, finding = model_panel(model, contours=contours, colours=colours), _finding(data, model)
     return pack_film(Film([_pointing(panel, finding, model) if finding else panel]))
 
 

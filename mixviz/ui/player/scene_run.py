@@ -1,6 +1,6 @@
 """The run of the scene's own model in the player, with every gesture wired to the scene."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +10,10 @@ from mixviz.arrays import Floats
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
-from mixviz.plotting.film.parts import Panel, Working
+from mixviz.plotting.film.parts import Calculation, Panel
 from mixviz.plotting.film.payload import PackedFilm
 from mixviz.plotting.film.run import drawn_rows, panel_of
-from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.tables import calculation_of
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
 from mixviz.ui.player.component import Gesture, Handler, player
@@ -94,7 +94,7 @@ def _numbers(first: int, last: int) -> str:
     return f"number {first}" if first == last else f"numbers {first}–{last}"
 
 
-def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: object) -> Panel:
+def model_panel(model: ModelSpec, **options: object) -> Panel:
     """The panel of any model on the scene's data. Other keywords go to `panel_of`."""
     run = state.run(model)
     moved: dict[int, int] = {}
@@ -110,17 +110,16 @@ def model_panel(model: ModelSpec, costly: Collection[str] = (), **direction: obj
         state.view(model.distance_based),
         dataset=state.dataset(),
         origin=origin_of(model),
-        costly=costly,
         earlier=earlier,
         moved=moved,
-        **direction,
+        **options,
     )
 
 
-def model_working(model: ModelSpec, film: PackedFilm, panel: int, point: int) -> Working:
+def model_calculation(model: ModelSpec, film: PackedFilm, panel: int, point: int) -> Calculation:
     view = state.view(model.distance_based)
     row, name = named_row(state.dataset(), view, point)
-    return working_of(state.run(model).trace, view.space, film.frames[panel], row, name)
+    return calculation_of(state.run(model).trace, view.space, film.frames[panel], row, name)
 
 
 def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
@@ -136,7 +135,7 @@ def play_scene(film: PackedFilm) -> None:
     player(
         film,
         key="player",
-        explain=lambda panel, point: model_working(scene.model, film, panel, point),
+        explain=lambda panel, point: model_calculation(scene.model, film, panel, point),
         on_place=history.recording(_place),
         places=scene.model.k,
         on_move=history.recording(_move),

@@ -14,7 +14,7 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.uploads import Upload, read_upload
 from mixviz.errors import InputError
 from mixviz.fitting.outliers import outlier_rows
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.formatting import signed
 from mixviz.sampling import subsample
 from mixviz.ui import state
 from mixviz.ui.cache import cached

@@ -6,21 +6,12 @@ from scipy.stats import multivariate_normal, norm
 from mixviz.data.dataset import prepare
 from mixviz.data.source import points_source
 from mixviz.data.view import View
-from mixviz.plotting.film.fields import boundaries
-from mixviz.plotting.film.marks import (
-    Bars,
-    Callout,
-    Centres,
-    Contours,
-    Curves,
-    Halos,
-    Points,
-    Rings,
-)
+from mixviz.plotting.film.contours import boundaries
 from mixviz.plotting.film.parts import Film
 from mixviz.plotting.film.payload import pack_film
 from mixviz.plotting.film.run import panel_of
-from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.tables import calculation_of
+from mixviz.plotting.marks import Bars, Callout, Centres, Contours, Curves, Halos, Points, Rings
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.model_spec import ModelSpec
@@ -114,10 +105,10 @@ def test_e_closes_the_gap_and_m_raises_the_bound_inside_the_close_up():
 
 def test_a_points_arithmetic_is_weight_times_density_normalised():
     panel, trace, view = filmed("faithful", method="gmm", k=2)
-    working = working_of(trace, view.space, panel.frames, 23, "Row 24")
+    calculation = calculation_of(trace, view.space, panel.frames, 23, "Row 24")
     joint = weighted_densities(view.space.X[23], trace.at(2))
     weights = trace.weights[2]
-    cells = working.table.cells[working.table.at[5]]
+    cells = calculation.table.cells[calculation.table.at[5]]
     shown = [[float(str(cell).replace("−", "-")) for cell in row] for row in cells]
     assert np.allclose(
         shown, np.c_[weights, joint / weights, joint, joint / joint.sum()], rtol=5e-3
@@ -126,11 +117,14 @@ def test_a_points_arithmetic_is_weight_times_density_normalised():
 
 def test_a_points_arithmetic_says_when_it_uses_the_previous_centres():
     panel, trace, view = filmed("blobs")
-    working, centres = working_of(trace, view.space, panel.frames, 5, ""), mark(panel, Centres)
+    calculation, centres = (
+        calculation_of(trace, view.space, panel.frames, 5, ""),
+        mark(panel, Centres),
+    )
     for slot in range(5):
         shown = cdist(view.points[5:6], centres.xy[centres.at[slot]])[0]
-        worked = [row[0] for row in working.table.cells[working.table.at[slot]]]
-        assert ("previous centres" in working.notes[slot]) != np.allclose(worked, shown)
+        worked = [row[0] for row in calculation.table.cells[calculation.table.at[slot]]]
+        assert ("previous centres" in calculation.notes[slot]) != np.allclose(worked, shown)
 
 
 @pytest.mark.parametrize("unit", [1e-20, 1])
@@ -142,7 +136,9 @@ def test_a_j_of_zero_is_written_and_drawn_as_zero(unit):
     assert not any("e−" in caption.sentence for caption in panel.captions)
     assert not any(panel.chart.figure["data"][-1]["y"])
     for row in (0, 70, 140):
-        assert "adds 0 to J" in working_of(trace, view.space, panel.frames, row, "").sentences[-1]
+        assert (
+            "adds 0 to J" in calculation_of(trace, view.space, panel.frames, row, "").sentences[-1]
+        )
 
 
 @pytest.mark.parametrize(("method", "unit"), [("gmm", 1), ("kmeans", 1), ("kmeans", 1e-20)])
@@ -169,7 +165,7 @@ def test_the_floor_is_told_as_a_safeguard_and_not_as_an_alert():
 def test_a_density_too_small_for_a_float_is_still_written():
     X = np.random.default_rng(0).normal(size=(40, 2)) + 100 * (np.arange(40) % 2)[:, None]
     panel, trace, view = filmed(X, method="gmm", k=2, start="kmeans")
-    far = working_of(trace, view.space, panel.frames, 0, "").table.cells[-1][1][2]
+    far = calculation_of(trace, view.space, panel.frames, 0, "").table.cells[-1][1][2]
     assert int(far.split("e−")[1]) > 1000
 
 
@@ -195,7 +191,7 @@ def test_curves_fitted_to_logs_are_densities_in_the_original_units():
 
 @pytest.mark.parametrize("method", ["kmeans", "gmm"])
 def test_a_projection_has_no_cells_or_contours(method):
-    panel, _, _ = filmed("iris", {"costly": ["contours"]}, method=method)
+    panel, _, _ = filmed("iris", {"contours": True}, method=method)
     named = {one.id for one in panel.layers} | {one.layer for one in panel.plot.marks}
     assert not named & {"cells", "contours"}
     assert "All 4 columns are fitted" in panel.notes[0]
@@ -217,7 +213,7 @@ def grid_of(contours):
 def test_contours_are_built_on_request_and_enclose_their_share_of_points():
     panel, _, _ = filmed("faithful", method="gmm", k=2)
     assert not any(isinstance(one, Contours) for one in panel.plot.marks)
-    panel, trace, view = filmed("faithful", {"costly": ["contours"]}, method="gmm", k=2)
+    panel, trace, view = filmed("faithful", {"contours": True}, method="gmm", k=2)
     contours = mark(panel, Contours)
     inside = contours.fields[-1, 0] > contours.levels[3]
     least = weighted_densities(grid_of(contours)[inside], trace.final).sum(axis=1).min()
@@ -252,7 +248,7 @@ def test_true_clusters_take_the_colours_of_the_clusters_that_found_them():
 @pytest.mark.parametrize(("k", "budget"), [(4, 4_600_000), (9, 900_000)])
 def test_a_long_run_on_many_points_fits_its_budget_and_says_how(k, budget):
     data = {"source": "uniform", "n": 21_000}
-    direction = {"budget": budget, "costly": ["contours"]}
+    direction = {"budget": budget, "contours": True}
     panel, trace, _ = filmed(data, direction, method="gmm", k=k, tol=0)
     assert len(trace) == 1001 == len(panel.chart.figure["data"][-1]["y"])
     assert len(pack_film(Film([panel])).data) < budget + 2_000
@@ -286,9 +282,9 @@ EXTREMES = {
 @pytest.mark.parametrize("method", ["kmeans", "gmm"])
 @pytest.mark.parametrize(("X", "k"), EXTREMES.values(), ids=EXTREMES)
 def test_extremes_give_a_finite_picture(X, k, method):
-    panel, trace, view = filmed(X, {"costly": ["contours"]}, method=method, k=k)
-    working = working_of(trace, view.space, panel.frames, 0, "")
-    words = f"{[caption[:3] + caption[4:] for caption in panel.captions]} {working.sentences}"
+    panel, trace, view = filmed(X, {"contours": True}, method=method, k=k)
+    calculation = calculation_of(trace, view.space, panel.frames, 0, "")
+    words = f"{[caption[:3] + caption[4:] for caption in panel.captions]} {calculation.sentences}"
     assert "nan" not in words and "inf" not in words
     assert np.isfinite(panel.table.cells[1:]).all() and np.isfinite(panel.plot.bounds).all()
     assert all(np.isfinite(one.xy).all() for one in panel.plot.marks if hasattr(one, "xy"))

@@ -6,13 +6,13 @@ import mixviz
 from mixviz.data.dataset import prepare
 from mixviz.data.source import points_source
 from mixviz.data.view import View
-from mixviz.plotting.film.marks import Centres, Points
+from mixviz.plotting.marks import Centres, Points
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.options.bayesian import DATA, MODEL
 from mixviz.scenes.scene import example
-from mixviz.topics.bayesian.figures.gibbs import sampling_panel, sampling_working
-from mixviz.topics.bayesian.figures.variational import fading_panel, fading_working
+from mixviz.topics.bayesian.figures.gibbs import gibbs_calculation, gibbs_panel
+from mixviz.topics.bayesian.figures.variational import variational_calculation, variational_panel
 from mixviz.topics.bayesian.runs import gibbs_run, variational_run
 
 VIEW = View(load_dataset(DATA).space(distance_based=False))
@@ -33,7 +33,7 @@ def test_the_page_fits_what_the_estimator_does(start, name):
 
 
 def test_spare_components_fade_from_the_picture():
-    panel = fading_panel(variational_run(VIEW.space, MODEL, 6, "dirichlet_process", 0.1), VIEW)
+    panel = variational_panel(variational_run(VIEW.space, MODEL, 6, "dirichlet_process", 0.1), VIEW)
     opacity = mark(panel, Centres).opacity
     assert (opacity[0] == 1).all()
     assert sorted(opacity[-1]) == [0, 0, 0, 1, 1, 1]
@@ -43,13 +43,13 @@ def test_spare_components_fade_from_the_picture():
 
 def test_a_run_that_starts_converged_has_a_level_curve():
     model = MODEL.model_copy(update={"start": "best"})
-    panel = fading_panel(variational_run(VIEW.space, model, 6, "dirichlet_process", 0.1), VIEW)
+    panel = variational_panel(variational_run(VIEW.space, model, 6, "dirichlet_process", 0.1), VIEW)
     assert np.ptp(panel.chart.figure["layout"]["yaxis"]["range"]) >= 0.1
 
 
 def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
     chain = gibbs_run(VIEW.space, MODEL, 200, swaps=True)
-    raw, undone = (sampling_panel(chain, VIEW, relabel) for relabel in (False, True))
+    raw, undone = (gibbs_panel(chain, VIEW, relabel) for relabel in (False, True))
     assert sum(bool(caption.alert) for caption in raw.captions) == len(chain.switches) > 1
     assert raw.run == undone.run
     t = chain.switches[0]
@@ -66,7 +66,7 @@ def test_the_film_shows_the_labels_drawn_and_relabels_them_with_the_means():
 
 def test_a_points_variational_arithmetic_uses_expected_log_weights():
     trace = variational_run(VIEW.space, MODEL, 6, "dirichlet_distribution", 0.1)
-    cells = fading_working(trace, VIEW.space, np.arange(6), 7, "Row 8").table.cells[2]
+    cells = variational_calculation(trace, VIEW.space, np.arange(6), 7, "Row 8").table.cells[2]
     weights, densities, products, shares = np.array(
         [[float(str(cell).replace("−", "-").replace("≈", "")) for cell in row] for row in cells]
     ).T
@@ -79,12 +79,13 @@ def test_a_points_variational_arithmetic_uses_expected_log_weights():
 @pytest.mark.parametrize("relabel", [False, True])
 def test_a_points_gibbs_arithmetic_names_the_label_in_the_film(relabel):
     chain = gibbs_run(VIEW.space, MODEL, 100, swaps=True)
-    panel = sampling_panel(chain, VIEW, relabel)
-    working = sampling_working(chain, relabel, VIEW.space, panel.frames, 7, "Row 8")
-    named = [int(sentence.split()[3].strip(",")) - 1 for sentence in working.sentences]
+    panel = gibbs_panel(chain, VIEW, relabel)
+    calculation = gibbs_calculation(chain, relabel, VIEW.space, panel.frames, 7, "Row 8")
+    named = [int(sentence.split()[3].strip(",")) - 1 for sentence in calculation.sentences]
     assert named == mark(panel, Points).labels[:, 0, 7].tolist()
     assert (
-        np.mean([state[j][-1] for state, j in zip(working.table.cells, named, strict=True)]) > 0.7
+        np.mean([state[j][-1] for state, j in zip(calculation.table.cells, named, strict=True)])
+        > 0.7
     )
 
 

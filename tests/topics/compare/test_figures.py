@@ -9,10 +9,10 @@ import pytest
 from sklearn.metrics import adjusted_rand_score, confusion_matrix
 
 from mixviz.data.view import View
-from mixviz.plotting.film.marks import HIDDEN, Points, Rings
 from mixviz.plotting.film.payload import pack_film
 from mixviz.plotting.film.run import BUDGET
-from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.tables import calculation_of
+from mixviz.plotting.marks import HIDDEN, Points, Rings
 from mixviz.topics.compare.figures.film import comparison_film
 from mixviz.topics.compare.figures.tables import confusion_html, confusion_tables
 from mixviz.topics.compare.figures.verdict import ari, verdict_of
@@ -61,7 +61,7 @@ def test_a_points_arithmetic_gives_its_colour_in_every_frame_of_both_sides(prese
     film = film_of(found)
     for fit, panel, frames in zip(found.fits, film.panels, pack_film(film).frames, strict=True):
         points = next(mark for mark in panel.plot.marks if isinstance(mark, Points))
-        table = working_of(fit.trace, fit.space, frames, 7, "").table
+        table = calculation_of(fit.trace, fit.space, frames, 7, "").table
         for slot in range(1, len(panel.frames)):
             worked, state = [row[-1] for row in table.cells[table.at[slot]]], points.at[slot]
             if fit.trace.family.hard:

@@ -8,7 +8,7 @@ from mixviz.data.source import points_source
 from mixviz.data.view import View
 from mixviz.engine.families.student_t import StudentT
 from mixviz.fitting.fit import Specification
-from mixviz.topics.families.figures.films import MASS, tails_panel
+from mixviz.topics.families.figures.films import MASS, student_t_panel
 from mixviz.topics.families.figures.topic_model import top_words
 from mixviz.topics.families.inputs import family_input
 
@@ -17,7 +17,7 @@ def test_a_student_t_ellipse_holds_the_mass_on_its_label():
     X = stats.multivariate_t([0, 0], [[2, 1], [1, 1]], 2.5).rvs(400, np.random.default_rng(0))
     dataset = prepare(points_source("tails", X, None))
     trace = Specification(StudentT.for_data(dataset.values), 1).fit(dataset.values)
-    panel = tails_panel(trace, View(dataset.space(False)), dataset)
+    panel = student_t_panel(trace, View(dataset.space(False)), dataset)
     (ellipses,) = (mark for mark in panel.plot.marks if mark.layer == "ellipses")
     offset, params = ellipses.xy[-5] - trace.means[-1, 0], trace.final
     distance = offset @ np.linalg.solve(params["shapes"][0], offset)

@@ -13,14 +13,23 @@ from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.plotting import theme
-from mixviz.plotting.film.formulas import COVARIANCE, MEAN, SIZE, WEIGHT, X, equations, upright
-from mixviz.plotting.film.frame_numbers import assignment_states, parameter_states
-from mixviz.plotting.film.marks import HIDDEN, Curves, Paths, Points
-from mixviz.plotting.film.parts import Caption, Chart, Column, Layer, Panel, Table, Working
-from mixviz.plotting.film.plane import MASS
+from mixviz.plotting.film.frames import assignment_states, parameter_states
+from mixviz.plotting.film.parts import Calculation, Caption, Chart, Column, Layer, Panel, Table
 from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
-from mixviz.plotting.film.tables import decimals_for, working_of
-from mixviz.plotting.film.wording import Facts, Wording
+from mixviz.plotting.film.tables import calculation_of
+from mixviz.plotting.film.wording import (
+    COVARIANCE,
+    MEAN,
+    SIZE,
+    WEIGHT,
+    Facts,
+    Wording,
+    X,
+    equations,
+    upright,
+)
+from mixviz.plotting.formatting import decimals_for
+from mixviz.plotting.marks import HIDDEN, MASS, Curves, Paths, Points
 from mixviz.topics.bayesian.chains import Chain, palette_places, running_moments
 
 _MOST_SWEEPS = 201
@@ -59,7 +68,7 @@ class GibbsWording(Wording):
         return "Weights, means and covariances are drawn from their posterior, given the labels."
 
 
-def sampling_panel(
+def gibbs_panel(
     chain: Chain, view: View, relabel: bool, progress: Progress | None = None, **direction: Any
 ) -> Panel:
     trace, first = chain.relabelled if relabel else chain.trace, chain.burn_in
@@ -103,7 +112,7 @@ def sampling_panel(
     )
 
 
-def sampling_working(
+def gibbs_calculation(
     chain: Chain,
     relabel: bool,
     space: Space,
@@ -111,17 +120,21 @@ def sampling_working(
     row: int,
     name: str,
     progress: Progress | None = None,
-) -> Working:
+) -> Calculation:
     """The odds that a point had in each sweep, and the label that it drew."""
-    working = working_of(chain.relabelled if relabel else chain.trace, space, frames, row, name)
+    calculation = calculation_of(
+        chain.relabelled if relabel else chain.trace, space, frames, row, name
+    )
     drawn = _labels(chain, space.X, np.array([row]), frames, relabel, progress)[:, 0].tolist()
-    cells: Any = working.table.cells
+    cells: Any = calculation.table.cells
     sentences = [
         f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
         for j, state in zip(drawn, cells, strict=True)
     ]
-    columns = [*working.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
-    return replace(working, table=replace(working.table, columns=columns), sentences=sentences)
+    columns = [*calculation.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
+    return replace(
+        calculation, table=replace(calculation.table, columns=columns), sentences=sentences
+    )
 
 
 def _labels(

@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from mixviz.arrays import Floats
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.strokes import widened
+from mixviz.plotting import charts, theme
+from mixviz.plotting.charts import widened
+from mixviz.plotting.formatting import signed
 from mixviz.topics.bayesian.small_samples import METHODS, Trio
 
 _LINES = (
@@ -33,17 +33,19 @@ def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
             marker={"symbol": "line-ns-open", "size": 26, "color": theme.INK},
             hoverinfo="skip",
         )
-        (bars,) = marks.histogram(view)
+        (bars,) = charts.histogram(view)
         # One scale for all three, which a collapsing spike leaves through the top.
         scale = {"range": [0, 2 * max(bars.y)]}
-        return marks.plane(view, bars, *marks.curves(view, trace.family, params), rug, yaxis=scale)
-    behind = marks.points(view, trio.held_out[: marks.THUMBNAIL_POINTS], size=4)[0]
+        return charts.plane(
+            view, bars, *charts.curves(view, trace.family, params), rug, yaxis=scale
+        )
+    behind = charts.points(view, trio.held_out[: charts.THUMBNAIL_POINTS], size=4)[0]
     x, y = ({"range": ends} for ends in widened(view.bounds, 0.12))
-    return marks.plane(
+    return charts.plane(
         view,
         behind.update(opacity=0.5, name="Held out"),
-        *marks.ellipses(view, params["means"], params["covariances"]),
-        *marks.points(view, trio.rows, labels, np.ones(len(labels)), size=10),
+        *charts.ellipses(view, params["means"], params["covariances"]),
+        *charts.points(view, trio.rows, labels, np.ones(len(labels)), size=10),
         xaxis=x,
         yaxis=y,
     )

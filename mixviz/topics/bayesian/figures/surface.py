@@ -8,8 +8,8 @@ from mixviz.data.source import points_source
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
 from mixviz.engine.trace import Trace
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting import charts, theme
+from mixviz.plotting.formatting import signed
 from mixviz.topics.bayesian.surface import Surface
 
 _LEVELS = 14
@@ -71,7 +71,7 @@ def surface_figure(surface: Surface, path: Trace) -> go.Figure:
 
 def mixture_figure(surface: Surface, path: Trace, iteration: int, title: str) -> go.Figure:
     view = View(prepare(points_source("Points", surface.X, None)).space(distance_based=False))
-    return marks.fit_figure(view, path.family, path.at(iteration)).update_layout(
+    return charts.fit_figure(view, path.family, path.at(iteration)).update_layout(
         xaxis={"title": theme.literal(title), "range": surface.axis[[0, -1]]}
     )
 

@@ -12,24 +12,25 @@ from mixviz.engine.events import Stop
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.trace import Trace
 from mixviz.engine.weight_priors import DirichletProcess
-from mixviz.plotting.film.formulas import (
+from mixviz.plotting.film.frames import parameter_states
+from mixviz.plotting.film.parts import Calculation, Caption, Column, Panel, Table
+from mixviz.plotting.film.run import panel_of
+from mixviz.plotting.film.tables import calculation_of
+from mixviz.plotting.film.wording import (
     COVARIANCE,
     MEAN,
     SHARE,
     SIZE,
     WEIGHT,
+    Facts,
+    Wording,
     X,
     equations,
     fraction,
     total,
     upright,
 )
-from mixviz.plotting.film.frame_numbers import parameter_states
-from mixviz.plotting.film.marks import Centres, Curves, Mark, Paths
-from mixviz.plotting.film.parts import Caption, Column, Panel, Table, Working
-from mixviz.plotting.film.run import panel_of
-from mixviz.plotting.film.tables import working_of
-from mixviz.plotting.film.wording import Facts, Wording
+from mixviz.plotting.marks import Centres, Curves, Mark, Paths
 from mixviz.topics.bayesian.chains import palette_places
 
 _JOINT = f"{upright('E log')} {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
@@ -65,7 +66,7 @@ class VariationalWording(Wording):
         return f"Each component’s posterior is its prior plus its points. The ELBO {gain}."
 
 
-def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
+def variational_panel(trace: Trace, view: View, **direction: Any) -> Panel:
     family = cast(Variational, trace.family)
     direction.setdefault("colours", colours_of(trace))
     panel = panel_of(trace, view, wording=VariationalWording(trace), **direction)
@@ -88,18 +89,20 @@ def fading_panel(trace: Trace, view: View, **direction: Any) -> Panel:
         captions=captions,
         chart=replace(panel.chart, title="ELBO, a lower bound on the log evidence"),
         table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
-        layers=[layer for layer in panel.layers if not layer.costly],
+        layers=[layer for layer in panel.layers if not layer.lazy],
     )
 
 
-def fading_working(trace: Trace, space: Space, frames: Ints, row: int, name: str) -> Working:
+def variational_calculation(
+    trace: Trace, space: Space, frames: Ints, row: int, name: str
+) -> Calculation:
     """As EM's, but each factor is exp E log of its own: below the plain one by what is in doubt."""
     family = cast(Variational, trace.family)
     log_weights = family.weight_prior.expected_log(family.counts(trace.params))
-    working = working_of(trace, space, frames, row, name, log_weights)
+    calculation = calculation_of(trace, space, frames, row, name, log_weights)
     columns = [Column("exp E log\nweight"), Column("× exp E log\ndensity")]
-    table = replace(working.table, columns=[*columns, *working.table.columns[2:]])
-    return replace(working, table=table)
+    table = replace(calculation.table, columns=[*columns, *calculation.table.columns[2:]])
+    return replace(calculation, table=table)
 
 
 def colours_of(trace: Trace) -> list[int]:

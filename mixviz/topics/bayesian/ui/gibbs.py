@@ -1,11 +1,11 @@
 """The Gibbs sampler in the player."""
 
 from mixviz.engine.progress import Progress
-from mixviz.plotting.film.parts import Film, Working
+from mixviz.plotting.film.parts import Calculation, Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.topics.bayesian.chains import Chain
-from mixviz.topics.bayesian.figures.gibbs import sampling_panel, sampling_working, switching
+from mixviz.topics.bayesian.figures.gibbs import gibbs_calculation, gibbs_panel, switching
 from mixviz.topics.bayesian.runs import SWAPS, gibbs_run
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
@@ -17,7 +17,7 @@ from mixviz.ui.widgets.text import fit_notes, show_verdict
 _SWEEPS = (50, 100, 200, 500, 1_000, 2_000)
 
 _run = cached(gibbs_run, "Sampling")
-_working = cached(sampling_working)
+_calculation = cached(gibbs_calculation)
 
 
 def show() -> None:
@@ -43,12 +43,12 @@ def show() -> None:
     chain = _run(view.space, scene.model, options.sweeps, options.swaps)
     film = cached(_film, "Drawing")(scene.data, chain, options.relabel, scene.model.start)
 
-    def working(panel: int, point: int) -> Working:
+    def calculation(panel: int, point: int) -> Calculation:
         row, name = named_row(state.dataset(), view, point)
-        return _working(chain, options.relabel, view.space, film.frames[panel], row, name)
+        return _calculation(chain, options.relabel, view.space, film.frames[panel], row, name)
 
     show_verdict(switching(chain, options.relabel))
-    player(film, key="player", explain=working)
+    player(film, key="player", explain=calculation)
     sweeps = len(chain.ids) - 1
     cut_short = f"With so many columns and clusters, only {sweeps:,} sweeps fit in memory."
     fit_notes([chain.trace.family], [cut_short] * (sweeps < options.sweeps))
@@ -57,7 +57,7 @@ def show() -> None:
 def _film(
     data: DataSpec, chain: Chain, relabel: bool, start: str, progress: Progress
 ) -> PackedFilm:
-    panel = sampling_panel(
+    panel = gibbs_panel(
         chain, state.view(), relabel, progress, dataset=state.dataset(), origin=ORIGINS[start]
     )
     return pack_film(Film([panel], pace=8))

@@ -5,8 +5,7 @@ import streamlit as st
 
 from mixviz.arrays import Floats
 from mixviz.data.view import View
-from mixviz.plotting.film.tables import decimals_for
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.formatting import decimals_for, signed
 from mixviz.topics.bayesian.figures import surface as figures
 from mixviz.topics.bayesian.surface import TRUE_MEANS, Surface, surface_of, two_peaks
 from mixviz.ui import state, widgets

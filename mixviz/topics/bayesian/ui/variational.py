@@ -7,16 +7,16 @@ import streamlit as st
 
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film.parts import Film, Working
+from mixviz.plotting.film.parts import Calculation, Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.topics.bayesian.figures.variational import (
     colours_of,
-    fading_panel,
-    fading_working,
     outcome,
+    variational_calculation,
+    variational_panel,
 )
 from mixviz.topics.bayesian.runs import variational_run
 from mixviz.ui import state, widgets
@@ -54,13 +54,13 @@ def show() -> None:
         colours = colours_of(trace)
     film = _film(scene.data, trace, scene.model.start, colours)
 
-    def working(panel: int, point: int) -> Working:
+    def calculation(panel: int, point: int) -> Calculation:
         row, name = named_row(state.dataset(), view, point)
-        return fading_working(trace, view.space, film.frames[panel], row, name)
+        return variational_calculation(trace, view.space, film.frames[panel], row, name)
 
     ending, (doubt, offer) = outcome(trace), _doubt(trace)
     show_verdict(f"In the end, {ending[0].lower()}{ending[1:]} {doubt}", offer)
-    player(film, key="player", explain=working)
+    player(film, key="player", explain=calculation)
     notes = [_SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR]
     if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
         notes.append("On so many points, plain updates can stall before spare components fade.")
@@ -123,5 +123,5 @@ def _controls() -> None:
 @cached
 def _film(data: DataSpec, trace: Trace, start: str, colours: list[int]) -> PackedFilm:
     view, dataset = state.view(), state.dataset()
-    panel = fading_panel(trace, view, dataset=dataset, origin=ORIGINS[start], colours=colours)
+    panel = variational_panel(trace, view, dataset=dataset, origin=ORIGINS[start], colours=colours)
     return pack_film(Film([panel], pace=3))

@@ -8,7 +8,7 @@ from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import marks, theme
+from mixviz.plotting import charts, theme
 from mixviz.topics.choose_k.figures.scores import note
 
 _BARS_A_PLOT = 400
@@ -18,7 +18,7 @@ _SQUEEZED = 0.25
 
 def close_up(view: View, trace: Trace, ids: Ints, remote: Ints) -> go.Figure:
     """A fit, framed without the remote rows, if they would squeeze the rest into a dot."""
-    figure = marks.fit_figure(view, trace.family, trace.final, ids)
+    figure = charts.fit_figure(view, trace.family, trace.final, ids)
     if view.dims == 1 or not len(remote):
         return figure
     rest = np.delete(view.points, remote, axis=0)

@@ -7,10 +7,10 @@ import numpy as np
 from mixviz.arrays import Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film.fields import boundaries
-from mixviz.plotting.film.frame_numbers import assignment_states
-from mixviz.plotting.film.marks import INK, Contours, Paths
+from mixviz.plotting.film.contours import boundaries
+from mixviz.plotting.film.frames import assignment_states
 from mixviz.plotting.film.parts import Panel
+from mixviz.plotting.marks import INK, Contours, Paths
 
 # Each is a grid for one cluster in one frame. Past this many, only the last frame has boundaries.
 MOST_FIELDS = 400

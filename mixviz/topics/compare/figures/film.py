@@ -9,10 +9,10 @@ from mixviz.analysis.metrics.agreement import adjusted_rand
 from mixviz.arrays import Ints
 from mixviz.data.view import View
 from mixviz.engine.families.soft_kmeans import SoftKMeans
-from mixviz.plotting.film.frame_numbers import assignment_states
-from mixviz.plotting.film.marks import HIDDEN, Centres, Contours, Mark, Paths, Rings
+from mixviz.plotting.film.frames import assignment_states
 from mixviz.plotting.film.parts import Caption, Film, Layer, Panel
 from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.plotting.marks import HIDDEN, Centres, Contours, Mark, Paths, Rings
 from mixviz.topics.compare.comparison import Comparison, labelled, partners
 from mixviz.topics.compare.figures.borders import borders, every_frame
 from mixviz.topics.compare.figures.verdict import ari, epsilon_text
@@ -21,7 +21,7 @@ _VIOLET = 6  # A place in the palette.
 _DISPUTED = Layer("disputed", "Disputed", hint="Ring the points that the sides cluster differently")
 _BOUNDARIES = (
     Layer("boundaries", "Boundaries", hint="Where the most likely cluster changes"),
-    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, in violet", costly=True),
+    Layer("overlay", "Overlay", False, "Add the other side’s boundaries, in violet", lazy=True),
 )
 _KEPT_LAYERS = ("cells", "ellipses", "trails", "uncertainty", "truth")
 

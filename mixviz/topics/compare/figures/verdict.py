@@ -6,7 +6,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.fitting.criteria import bic
 from mixviz.fitting.precision import without_rounding
-from mixviz.plotting.film.wording import objective_text, signed
+from mixviz.plotting.formatting import objective_text, signed
 from mixviz.topics.compare.comparison import Comparison, score, true_inertia
 from mixviz.topics.compare.sides import SOFT, Fit
 

@@ -4,9 +4,9 @@ import numpy as np
 import streamlit as st
 
 from mixviz.data.view import View
-from mixviz.plotting.film.parts import Working
+from mixviz.plotting.film.parts import Calculation
 from mixviz.plotting.film.payload import PackedFilm, pack_film
-from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.tables import calculation_of
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.topics.compare.comparison import Comparison, compare
 from mixviz.topics.compare.figures.film import comparison_film
@@ -35,9 +35,9 @@ def play_comparison() -> None:
     scene = state.scene()
     film = _film(scene.data, Pair.of(scene), scene.options.overlay)
 
-    def explain(side: int, point: int) -> Working:
+    def explain(side: int, point: int) -> Calculation:
         fit, (row, name) = comparison().fits[side], named_row(state.dataset(), state.view(), point)
-        return working_of(fit.trace, fit.space, film.frames[side], row, name)
+        return calculation_of(fit.trace, fit.space, film.frames[side], row, name)
 
     history = History(paths=("model", "options.right", "options.shared_start"))
     player(

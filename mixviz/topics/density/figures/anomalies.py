@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.strokes import dots, grid, line, nodes, widened
+from mixviz.plotting import charts, theme
+from mixviz.plotting.charts import dots, grid, line, nodes, widened
+from mixviz.plotting.formatting import signed
 from mixviz.sampling import subsample
 from mixviz.topics.density.anomalies import Ranking, log_density_at
 
@@ -32,20 +32,20 @@ def anomaly_figure(
         len(marked) < len(flagged)
     )
     if view.dims == 1:
-        curve = marks.curves(view, trace.family, trace.final)[-1]
-        traces = [*marks.histogram(view), curve, _unlikely_stretches(view, trace, threshold)]
+        curve = charts.curves(view, trace.family, trace.final)[-1]
+        traces = [*charts.histogram(view), curve, _unlikely_stretches(view, trace, threshold)]
         hidden = {"overlaying": "y", "range": [0, 1], "visible": False}
-        return marks.plane(
-            view, *traces, crosses, yaxis2=hidden, annotations=marks.corner_note(notes)
+        return charts.plane(
+            view, *traces, crosses, yaxis2=hidden, annotations=charts.corner_note(notes)
         )
-    rows = view.sample(marks.MOST_POINTS)
+    rows = view.sample(charts.MOST_POINTS)
     traces = [_contour(view, trace, threshold)] if view.exact else []
     if len(usual := np.setdiff1d(rows, flagged)):
-        traces += marks.points(view, usual)
-    notes += marks.sample_note(view, rows)
+        traces += charts.points(view, usual)
+    notes += charts.sample_note(view, rows)
     x, y = ({"range": ends, "ticks": ""} for ends in widened(view.bounds, 0.08))
-    return marks.plane(
-        view, *traces, crosses, xaxis=x, yaxis=y, annotations=marks.corner_note(notes)
+    return charts.plane(
+        view, *traces, crosses, xaxis=x, yaxis=y, annotations=charts.corner_note(notes)
     )
 
 

@@ -5,9 +5,9 @@ import plotly.graph_objects as go
 
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.strokes import dots, line, nodes
+from mixviz.plotting import charts, theme
+from mixviz.plotting.charts import dots, line, nodes
+from mixviz.plotting.formatting import signed
 from mixviz.topics.density.draws import Draws
 
 _BINS = 50
@@ -17,7 +17,7 @@ _MOST_LINES = 12
 def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
     """On the data's own axes. The latest point is ringed."""
     xy, n = view.project(draws.points), len(draws.points)
-    shown = np.arange(min(n, marks.MOST_POINTS))
+    shown = np.arange(min(n, charts.MOST_POINTS))
     components = np.unique(draws.components).tolist()
     notes = [f"the first {len(shown):,} of {n:,} shown"] * (view.dims == 2 and n > len(shown))
     if view.dims == 1:
@@ -32,7 +32,7 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
             )
             for j in components
         ]
-        traces += marks.curves(view, trace.family, trace.final)
+        traces += charts.curves(view, trace.family, trace.final)
     else:
         size = float(np.clip(110 / len(shown) ** 0.5, 3.5, 8))
         members = {j: xy[shown[draws.components[shown] == j]] for j in components}
@@ -40,10 +40,10 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
             dots(points, color=theme.colour(j), symbol=theme.symbol(j), size=size, opacity=0.75)
             for j, points in members.items()
         ]
-        traces += marks.ellipses(view, trace.final["means"], trace.final["covariances"])
+        traces += charts.ellipses(view, trace.final["means"], trace.final["covariances"])
     latest = dots(xy[-1:], symbol="circle-open", size=17, color=theme.INK, line={"width": 2})
     latest.cliponaxis = view.dims == 2
-    return marks.plane(view, *traces, latest, annotations=marks.corner_note(notes))
+    return charts.plane(view, *traces, latest, annotations=charts.corner_note(notes))
 
 
 def shares_figure(draws: Draws) -> go.Figure:
@@ -66,7 +66,7 @@ def shares_figure(draws: Draws) -> go.Figure:
         *traces,
         xaxis={"title": "points drawn", "type": "log", "dtick": 1, "exponentformat": "none"},
         yaxis={"title": "share (dashed: weight)", "range": [-0.04 * top, 1.04 * top]},
-        annotations=[note | {"y": 1} for note in marks.corner_note(notes)],
+        annotations=[note | {"y": 1} for note in charts.corner_note(notes)],
     )
 
 

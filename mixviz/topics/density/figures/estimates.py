@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.strokes import dots, grid, line, nodes, widened
+from mixviz.plotting.charts import dots, grid, line, nodes, widened
+from mixviz.plotting.formatting import signed
 from mixviz.topics.density.estimators import Estimate, Histogram
 from mixviz.topics.density.validation import Scores, Trial
 

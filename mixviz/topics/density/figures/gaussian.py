@@ -6,9 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
-from mixviz.plotting import marks, theme
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.strokes import dots, outline
+from mixviz.plotting import charts, theme
+from mixviz.plotting.charts import dots, outline
+from mixviz.plotting.formatting import signed
 from mixviz.topics.density.gaussian import PlaneGaussian
 
 _TRUE, _ESTIMATED, _MAHALANOBIS = theme.PALETTE[0], theme.PALETTE[1], theme.PALETTE[3]
@@ -17,13 +17,13 @@ _TRUE, _ESTIMATED, _MAHALANOBIS = theme.PALETTE[0], theme.PALETTE[1], theme.PALE
 def gaussian_figure(
     gaussian: PlaneGaussian, samples: Floats, point: Floats, reach: float
 ) -> go.Figure:
-    shown, estimate = samples[: marks.MOST_POINTS], PlaneGaussian.estimated(samples)
+    shown, estimate = samples[: charts.MOST_POINTS], PlaneGaussian.estimated(samples)
     deviations, directions = gaussian.axes
     ends = gaussian.mean + deviations[:, None] * directions
     circle = PlaneGaussian(gaussian.mean, np.eye(2))
     traces = [
         dots(shown, color=_TRUE, size=5, opacity=0.35 if gaussian.rank == 2 else 0.8),
-        _ellipse(gaussian, f"holds {marks.MASS:.0%}", color=_TRUE, width=2.5),
+        _ellipse(gaussian, f"holds {charts.MASS:.0%}", color=_TRUE, width=2.5),
         _ellipse(estimate, "estimate", color=_ESTIMATED, width=2.5, dash="dash"),
         outline(np.array([ends[0], gaussian.mean, ends[1]]), "axes, one σ", color=theme.INK),
         outline(
@@ -46,7 +46,7 @@ def gaussian_figure(
         *traces,
         xaxis={"title": "x", "range": [-reach, reach]},
         yaxis={"title": "y", "range": [-0.8 * reach, 0.8 * reach], "scaleanchor": "x"},
-        annotations=marks.corner_note(notes),
+        annotations=charts.corner_note(notes),
     )
 
 
@@ -83,4 +83,4 @@ def matrix(values: Floats) -> str:
 
 
 def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> go.Scatter:
-    return outline(gaussian.outline(gaussian.radius(marks.MASS)), name, **style)
+    return outline(gaussian.outline(gaussian.radius(charts.MASS)), name, **style)

@@ -6,7 +6,7 @@ import streamlit as st
 from mixviz.data.spreadsheets import columns_of, csv_bytes
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import marks
+from mixviz.plotting import charts
 from mixviz.scenes.options.density import MOST_DRAWS, Options
 from mixviz.topics.density.draws import draw
 from mixviz.topics.density.figures import draws as figures
@@ -56,7 +56,7 @@ def show() -> None:
 
 @cached
 def _data_figure(view: View, trace: Trace) -> go.Figure:
-    return marks.fit_figure(view, trace.family, trace.final)
+    return charts.fit_figure(view, trace.family, trace.final)
 
 
 def _draw_one_more() -> None:

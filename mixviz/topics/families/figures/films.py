@@ -10,10 +10,10 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.examples import DIGIT_SIDE
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film.frame_numbers import parameter_states
-from mixviz.plotting.film.marks import HIDDEN, Callout, Centres, Paths
+from mixviz.plotting.film.frames import parameter_states
 from mixviz.plotting.film.parts import Column, Layer, Panel, Table, Tiles
 from mixviz.plotting.film.run import BUDGET, panel_of
+from mixviz.plotting.marks import HIDDEN, Callout, Centres, Paths
 from mixviz.topics.families.figures.topic_model import top_words
 from mixviz.topics.families.figures.wording import FamilyWording
 
@@ -28,7 +28,7 @@ _MOST_LABELS = 6
 _LABEL_LETTERS, _CELL_LETTERS = 26, 46
 
 
-def tails_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) -> Panel:
+def student_t_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) -> Panel:
     """One of two, Gaussian or Student-t, with ellipses that hold the same mass."""
     wording = FamilyWording(trace) if "freedom" in trace.params else None
     panel = panel_of(trace, view, dataset=dataset, wording=wording, budget=BUDGET // 3, **direction)
@@ -106,7 +106,7 @@ def images_panel(trace: Trace, view: View, dataset: Dataset, start: str, images:
     )
 
 
-def words_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
+def topic_model_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
     """The rows on their principal plane, with each component's top words beside and on it."""
     panel = _panel(trace, view, dataset, start, "row")
     fitted, at = parameter_states(panel.frames)
@@ -154,4 +154,4 @@ def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callo
 def _panel(trace: Trace, view: View, dataset: Dataset, start: str, row: str) -> Panel:
     wording = FamilyWording(trace, row)
     panel = panel_of(trace, view, dataset=dataset, wording=wording, origin=_ORIGINS[start])
-    return replace(panel, layers=[layer for layer in panel.layers if not layer.costly])
+    return replace(panel, layers=[layer for layer in panel.layers if not layer.lazy])

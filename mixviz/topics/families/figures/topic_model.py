@@ -25,7 +25,7 @@ def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[st
     return [[_short(names[a]) for a in row[:_LISTED]] for row in best.tolist()]
 
 
-def words_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) -> str:
+def topic_model_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) -> str:
     """A word is telling by its part of the divergence of a component from the whole."""
     chances = np.maximum(family.attributes(params)["probabilities"], 1e-300)
     if len(chances) == 1:

@@ -12,7 +12,7 @@ _TIE = 2
 _DASHES = ("solid", "dash", "dot")
 
 
-def tails_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
+def student_t_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
     low, high = student.final["freedom"].min(), student.final["freedom"].max()
     span = " to ".join(
         dict.fromkeys(f"{value:.3g}" if value < 100 else "over 100" for value in (low, high))

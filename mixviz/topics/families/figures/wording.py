@@ -1,9 +1,22 @@
 """What each family's frames say. A family that is not listed gets the general formulas."""
 
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film import formulas
-from mixviz.plotting.film.formulas import MEAN, SHARE, SIZE, X, fraction, total, upright
-from mixviz.plotting.film.wording import Facts, Wording
+from mixviz.plotting.film.wording import (
+    COVARIANCE,
+    MEAN,
+    NEW_WEIGHT,
+    SHARE,
+    SIZE,
+    Facts,
+    Wording,
+    X,
+    equations,
+    fraction,
+    likelihood,
+    responsibility,
+    total,
+    upright,
+)
 
 
 def _average(symbol: str, of: str, above: str = "", below: str = "") -> str:
@@ -20,7 +33,7 @@ _SCALED = f"{SHARE} u<sub>ij</sub>"
 _FAMILIES = {
     "Student-t": (
         "t",
-        f"{MEAN}, {formulas.COVARIANCE}, ν<sub>j</sub>",
+        f"{MEAN}, {COVARIANCE}, ν<sub>j</sub>",
         "Each component is refitted with far points weighed down, and adjusts its tails",
         [f"{MEAN} = " + fraction(f"{total('i')}{_SCALED} {X}", total("i") + _SCALED)],
     ),
@@ -91,8 +104,8 @@ class FamilyWording(Wording):
             return super().formulas()
         name, parameters, _, updates = self.entry
         density = f"{upright(name)}({X} | {parameters})"
-        update = formulas.equations(formulas.NEW_WEIGHT, *updates)
-        return formulas.likelihood(density), formulas.responsibility(density), update
+        update = equations(NEW_WEIGHT, *updates)
+        return likelihood(density), responsibility(density), update
 
     def start(self) -> str:
         return super().start().replace("point", self.row)

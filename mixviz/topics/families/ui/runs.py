@@ -13,9 +13,9 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order
-from mixviz.plotting.film.parts import Film, Panel, Working
+from mixviz.plotting.film.parts import Calculation, Film, Panel
 from mixviz.plotting.film.payload import PackedFilm, pack_film
-from mixviz.plotting.film.tables import working_of
+from mixviz.plotting.film.tables import calculation_of
 from mixviz.scenes.options.families import MAX_K
 from mixviz.topics.families.inputs import FamilyInput, family_input
 from mixviz.topics.families.ui.sources import Choice
@@ -107,11 +107,11 @@ def play(run: Filmed, request: Request, explain: bool = True) -> None:
     """The player, and under it what the data are and what was done to them."""
     dataset, example = run.subject.dataset, request.choice.example
 
-    def working(panel: int, point: int) -> Working:
+    def calculation(panel: int, point: int) -> Calculation:
         row, name = named_row(dataset, run.view, point)
-        return working_of(run.trace, run.view.space, run.film.frames[panel], row, name)
+        return calculation_of(run.trace, run.view.space, run.film.frames[panel], row, name)
 
-    player(run.film, key="player", explain=working if explain else None)
+    player(run.film, key="player", explain=calculation if explain else None)
     notes = [example.blurb] if example else dataset.notes
     st.caption(escape(" ".join([*notes, dataset.source.credit])))
 

@@ -11,8 +11,8 @@ from mixviz.plotting.film.parts import Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.runs import fit_options_of, start_of
-from mixviz.topics.families.figures.films import tails_panel
-from mixviz.topics.families.figures.verdicts import tails_verdict
+from mixviz.topics.families.figures.films import student_t_panel
+from mixviz.topics.families.figures.verdicts import student_t_verdict
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player
@@ -52,7 +52,7 @@ def _film(
     labels = [trace.family.labels(X, trace.final) for trace in (heavy, plain)]
     heavy = heavy.renumbered(match_labels(labels[0], labels[1], model.k, model.k).argsort())
     panels = [
-        tails_panel(trace, view, dataset, title=title, origin=origin_of(model))
+        student_t_panel(trace, view, dataset, title=title, origin=origin_of(model))
         for title, trace in (("Gaussian", plain), ("Student-t", heavy))
     ]
-    return pack_film(Film(panels)), tails_verdict(plain, heavy, X), family
+    return pack_film(Film(panels)), student_t_verdict(plain, heavy, X), family

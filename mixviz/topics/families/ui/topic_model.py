@@ -4,8 +4,8 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from mixviz.engine.params import Params
-from mixviz.topics.families.figures.films import words_panel
-from mixviz.topics.families.figures.topic_model import word_bars, words_verdict
+from mixviz.topics.families.figures.films import topic_model_panel
+from mixviz.topics.families.figures.topic_model import topic_model_verdict, word_bars
 from mixviz.topics.families.inputs import FamilyInput
 from mixviz.topics.families.ui import runs, sources
 from mixviz.ui.cache import cached
@@ -18,7 +18,7 @@ _ACROSS, _MOST_CHARTS = 4, 12
 def show() -> None:
     request = runs.run_controls(sources.choose(), start="noise")
     sources.table_uploader()
-    run = runs.filmed(request, words_panel)
+    run = runs.filmed(request, topic_model_panel)
     subject, params = run.subject, run.trace.final
     sentence, figures = cached(_summary)(subject, params)
     show_verdict(sentence)
@@ -38,4 +38,4 @@ def show() -> None:
 def _summary(subject: FamilyInput, params: Params) -> tuple[str, list[go.Figure]]:
     fit = subject.family, params, subject.dataset.columns
     shown = range(min(len(params["weights"]), _MOST_CHARTS))
-    return words_verdict(*fit, subject.X), [word_bars(*fit, j) for j in shown]
+    return topic_model_verdict(*fit, subject.X), [word_bars(*fit, j) for j in shown]

@@ -6,8 +6,8 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
-from mixviz.plotting.film.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
 from mixviz.plotting.film.parts import Chart, Film, Layer, Panel, Plot
+from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
 from mixviz.topics.hierarchy.figures.dendrogram import MOST_BRANCHES, dendrogram
 from mixviz.topics.hierarchy.figures.wording import caption, cut_title
 from mixviz.topics.hierarchy.tree import Tree

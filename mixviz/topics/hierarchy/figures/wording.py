@@ -4,9 +4,9 @@ import numpy as np
 
 from mixviz.analysis.metrics.agreement import adjusted_rand
 from mixviz.arrays import Ints
-from mixviz.plotting.film.formulas import equations, fraction, total, upright
 from mixviz.plotting.film.parts import Caption
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.film.wording import equations, fraction, total, upright
+from mixviz.plotting.formatting import signed
 from mixviz.topics.hierarchy.tree import Tree
 
 _REASONS = {

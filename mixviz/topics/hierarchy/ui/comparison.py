@@ -11,8 +11,8 @@ from mixviz.arrays import Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.errors import InputError
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.thumbnail import DRAWN, labelled_thumbnail
+from mixviz.plotting.formatting import signed
+from mixviz.plotting.svg import DRAWN, labelled_thumbnail
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, baseline_model
 from mixviz.topics.hierarchy.distances import Measured

@@ -7,7 +7,7 @@ import numpy as np
 from mixviz.analysis.metrics.agreement import adjusted_rand
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
-from mixviz.plotting.film.wording import signed
+from mixviz.plotting.formatting import signed
 from mixviz.scenes.lessons.course import scene_at
 from mixviz.scenes.lessons.script import Bookmark, Score
 from mixviz.topics.compare.comparison import inertia_of

@@ -9,7 +9,7 @@ from mixviz.analysis.optima.grouping import Group
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.params import take
-from mixviz.plotting import marks, theme
+from mixviz.plotting import charts, theme
 from mixviz.topics.minima.seed_study import Study
 
 _MOST_DRAWN = 5_000
@@ -42,17 +42,17 @@ def changes_figure(study: Study, changes: Changes) -> go.Figure:
     view = study.view
     rows = view.sample(_MOST_DRAWN)
     changes = changes.of_rows(rows)
-    notes = marks.corner_note(marks.sample_note(view, rows))
+    notes = charts.corner_note(charts.sample_note(view, rows))
     if view.dims == 1:
         return _on_a_line(view, rows, changes).update_layout(annotations=notes)
     moved = changes.share > 0
-    steady = marks.points(view, rows[~moved], changes.before[~moved]) if not all(moved) else []
+    steady = charts.points(view, rows[~moved], changes.before[~moved]) if not all(moved) else []
     size = float(np.clip(110 / np.sqrt(len(moved)), 3.5, 8))
     for trace in steady:
         trace.update(marker_opacity=0.3 if moved.any() else 0.75, marker_size=size)
     movers = []
     if moved.any():
-        movers = marks.points(view, rows[moved], changes.before[moved], size=size)
+        movers = charts.points(view, rows[moved], changes.before[moved], size=size)
         xy, share = view.points[rows[moved]], changes.share[moved]
         rings = {"color": theme.INK, "opacity": (0.15 + 0.75 * share / share.max()).round(2)}
         movers.append(
@@ -65,7 +65,7 @@ def changes_figure(study: Study, changes: Changes) -> go.Figure:
                 hoverinfo="text",
             )
         )
-    return marks.plane(view, *steady, *movers, annotations=notes)
+    return charts.plane(view, *steady, *movers, annotations=notes)
 
 
 def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
@@ -83,7 +83,7 @@ def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
         for members in [changes.before == number]
     ]
     axis = {"title": "runs that move the point", "tickformat": ".0%", "range": [-0.05, 1.05]}
-    return marks.plane(view, *traces).update_yaxes(axis)
+    return charts.plane(view, *traces).update_yaxes(axis)
 
 
 def _stories(changes: Changes, chosen: np.ndarray) -> list[str]:

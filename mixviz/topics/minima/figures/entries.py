@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mixviz.analysis.optima.grouping import Group, Survey
 from mixviz.analysis.optima.run_results import RunResult
 from mixviz.plotting import theme
-from mixviz.plotting.film.wording import objective_text
+from mixviz.plotting.formatting import objective_text
 
 BEST = theme.ACCENT
 # Warm against the best's blue, so that stuck or not is plain to colour-blind eyes too.

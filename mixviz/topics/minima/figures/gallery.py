@@ -7,8 +7,8 @@ from mixviz.analysis.diagnosis.better_fit import contrast
 from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.optima.grouping import Survey
 from mixviz.engine.progress import Progress
-from mixviz.plotting.film.wording import signed
-from mixviz.plotting.thumbnail import thumbnail
+from mixviz.plotting.formatting import signed
+from mixviz.plotting.svg import thumbnail
 from mixviz.topics.minima.figures import entries
 from mixviz.topics.minima.figures.entries import Entry, counted, percent, value
 from mixviz.topics.minima.seed_study import Study

@@ -7,8 +7,8 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting.film.frame_numbers import assignment_states, parameter_states
-from mixviz.plotting.film.marks import Contours
+from mixviz.plotting.film.frames import assignment_states, parameter_states
+from mixviz.plotting.marks import Contours
 
 # Each contour of the last frame encloses one of these shares of the points.
 ENCLOSED = (0.2, 0.4, 0.6, 0.8, 0.95, 0.995)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mixviz.plotting.film.frame_numbers import assignment_states, frames_of, parameter_states
+from mixviz.plotting.film.frames import assignment_states, frames_of, parameter_states
 
 
 @pytest.mark.parametrize("updates", [0, 1, 6, 19])

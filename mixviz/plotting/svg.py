@@ -9,13 +9,13 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
-from mixviz.plotting import marks, theme
+from mixviz.plotting import charts, theme
 
 WIDTH, HEIGHT = 480, 280
 _MARGIN, _BINS = 6, 48
 _FLOOR = HEIGHT - 4 * _MARGIN
 # The most points that are drawn on a line, and on a plane.
-DRAWN = {1: 20 * marks.THUMBNAIL_POINTS, 2: marks.THUMBNAIL_POINTS}
+DRAWN = {1: 20 * charts.THUMBNAIL_POINTS, 2: charts.THUMBNAIL_POINTS}
 # Outlines about the point where the pen stands, in the order of `theme.SYMBOLS`.
 _SHAPES = (
     "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
@@ -70,7 +70,7 @@ def _on_a_plane(view: View, family: Family, params: Params, ids: Ints) -> tuple[
     rows = view.sample(DRAWN[2])
     body = _dots(_pixels(view, view.points[rows]), ids[family.labels(view.space.X[rows], params)])
     if "covariances" in params:
-        outlines = view.ellipses(params["means"], params["covariances"], marks.MASS)[:, ::2]
+        outlines = view.ellipses(params["means"], params["covariances"], charts.MASS)[:, ::2]
         body += [_line(outline, ids[j]) for j, outline in enumerate(_pixels(view, outlines))]
     return body, _pixels(view, view.project(params["means"]))
 
@@ -120,7 +120,7 @@ def _on_a_line(view: View, family: Family, params: Params, ids: Ints) -> tuple[l
         return np.column_stack([(x - low) / (high - low) * WIDTH, _FLOOR - y * rise])
 
     if not family.hard:
-        curves = marks.curves(view, family, params)[:-1]
+        curves = charts.curves(view, family, params)[:-1]
         body += [_line(pixels(curve.x, curve.y), ids[j]) for j, curve in enumerate(curves)]
     means = view.project(params["means"])[:, 0]
     return body, pixels(means, np.zeros(len(means)))

@@ -1,0 +1,22 @@
+"""Numbers as text."""
+
+import numpy as np
+
+from mixviz.arrays import Floats
+from mixviz.engine.family import Family
+
+
+def signed(text: str) -> str:
+    return text.replace("-", "−").replace("e+0", "e").replace("e+", "e").replace("e−0", "e−")
+
+
+def objective_text(family: Family, value: float) -> str:
+    """J has the data's units, so its digits follow its size. A log-likelihood has none."""
+    if family.hard:
+        return signed(f"{value:.1f}" if 100 <= value < 1e9 else f"{value:.4g}")
+    return signed(f"{value:.2f}" if abs(value) < 1e10 else f"{value:.4e}")
+
+
+def decimals_for(values: Floats) -> int:
+    """Enough to tell apart places a few thousandths of the column's range from each other."""
+    return max(int(np.ceil(2.5 - np.log10(np.ptp(values) or 1.0))), 0)
