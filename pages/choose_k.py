@@ -12,7 +12,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
-from mixviz.ui.widgets.outliers import stray_notice
+from mixviz.ui.widgets.outliers import outlier_notice
 from mixviz.ui.widgets.text import fit_notes, verdict_place
 
 SCORES: dict[str, dict[str, tuple[str, ...]]] = {
@@ -43,7 +43,7 @@ with controls.main():
 scene, view = state.scene(), state.view()
 options: Options = scene.options
 method = scene.model.method
-stray_notice()
+outlier_notice()
 verdict = verdict_place()
 sweeps = ui.sweeps_of(view.space, scene.model, options.largest, options.scores == "more")
 advice = recommend(sweeps)

@@ -15,7 +15,7 @@ from mixviz.ui import state, widgets
 from mixviz.ui.shell import scene_import
 from mixviz.ui.widgets import controls, results
 from mixviz.ui.widgets.chart import chart
-from mixviz.ui.widgets.outliers import stray_notice
+from mixviz.ui.widgets.outliers import outlier_notice
 from mixviz.ui.widgets.text import escape, fit_notes, show_verdict
 
 TABS = {"choose": "Choose or upload", "draw": "Draw", "clusters": "Clusters and downloads"}
@@ -42,7 +42,7 @@ def choose() -> None:
         controls.knob_controls()
         controls.size_controls()
         controls.reset_button()
-    stray_notice()
+    outlier_notice()
     dataset, view = state.dataset(), state.view()
     picture, choices = st.columns([3, 2], gap="medium")
     with picture:
@@ -74,7 +74,7 @@ def draw() -> None:
 def clusters() -> None:
     controls.data_controls()
     controls.model_controls()
-    stray_notice()
+    outlier_notice()
     dataset, model, trace = state.dataset(), state.scene().model, state.run().trace
     labels, view = results.final_labels(), state.view()
     sentence = fit_sentence(dataset, METHODS[model.method], trace, labels)

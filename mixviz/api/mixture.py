@@ -9,7 +9,7 @@ from sklearn.utils.validation import validate_data
 from mixviz.api.base import MixtureEstimator, non_negative, one_of, require_numbers, whole
 from mixviz.api.gaussian import INIT_PARAMS
 from mixviz.arrays import Floats, Ints
-from mixviz.data.categories import Categories
+from mixviz.data.columns import Categories
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.families.scored import Scored
 from mixviz.engine.params import Params, batch_of

@@ -1,11 +1,15 @@
-"""Which columns of an unknown table are worth clustering, and which could be true labels."""
+"""The roles of a table's columns: numbers worth clustering, true labels, and categories."""
 
 import re
+from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from mixviz.arrays import Floats
 from mixviz.data.dataset import MAX_CLASSES, is_constant
+from mixviz.errors import InputError
 from mixviz.sampling import sample_rows
 
 MAX_PRESELECTED = 50
@@ -16,13 +20,16 @@ _RESULT = re.compile(r"(responsibility_\d+|log_density|distance_to_centre)(_run\
 _HEAD = 5_000
 _FEW_LEVELS, _MANY_ROWS = 7, 1_000
 
+MAX_CATEGORIES = 1_000
+MAX_INDICATORS = 120_000_000
+
 
 def numeric_columns(frame: pd.DataFrame) -> list[str]:
     return [name for name, dtype in frame.dtypes.items() if pd.api.types.is_numeric_dtype(dtype)]
 
 
 def label_columns(frame: pd.DataFrame) -> list[str]:
-    """Columns with few enough different values to be classes, judged on a sample of rows."""
+    """Columns with few enough different values to be classes, going by a sample of rows."""
     rows = frame.iloc[sample_rows(len(frame), _HEAD)]
     return [name for name in frame if 1 < rows[name].nunique() <= min(MAX_CLASSES, len(rows) - 1)]
 
@@ -39,10 +46,10 @@ def suggest_label(frame: pd.DataFrame) -> str:
 def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ...], dict[str, str]]:
     """The columns to preselect, and why each other column of numbers is not."""
     numeric = [name for name in numeric_columns(frame) if name != label]
-    reasons = {name: reason for name in numeric if (reason := _objection(name, frame[name]))}
+    reasons = {name: reason for name in numeric if (reason := _reason_to_skip(name, frame[name]))}
     chosen = [name for name in numeric if name not in reasons]
     if not chosen:
-        # A doubtful column is better than none.
+        # A poor column is better than none.
         chosen = [name for name in numeric if frame[name].nunique() > 1]
         reasons = {name: reason for name, reason in reasons.items() if name not in chosen}
     # Given enough rows, a mixture splits real clusters along the levels of a rating.
@@ -50,26 +57,26 @@ def suggest_columns(frame: pd.DataFrame, label: str = "") -> tuple[tuple[str, ..
     if len(frame) >= _MANY_ROWS and 2 * len(discretised) < len(chosen):
         chosen = [name for name in chosen if name not in discretised]
         reasons |= dict.fromkeys(discretised, "only a few values")
-    gappy = _costly_gaps(frame, chosen)
-    chosen = [name for name in chosen if name not in gappy]
-    reasons |= dict.fromkeys(gappy, "too many gaps")
+    incomplete = _too_incomplete(frame, chosen)
+    chosen = [name for name in chosen if name not in incomplete]
+    reasons |= dict.fromkeys(incomplete, "too many gaps")
     reasons |= dict.fromkeys(chosen[MAX_PRESELECTED:], f"past the first {MAX_PRESELECTED}")
     return tuple(chosen[:MAX_PRESELECTED]), reasons
 
 
-def _costly_gaps(frame: pd.DataFrame, names: list[str]) -> list[str]:
+def _too_incomplete(frame: pd.DataFrame, names: list[str]) -> list[str]:
     """Fullest first, the columns that would leave under half of the fullest column's rows."""
     counts = {name: int(frame[name].count()) for name in names}
     needed = max(max(counts.values(), default=0) / 2, 2)
-    complete, costly = np.ones(len(frame), bool), []
+    complete, dropped = np.ones(len(frame), bool), []
     for name in sorted(names, key=lambda name: -counts[name]):
         if counts[name] < len(frame):
             remaining = complete & frame[name].notna().to_numpy()
             if remaining.sum() < needed:
-                costly.append(name)
+                dropped.append(name)
             else:
                 complete = remaining
-    return costly
+    return dropped
 
 
 def _has_few_levels(column: pd.Series) -> bool:
@@ -80,7 +87,7 @@ def _words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
-def _objection(name: str, column: pd.Series) -> str:
+def _reason_to_skip(name: str, column: pd.Series) -> str:
     if _RESULT.fullmatch(name):
         return "an earlier result"
     values = column.to_numpy(dtype=float, na_value=np.nan)
@@ -108,3 +115,60 @@ def _counts_rows(values: np.ndarray, named: bool) -> bool:
     dense = len(values) >= 5 and np.ptp(values) < 1.25 * len(values)
     rising = len(values) >= 30 and bool((np.diff(values) > 0).all())
     return (named or dense or rising) and pd.Index(values).is_unique
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """The sorted categories of each column, for one-hot encoding."""
+
+    levels: tuple[pd.Index, ...]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        levels = []
+        for name, column in frame.items():
+            try:
+                found = pd.factorize(column.drop_duplicates().to_numpy(), sort=True)[1]
+            except TypeError:
+                raise InputError(f"“{name}” holds values that cannot be categories.") from None
+            if not 0 < len(found) <= MAX_CATEGORIES:
+                raise InputError(
+                    f"“{name}” has {len(found):,} different values; "
+                    f"a column of categories needs between 1 and {MAX_CATEGORIES:,}."
+                )
+            odd = [v for v in found.tolist() if isinstance(v, float) and not v.is_integer()]
+            if odd:
+                raise InputError(
+                    f"Categories are text or whole numbers, but “{name}” holds {odd[0]}."
+                )
+            levels.append(pd.Index(found))
+        return cls(tuple(levels))
+
+    @property
+    def sizes(self) -> tuple[int, ...]:
+        return tuple(map(len, self.levels))
+
+    def indicators(self, frame: pd.DataFrame) -> Floats:
+        """(n, all categories). A missing or unseen value leaves its column's indicators at 0."""
+        if len(frame) * sum(self.sizes) > MAX_INDICATORS:
+            raise InputError(
+                f"{len(frame):,} rows with {sum(self.sizes):,} categories are too many: "
+                f"their product may be at most {MAX_INDICATORS:,}."
+            )
+        X, first = np.zeros((len(frame), sum(self.sizes))), 0
+        for level, (_, column) in zip(self.levels, frame.items(), strict=True):
+            codes, seen = pd.factorize(column)
+            # As objects, True is 1 and 2.0 is 2, whichever type a gap has given the column.
+            known = {value: place for place, value in enumerate(level)}
+            places = np.array([*(known.get(value, -1) for value in seen), -1])[codes]
+            X[np.arange(len(X)), first + places.clip(0)] = places >= 0
+            first += len(level)
+        return X
+
+    def values(self, indicators: Floats) -> np.ndarray[Any, Any]:
+        """(n, columns): the category that each row's indicators name."""
+        blocks = np.split(indicators, np.cumsum(self.sizes)[:-1], axis=1)
+        chosen = (
+            level[block.argmax(axis=1)] for level, block in zip(self.levels, blocks, strict=True)
+        )
+        return pd.DataFrame(dict(enumerate(chosen))).to_numpy()

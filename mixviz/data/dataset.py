@@ -9,9 +9,8 @@ import pandas as pd
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.source import Source, digest_of
-from mixviz.data.space import Space, build_space
+from mixviz.data.space import Log, Space, TransformName, build_space
 from mixviz.data.threads import each
-from mixviz.data.transforms import Log, TransformName
 from mixviz.errors import InputError
 
 MAX_CLASSES = 200

@@ -1,18 +1,20 @@
-"""A visitor's own file, read and given first choices."""
+"""A visitor's own files: tables with their first choices, and attachments for one page."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixviz.data.columns import suggest_columns, suggest_label
+from mixviz.data.images import png_bytes, read_image
 from mixviz.data.source import Source, digest_of
 from mixviz.data.spreadsheets import Column
 from mixviz.data.tables import Settings, Table, read_table
 from mixviz.errors import InputError
 
 PASTED = "Pasted cells"
+Kind = Literal["image", "table"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -79,3 +81,32 @@ def upload_of(name: str, content: bytes, overrides: dict[str, Any], table: Table
         table=table,
         passed_over=passed_over,
     )
+
+
+@dataclass(frozen=True, eq=False)
+class Attachment:
+    """A file that only one page can use: an image, or a table with no numbers.
+
+    `content` is a file that gives this attachment again. An image has no `source`.
+    """
+
+    kind: Kind
+    name: str
+    content: bytes
+    source: Source | None = None
+    encoding: str | None = None
+
+
+def read_attachment(
+    kind: Kind, name: str, content: bytes, encoding: str | None = None
+) -> Attachment:
+    """Only an image's shrunken pixels are kept, and so not where or when it was taken."""
+    if kind == "image":
+        return Attachment(kind, name, png_bytes(read_image(content)))
+    return table_attachment(name, content, read_table(content, encoding=encoding))
+
+
+def table_attachment(name: str, content: bytes, table: Table) -> Attachment:
+    encoding = table.settings.encoding
+    source = Source(name, table.frame, digest_of(content, encoding), ())
+    return Attachment("table", name, content, source, encoding)

@@ -6,8 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.data.space import Space
-from mixviz.data.transforms import Log, Standardise, row_blocks
+from mixviz.data.space import Log, Space, Standardise, row_blocks
 from mixviz.errors import InputError
 from mixviz.sampling import sample_rows
 

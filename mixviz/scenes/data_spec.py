@@ -10,8 +10,8 @@ from mixviz.data.dataset import Dataset, prepare
 from mixviz.data.generators import GENERATORS, MAX_POINTS, MAX_SEED, MIN_POINTS
 from mixviz.data.samples import SAMPLES
 from mixviz.data.source import Source
+from mixviz.data.space import TransformName
 from mixviz.data.tables import MAX_COLUMNS
-from mixviz.data.transforms import TransformName
 from mixviz.data.uploads import Upload
 from mixviz.errors import InputError
 from mixviz.scenes.base import Frozen

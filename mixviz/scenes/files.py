@@ -9,12 +9,11 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from mixviz.data.attachments import Attachment, read_attachment
 from mixviz.data.columns import numeric_columns
 from mixviz.data.generators import MAX_POINTS
 from mixviz.data.source import LABEL, Source, points_source
 from mixviz.data.tables import MAX_BYTES, format_of, read_table
-from mixviz.data.uploads import Upload, pinned, read_upload
+from mixviz.data.uploads import Attachment, Upload, pinned, read_attachment, read_upload
 from mixviz.errors import InputError
 from mixviz.scenes.base import Frozen, plain_errors
 from mixviz.scenes.data_spec import OWN

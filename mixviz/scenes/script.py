@@ -10,8 +10,7 @@ import numpy as np
 from mixviz.data.dataset import LARGEST, Dataset
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
-from mixviz.data.space import Space
-from mixviz.data.transforms import Log, Polar, Standardise
+from mixviz.data.space import Log, Polar, Space, Standardise
 from mixviz.data.uploads import PASTED, Upload
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.scenes.data_spec import DataSpec

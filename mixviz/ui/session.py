@@ -8,9 +8,8 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from mixviz.data.attachments import Attachment, Kind
 from mixviz.data.source import Source
-from mixviz.data.uploads import Upload
+from mixviz.data.uploads import Attachment, Kind, Upload
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.scene import Scene, example
 from mixviz.ui.lru import LRUCache

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from mixviz.data.attachments import Attachment
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
-from mixviz.data.uploads import Upload
+from mixviz.data.uploads import Attachment, Upload
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from mixviz.data.attachments import read_attachment
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES as TABLES
 from mixviz.data.source import points_source
-from mixviz.data.uploads import read_upload
+from mixviz.data.uploads import read_attachment, read_upload
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.lessons.course import scene_at

@@ -8,11 +8,10 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from mixviz.data.attachments import read_attachment
 from mixviz.data.images import png_bytes
 from mixviz.data.source import points_source
 from mixviz.data.tables import read_table
-from mixviz.data.uploads import read_upload
+from mixviz.data.uploads import read_attachment, read_upload
 from mixviz.errors import InputError
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.data_spec import DataSpec

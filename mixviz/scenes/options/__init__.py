@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from mixviz.data.attachments import Kind
+from mixviz.data.uploads import Kind
 from mixviz.scenes.base import Frozen
 from mixviz.scenes.model_spec import ModelSpec
 

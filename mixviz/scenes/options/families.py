@@ -4,8 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from mixviz.data.attachments import Kind
 from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.uploads import Kind
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec

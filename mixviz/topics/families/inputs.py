@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from mixviz.arrays import Floats
-from mixviz.data.categories import Categories
+from mixviz.data.columns import Categories
 from mixviz.data.dataset import Dataset, prepare
 from mixviz.data.source import Source, digest_of
 from mixviz.engine.families.registry import FAMILIES

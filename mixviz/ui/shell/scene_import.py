@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from mixviz.data.attachments import Attachment
 from mixviz.data.source import Source
+from mixviz.data.uploads import Attachment
 from mixviz.errors import InputError
 from mixviz.scenes import files, links
 from mixviz.scenes.scene import Scene, example

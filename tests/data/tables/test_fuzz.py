@@ -11,10 +11,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from mixviz.data.attachments import read_attachment
 from mixviz.data.images import FORMATS
 from mixviz.data.tables import ENCODINGS, SEPARATORS, encoding_previews
-from mixviz.data.uploads import read_upload
+from mixviz.data.uploads import read_attachment, read_upload
 from mixviz.errors import InputError
 from mixviz.scenes import files
 from tests.data.tables.test_text import LAYOUTS, SAME_TABLE

@@ -1,6 +1,6 @@
 import pytest
 
-from mixviz.data.attachments import read_attachment
+from mixviz.data.uploads import read_attachment
 from mixviz.scenes import edits, files, links
 from mixviz.scenes.scene import example
 from mixviz.ui import cache, progress, state

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import streamlit as st
 
-from mixviz.data.attachments import read_attachment
 from mixviz.data.images import MAX_MEGABYTES, PICTURES, png_bytes, read_image
+from mixviz.data.uploads import read_attachment
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 from mixviz.scenes.options.families import UPLOADED

@@ -5,12 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from mixviz.data.attachments import table_attachment
 from mixviz.data.examples import EXAMPLES, Example
 from mixviz.data.generators import GENERATORS
 from mixviz.data.source import Source
 from mixviz.data.tables import read_table
-from mixviz.data.uploads import upload_of
+from mixviz.data.uploads import table_attachment, upload_of
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
 from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED

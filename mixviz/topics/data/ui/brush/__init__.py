@@ -101,8 +101,8 @@ def _copy(dataset: Dataset) -> None:
     sheet = _sheet()
     groups = np.zeros(len(dataset.rows))
     if dataset.truth is not None and len(dataset.truth_names) <= _GROUPS:
-        strays = np.array(dataset.truth_names)[dataset.truth] == OUTLIER
-        groups = np.where(strays, -1, dataset.truth)
+        outliers = np.array(dataset.truth_names)[dataset.truth] == OUTLIER
+        groups = np.where(outliers, -1, dataset.truth)
     sheet.points = np.c_[dataset.values, groups]
     sheet.bounds = View(dataset.space(distance_based=False)).bounds.tolist()
     sheet.revision = token_hex()
