@@ -91,7 +91,7 @@ with picture:
         shown = ui.swept_fit(scene.model, name, k, options.largest)
         st.button("Open in player", "replay", on_click=state.open_in_player, args=(shown,))
         st.button("Label the rows", "label", on_click=ui.label_rows, args=(shown,), type="primary")
-    figure = cached(close_up)(view, trace, ids, sweeps[advice.model].remote.rows)
+    figure = cached(close_up)(view, trace, ids, sweeps[advice.model].outliers.rows)
     chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
     if remarks := ui.remarks_on(swept, name, k, options):
         st.caption(remarks)

@@ -216,7 +216,7 @@ class MixtureEstimator(DensityMixin, Estimator):
                 "The adjusted scores describe the unedited fit on the rows that it was fitted to. "
                 "Otherwise use score, bic or aic."
             )
-        return float(total - Scorer(family, X).verdict(self.trace_.final).discretisation_bias)
+        return float(total - Scorer(family, X).assess(self.trace_.final).discretisation_bias)
 
     def adjusted_bic(self, X: Any) -> float:
         """BIC from `adjusted_log_likelihood`, by which `select_k` chooses. Lower is better."""

@@ -184,9 +184,11 @@ class GaussianMixture(GaussianEstimator):
         scorer = Scorer(trace.family, X)
         if not (clause := scorer.describe(trace.final)):
             return
-        verdict = scorer.verdict(trace.final)
-        if trace.stop is not Stop.COLLAPSED and verdict.collapsed[verdict.flawed][:1].any():
+        verdict = scorer.assess(trace.final)
+        if trace.stop is not Stop.COLLAPSED and verdict.collapsed[verdict.degenerate][:1].any():
             note = f"The floor has bounded the likelihood, where {clause}. That is not a cluster."
         else:
-            note = f"This fit is unsound: {clause}." if scorer.rank(trace)[0] else f"A{clause[1:]}."
+            note = (
+                f"This fit is degenerate: {clause}." if scorer.rank(trace)[0] else f"A{clause[1:]}."
+            )
         self.notes_.append(note)

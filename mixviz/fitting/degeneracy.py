@@ -1,6 +1,6 @@
-"""Which fits deserve their likelihood.
+"""Degenerate components, and the log-likelihood adjusted for repeated values.
 
-A Gaussian's likelihood can be bought: by shrinking onto repeated rows, by threading a few points
+A Gaussian's likelihood can be inflated: by shrinking onto repeated rows, by threading a few points
 that happen to line up, or by sitting on the values that a column was rounded to.
 """
 
@@ -20,7 +20,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.columns.marginals import Marginals
-from mixviz.fitting.outliers import FEW, outlier_components, place
+from mixviz.fitting.outliers import MAX_SHARE, isolated, place
 from mixviz.sampling import subsample
 
 # A component is small below this many points for each dimension, and thin if in some direction
@@ -30,25 +30,24 @@ _SMALL, _THIN = 10, 0.1
 _KEPT_APART, _ROWS_COMPARED = 0.15, 20_000
 
 
-class Verdict(NamedTuple):
+class Assessment(NamedTuple):
     collapsed: Bools  # (k,)
     spurious: Bools  # (k,)
-    remote: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
-    discretisation_bias: (
-        float  # What the log-likelihood owes to repeated values. It may be negative.
-    )
+    outliers: Bools  # (k,) Collapsed or spurious, but on rows that no other component could hold.
+    # What the log-likelihood owes to repeated values. It may be negative.
+    discretisation_bias: float
 
     @property
-    def flawed(self) -> Bools:
-        return (self.collapsed | self.spurious) & ~self.remote
+    def degenerate(self) -> Bools:
+        return (self.collapsed | self.spurious) & ~self.outliers
 
     @property
-    def flaws(self) -> int:
-        return int(np.count_nonzero(self.flawed))
+    def n_degenerate(self) -> int:
+        return int(np.count_nonzero(self.degenerate))
 
 
 class Scorer:
-    """Gives verdicts on the runs of one family on one set of points."""
+    """Assesses and ranks the runs of one family on one set of points."""
 
     def __init__(self, family: Family, X: Floats) -> None:
         self._family, self._X = family, X
@@ -57,16 +56,16 @@ class Scorer:
         self._gaussian = _GaussianTests(*underlying) if underlying else None
 
     def rank(self, trace: Trace) -> tuple[int, float]:
-        """Lower is better: first the number of flawed components, then the earned objective."""
+        """Lower is better: the number of degenerate components, then the adjusted objective."""
         if trace not in self._ranks:
-            verdict = self.verdict(trace.final)
-            earned = float(trace.objective[-1]) - verdict.discretisation_bias
-            flaws = max(verdict.flaws, trace.stop is Stop.COLLAPSED)
-            self._ranks[trace] = (flaws, earned if self._family.minimise else -earned)
+            assessment = self.assess(trace.final)
+            adjusted = float(trace.objective[-1]) - assessment.discretisation_bias
+            n_degenerate = max(assessment.n_degenerate, trace.stop is Stop.COLLAPSED)
+            self._ranks[trace] = (n_degenerate, adjusted if self._family.minimise else -adjusted)
         return self._ranks[trace]
 
     def best_first(self, traces: Sequence[Trace]) -> Iterator[Trace]:
-        """In order of rank. Where verdicts can only set runs back, most never need one."""
+        """In order of rank. Where an assessment can only lower a rank, most runs need none."""
         if self._gaussian and self._gaussian.marginals.needed:  # They can go either way.
             yield from sorted(traces, key=self.rank)
             return
@@ -74,39 +73,41 @@ class Scorer:
         queue = [((0, sign * float(t.objective[-1])), i, False) for i, t in enumerate(traces)]
         heapq.heapify(queue)
         while queue:
-            _, index, judged = heapq.heappop(queue)
-            if judged:
+            _, index, assessed = heapq.heappop(queue)
+            if assessed:
                 yield traces[index]
             else:
                 heapq.heappush(queue, (self.rank(traces[index]), index, True))
 
-    def verdict(self, params: Params) -> Verdict:
+    def assess(self, params: Params) -> Assessment:
         if self._gaussian:
-            return self._gaussian.verdict(params)
+            return self._gaussian.assess(params)
         collapsed = self._family.collapsed(params)
         nothing = np.zeros_like(collapsed)
-        return Verdict(collapsed, nothing, nothing, 0.0)
+        return Assessment(collapsed, nothing, nothing, 0.0)
 
-    def outlying(self, params: Params) -> Bools:
-        """The components (k,) that hold a few remote rows, and not a small cluster of its own."""
-        outlying = self.verdict(params).remote
+    def outlier_components(self, params: Params) -> Bools:
+        """The components (k,) that hold a few outliers, and not a small cluster of its own."""
+        held = self.assess(params).outliers
         if self._gaussian:
-            outlying = outlying | self._gaussian.outlying(params)
-        return outlying & (params["weights"] @ outlying <= FEW)
+            held = held | self._gaussian.outlier_components(params)
+        return held & (params["weights"] @ held <= MAX_SHARE)
 
     def describe(self, params: Params) -> str | None:
-        """A clause on the first flawed or remote component, which says where to look."""
-        verdict = self.verdict(params)
-        if not (odd := verdict.flawed if verdict.flaws else verdict.remote).any():
+        """A clause on the first degenerate or outlier component, which says where to look."""
+        assessment = self.assess(params)
+        if not (
+            odd := assessment.degenerate if assessment.n_degenerate else assessment.outliers
+        ).any():
             return None
         j = odd.argmax()
         count = max(round(params["weights"][j] * len(self._X)), 1)
-        rows = f"row{'s' * (count > 1)} around {place(params['means'][j], subsample(self._X, 500))}"
-        if verdict.remote[j]:
-            return f"a component holds only {count:,} remote {rows}"
-        if verdict.collapsed[j]:
-            return f"a component has collapsed onto {count:,} {rows}"
-        return f"a component owes its fit to a chance alignment of {count:,} {rows}"
+        where = f"{'s' * (count > 1)} around {place(params['means'][j], subsample(self._X, 500))}"
+        if assessment.outliers[j]:
+            return f"a component holds only {count:,} outlier{where}"
+        if assessment.collapsed[j]:
+            return f"a component has collapsed onto {count:,} row{where}"
+        return f"a component owes its fit to a chance alignment of {count:,} row{where}"
 
 
 class _GaussianTests:
@@ -117,16 +118,16 @@ class _GaussianTests:
         self._floor = Gaussian(scales, family.covariance).floor + family.added
         self._lenient = np.where(scales.discretised, 0.5 * self._floor, self._floor)
         self._dimensions = 1 if family.diagonal else int(scales.used.sum())
-        # BIC's price for a component, twice: once more for the freedom to pick its points.
+        # BIC's penalty for a component, twice: once more for the freedom to pick its points.
         one, two = (family.n_parameters(k, X.shape[1]) for k in (1, 2))
-        self._price = (two - one) * np.log(max(len(X), 100))
+        self._penalty = (two - one) * np.log(max(len(X), 100))
 
-    def verdict(self, params: Params) -> Verdict:
+    def assess(self, params: Params) -> Assessment:
         params = self._translate(params)
         counts, nothing = params["weights"] * len(self._X), np.zeros(len(params["weights"]), bool)
-        gain = self.marginals.gain(params) if self.marginals.needed else 0.0
+        bias = self.marginals.bias(params) if self.marginals.needed else 0.0
         if len(counts) == 1:
-            return Verdict(nothing, nothing, nothing, float(gain))
+            return Assessment(nothing, nothing, nothing, float(bias))
         small = counts < _SMALL * (self._dimensions + 1)
         collapsed, covariances = self._below(params, self._floor), params["covariances"]
         if np.count_nonzero(collapsed):
@@ -134,26 +135,26 @@ class _GaussianTests:
                 # A sizeable group may truly share one value of a coarsely rounded column.
                 sizeable = ~small | (params["weights"] > 0.5 / len(counts))
                 collapsed &= ~sizeable | self._below(params, self._lenient)
-            excused, heights, params = self._sharing(params, collapsed)
-            collapsed, gain = collapsed & ~excused, gain + counts @ (excused * heights)
+            genuine, heights, params = self._sharing(params, collapsed)
+            collapsed, bias = collapsed & ~genuine, bias + counts @ (genuine * heights)
         suspect = small & ~collapsed
         spurious = self._spurious(params, suspect) if np.count_nonzero(suspect) else nothing
-        flawed, remote = collapsed | spurious, nothing
-        if np.count_nonzero(flawed):
-            remote = outlier_components(self._family, self._X, params, flawed)
-        if np.count_nonzero(remote):
-            gain += counts[remote] @ self._heights(covariances[remote])
-        return Verdict(collapsed, spurious, remote, float(gain))
+        degenerate, outliers = collapsed | spurious, nothing
+        if np.count_nonzero(degenerate):
+            outliers = isolated(self._family, self._X, params, degenerate)
+        if np.count_nonzero(outliers):
+            bias += counts[outliers] @ self._heights(covariances[outliers])
+        return Assessment(collapsed, spurious, outliers, float(bias))
 
-    def outlying(self, params: Params) -> Bools:
+    def outlier_components(self, params: Params) -> Bools:
         params = self._translate(params)
-        remote = outlier_components(self._family, self._X, params, params["weights"] < FEW)
-        doubtful = np.flatnonzero(remote & ~self._below(params, self._floor))
+        outliers = isolated(self._family, self._X, params, params["weights"] < MAX_SHARE)
+        doubtful = np.flatnonzero(outliers & ~self._below(params, self._floor))
         if len(doubtful):
             labels = self._family.labels(self._X, params)
             for j in doubtful:
-                remote[j] = count_distinct(self._X[labels == j], _SMALL) < _SMALL
-        return remote
+                outliers[j] = count_distinct(self._X[labels == j], _SMALL) < _SMALL
+        return outliers
 
     def _heights(self, covariances: Floats) -> Floats:
         """The log density that each covariance loses when it is given an ordinary width."""
@@ -166,7 +167,7 @@ class _GaussianTests:
         return ~exceeds(covariances, RESTING * floor, self._scales.used, diagonal)[0][0]
 
     def _sharing(self, params: Params, collapsed: Bools) -> tuple[Bools, Floats, Params]:
-        """Real groups that share a value in some columns; the log density it buys; them widened.
+        """Real groups that share a value in some columns; the log density it adds; them widened.
 
         Non-smokers all smoke 0. Such a group is real if, given an ordinary width in those columns,
         it keeps the same points. Imputed or clipped values lie among their neighbours, and do not.
@@ -174,10 +175,10 @@ class _GaussianTests:
         scales, variances = self._scales, params["covariances"].diagonal(axis1=1, axis2=2)
         spread = variances > RESTING * self._floor
         shared = collapsed[:, None] & scales.used & ~scales.discretised & ~spread
-        excused = shared.any(axis=1) & (scales.used & spread).any(axis=1)
-        if not excused.any():
-            return excused, np.zeros(len(excused)), params
-        extra = excused[:, None] * shared * np.square(scales.deviations)
+        genuine = shared.any(axis=1) & (scales.used & spread).any(axis=1)
+        if not genuine.any():
+            return genuine, np.zeros(len(genuine)), params
+        extra = genuine[:, None] * shared * np.square(scales.deviations)
         heights = (
             0.5 * np.log1p(extra / np.maximum(variances, self._floor)) @ ~self.marginals.rescored
         )
@@ -185,8 +186,8 @@ class _GaussianTests:
         wider = params | {"covariances": widened}
         rows = subsample(self._X, _ROWS_COMPARED)
         before, after = (self._family.responsibilities(rows, side) for side in (params, wider))
-        excused &= np.abs(after - before).sum(axis=0) < _KEPT_APART * before.sum(axis=0)
-        return excused & ~self._below(wider, self._lenient), heights, wider
+        genuine &= np.abs(after - before).sum(axis=0) < _KEPT_APART * before.sum(axis=0)
+        return genuine & ~self._below(wider, self._lenient), heights, wider
 
     def _spurious(self, params: Params, suspect: Bools) -> Bools:
         """Small, thin components that gain no more than picking the best few points would."""
@@ -203,8 +204,8 @@ class _GaussianTests:
             np.flatnonzero(suspect), counts, gains, resp.T, strict=True
         ):
             # Copies of a row are no evidence, nor are `dimensions` points, which lie on a plane.
-            evidence = count - dimensions - (gain >= self._price and self._copies(shares > 0.5))
-            suspect[j] = gain * max(evidence, 0) / max(count, 1) < self._price
+            evidence = count - dimensions - (gain >= self._penalty and self._copies(shares > 0.5))
+            suspect[j] = gain * max(evidence, 0) / max(count, 1) < self._penalty
         return suspect
 
     def _copies(self, members: Bools) -> int:

@@ -1,4 +1,4 @@
-"""Rows far from all the others, such as codes for missing (−999) and gross errors."""
+"""Outliers: rows far from all the others, such as codes for missing (−999) and gross errors."""
 
 import numpy as np
 
@@ -7,39 +7,39 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of, take
 from mixviz.sampling import subsample
 
-# Remote rows lie this many standard deviations beyond twice a typical member's distance, √d.
+# Outliers lie this many standard deviations beyond twice a typical member's distance, √d.
 _DEVIATIONS = 7.0
 # They are at most this share of the rows.
-FEW = 0.05
+MAX_SHARE = 0.05
 _COLUMNS_SHOWN = 4
 
 
-def outlier_components(family: Gaussian, X: Floats, params: Params, candidates: Bools) -> Bools:
-    """The candidates (k,) whose rows all lie out of reach of the components that are not."""
-    remote, scales = np.zeros_like(candidates), family.scales
+def isolated(family: Gaussian, X: Floats, params: Params, candidates: Bools) -> Bools:
+    """The candidates (k,) whose rows all lie far from the components that are not."""
+    found, scales = np.zeros_like(candidates), family.scales
     weights, covariances = params["weights"], params["covariances"]
     largest, d = np.where(candidates, 0, weights).argmax(), np.count_nonzero(scales.used)
     # With fewer rows than this, a covariance is too uncertain to measure by.
     if candidates.all() or weights[largest] * len(X) < 2 * (1 if family.diagonal else d) + 2:
-        return remote
-    # A thin component, or one on a single rounded value, would find everything remote.
+        return found
+    # A thin component, or one on a single rounded value, would take every row for an outlier.
     others = batch_of(take(params, ~candidates))
     others["covariances"] += covariances[largest] + 2 * np.diag(np.square(scales.steps))
     whiteners = 2 * family.components(others).whiteners[0]
-    reach = (_DEVIATIONS + 2 * np.sqrt(d)) ** 2
+    cutoff = (_DEVIATIONS + 2 * np.sqrt(d)) ** 2
 
     def distances(points: Floats) -> Floats:
         return np.square((points - others["means"][0, :, None]) @ whiteners.mT).sum(axis=2)
 
     # The mean distance of a candidate's rows follows from its parameters, and rules most out.
     spreads = np.einsum("jab,jac,mbc->jm", whiteners, whiteners, covariances[candidates])
-    remote[candidates] = (distances(params["means"][candidates]) + spreads).min(axis=0) > reach
-    if remote.any():
+    found[candidates] = (distances(params["means"][candidates]) + spreads).min(axis=0) > cutoff
+    if found.any():
         labels = family.labels(X, params)
-        for j in np.flatnonzero(remote):
+        for j in np.flatnonzero(found):
             rows = X[labels == j]
-            remote[j] = len(rows) and distances(rows).min() > reach
-    return remote
+            found[j] = len(rows) and distances(rows).min() > cutoff
+    return found
 
 
 def outlier_rows(X: Floats) -> Bools:
@@ -47,7 +47,7 @@ def outlier_rows(X: Floats) -> Bools:
     middle = np.median(subsample(X, 5000), axis=0)
     chunks = np.array_split(X, 1 + X.size // 1_000_000)
     squares = np.concatenate([np.vecdot(rows - middle, rows - middle) for rows in chunks])
-    rest = len(X) - int(FEW * len(X)) - 1
+    rest = len(X) - int(MAX_SHARE * len(X)) - 1
     outer = np.sort(np.partition(squares, rest)[rest:])
     gaps = np.flatnonzero((outer[1:] > 4 * outer[:-1]) & (outer[:-1] > 0))
     return squares > (outer[gaps[0]] if len(gaps) else np.inf)

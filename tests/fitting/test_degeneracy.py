@@ -64,7 +64,7 @@ def test_rounding_is_seen_in_clusters_that_lie_far_apart():
     assert chosen(X).best_k == 2
 
 
-def test_an_estimators_adjusted_bic_is_not_bought_by_spikes():
+def test_an_estimators_adjusted_bic_is_not_lowered_by_spikes():
     X = fresh()[0].normal(5, 1.2, (9000, 1)).round()
     spikes = GaussianMixture(7, means_init=np.arange(2, 9)[:, None], precisions_init=[[[6]]] * 7)
     one = GaussianMixture(1).fit(X)
@@ -73,10 +73,10 @@ def test_an_estimators_adjusted_bic_is_not_bought_by_spikes():
     assert one.adjusted_bic(X) == pytest.approx(chosen(X).table.adjusted_bic[0])
 
 
-def test_one_remote_row_does_not_make_columns_collinear():
+def test_one_outlier_does_not_make_columns_collinear():
     X = np.r_[fresh()[1], [[999_999_999] * 2]]
     assert GaussianMixture(3, random_state=0).fit(X).notes_ == [
-        "A component holds only 1 remote row around (1e+09, 1e+09)."
+        "A component holds only 1 outlier around (1e+09, 1e+09)."
     ]
     assert "collinear" in GaussianMixture().fit(np.c_[X, 2 * X[:, 0]]).notes_[0]
 

@@ -1,4 +1,4 @@
-"""A few remote rows must not hide the clusters of the rest."""
+"""A few outliers must not hide the clusters of the rest."""
 
 import numpy as np
 import pytest
@@ -15,7 +15,7 @@ def blobs(n, d, k):
 
 
 @pytest.mark.parametrize(
-    ("model", "shape", "remote"),
+    ("model", "shape", "outliers"),
     [
         (GaussianMixture(), (300, 1, 3), [[1e6]]),
         (GaussianMixture(), (300, 1, 3), [[45]] * 6),
@@ -29,12 +29,12 @@ def blobs(n, d, k):
         (KMeans(), (400, 2, 1), [[-999, -999]] * 5),
     ],
 )
-def test_remote_rows_take_one_more_cluster_and_hide_none(model, shape, remote):
+def test_outliers_take_one_more_cluster_and_hide_none(model, shape, outliers):
     X, truth = blobs(*shape)
-    found = select_k(model.set_params(random_state=0), np.r_[X, remote], range(1, shape[2] + 3))
+    found = select_k(model.set_params(random_state=0), np.r_[X, outliers], range(1, shape[2] + 3))
     assert found.best_k == shape[2] + 1
     assert ari(truth, found.best_estimator.predict(X)) > 0.99
-    assert f"One cluster holds only {len(remote)} remote row" in found.recommendation
+    assert f"One cluster holds only {len(outliers)} outlier" in found.recommendation
     assert f"so the rest form {shape[2]}." in found.recommendation
 
 
@@ -48,27 +48,27 @@ def test_the_rest_are_fitted_as_if_alone_and_held_out_scores_agree():
 
 
 @pytest.mark.parametrize("kind", ["full", "diag"])
-@pytest.mark.parametrize("remote", [[[-999, -999]] * 8, [[1e6, 3]], [[-999, 0], [-999, 1.5]]])
-def test_a_given_k_goes_to_the_clusters_first(kind, remote):
+@pytest.mark.parametrize("outliers", [[[-999, -999]] * 8, [[1e6, 3]], [[-999, 0], [-999, 1.5]]])
+def test_a_given_k_goes_to_the_clusters_first(kind, outliers):
     X = fresh()[1]
-    model = GaussianMixture(2, kind, random_state=0).fit(np.r_[X, remote])
+    model = GaussianMixture(2, kind, random_state=0).fit(np.r_[X, outliers])
     assert ari(HALVES, model.predict(X)) > 0.95
 
 
-def test_small_clusters_that_are_real_are_not_called_remote():
+def test_small_clusters_that_are_real_are_not_called_outliers():
     rng, X = fresh()
     found = select_k(
         GaussianMixture(random_state=0), np.r_[X, rng.normal(60, 1, (15, 2))], [2, 3, 4]
     )
     assert found.best_k == 3
-    assert "remote" not in found.recommendation
+    assert "outlier" not in found.recommendation
 
 
-def test_the_advice_counts_only_rows_set_apart_and_shows_their_remote_column():
+def test_the_advice_counts_only_rows_set_apart_and_shows_their_outlying_column():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 6)) + 4 * rng.integers(2, size=(3000, 1))
     X[:3, 0], X[3:5, 5] = -25, 9999
     found = select_k(KMeans(random_state=0), X, [1, 2, 3])
-    assert "One cluster holds only 2 remote rows, such as (…, 9999 in column 6, …)" in (
+    assert "One cluster holds only 2 outliers, such as (…, 9999 in column 6, …)" in (
         found.recommendation
     )

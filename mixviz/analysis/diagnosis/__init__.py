@@ -38,7 +38,7 @@ def diagnose(
     """
     family, (k, d) = trace.family, trace.means.shape[1:]
     scorer = Scorer(family, X)
-    verdict, sample = scorer.verdict(trace.final), _sample(X, k)
+    verdict, sample = scorer.assess(trace.final), _sample(X, k)
     trials = _work(family, sample, k) <= _MOST_WORK
     finding = (
         components.collapsed(trace, len(X))

@@ -35,14 +35,18 @@ def outdone(
     trace: Trace, sample: Floats, scorer: Scorer, n: int, rival: RunResult
 ) -> Finding | None:
     """`rival` and `judge` belong to the trace's own n points, of which `sample` is some or all."""
-    family, ours, theirs = trace.family, scorer.verdict(trace.final), scorer.verdict(rival.params)
+    family, ours, theirs = trace.family, scorer.assess(trace.final), scorer.assess(rival.params)
     earned = (
         trace.objective[-1] - ours.discretisation_bias,
         rival.objective - theirs.discretisation_bias,
     )
     least = _LEAD if family.hard else max(_LEAD / 2, _NATS / n)
     behind = trace.objective[-1] - rival.objective
-    if theirs.flaws or shortfall(family, *earned, n) < least or (behind > 0) != family.minimise:
+    if (
+        theirs.n_degenerate
+        or shortfall(family, *earned, n) < least
+        or (behind > 0) != family.minimise
+    ):
         return None
     found = contrast(family, sample, trace.final, rival.params)
     if family.hard:

@@ -6,7 +6,7 @@ from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, 
 from mixviz.arrays import Floats
 from mixviz.engine.events import RESTARTS, Kind, Stop
 from mixviz.engine.trace import Trace
-from mixviz.fitting.degeneracy import Verdict
+from mixviz.fitting.degeneracy import Assessment
 
 # The Bhattacharyya coefficient above which two components describe the same points alike.
 _SAME = 0.98
@@ -29,8 +29,8 @@ def collapsed(trace: Trace, n: int) -> Finding | None:
     )
 
 
-def floored(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
-    if not (flat := verdict.collapsed & verdict.flawed).any():
+def floored(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
+    if not (flat := verdict.collapsed & verdict.degenerate).any():
         return None
     j = int(flat.argmax())
     return Finding(
@@ -43,10 +43,10 @@ def floored(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     )
 
 
-def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
+def starved(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
     weights, name = trace.weights[-1], part(trace.family)
     few, small = weights * n < _FEWEST, weights * len(weights) < _PART_OF_SHARE
-    if not (thin := small & (few | verdict.spurious) & ~verdict.remote).any():
+    if not (thin := small & (few | verdict.spurious) & ~verdict.outliers).any():
         return None
     j = int(np.where(thin, weights, np.inf).argmin())
     reason = "too few to call a cluster" if few[j] else "which could lie so close by chance"
@@ -58,8 +58,8 @@ def starved(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     )
 
 
-def spurious(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
-    if not (thin := verdict.spurious & verdict.flawed).any():
+def spurious(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
+    if not (thin := verdict.spurious & verdict.degenerate).any():
         return None
     j, d = int(np.where(thin, trace.weights[-1], np.inf).argmin()), trace.means.shape[2]
     parameters = trace.family.n_parameters(2, d) - trace.family.n_parameters(1, d)
@@ -72,10 +72,10 @@ def spurious(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
     )
 
 
-def remote(trace: Trace, verdict: Verdict, n: int) -> Finding | None:
-    if not verdict.remote.any():
+def remote(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
+    if not verdict.outliers.any():
         return None
-    j = int(verdict.remote.argmax())
+    j = int(verdict.outliers.argmax())
     return Finding(
         Fault.REMOTE,
         "A component holds only remote rows",

@@ -14,7 +14,7 @@ from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.sampling import subsample
 
-MOST_ROWS, _MOST_REMOTE = 10_000, 500
+MOST_ROWS, _MOST_OUTLIERS = 10_000, 500
 # Fresh starts up to one past the best K by BIC, and beyond it.
 _STARTS_UP_TO_BEST, _STARTS_BEYOND = 24, 6
 
@@ -24,27 +24,27 @@ def with_held_out(
 ) -> Sweep:
     """Add "held_out", the mean log density of unseen points, and "adjusted_held_out"."""
     # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
-    ordinary = np.delete(np.arange(len(X)), swept.remote.rows)
+    ordinary = np.delete(np.arange(len(X)), swept.outliers.rows)
     rng = np.random.default_rng(recipe.seed)
     rows = rng.permutation(subsample(ordinary, MOST_ROWS, rng))
     # The fits still see them, since they take up components.
-    remote = subsample(swept.remote.rows, _MOST_REMOTE)
+    outliers = subsample(swept.outliers.rows, _MOST_OUTLIERS)
     parts = np.array_split(rows, min(folds, len(rows)))
-    totals, gains = np.full((2, len(parts), len(swept.ks)), np.nan)
+    totals, biases = np.full((2, len(parts), len(swept.ks)), np.nan)
     for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
-        seen = X[np.union1d(np.setdiff1d(rows, unseen), remote)]
+        seen = X[np.union1d(np.setdiff1d(rows, unseen), outliers)]
         scorer = Scorer(recipe.family, seen)
         for index, trace in _fits(swept, recipe, seen):
             if progress:
                 progress((fold + index / len(swept.ks)) / len(parts))
             totals[fold, index] = recipe.family.log_density(X[unseen], trace.final).sum()
-            gains[fold, index] = (
-                scorer.verdict(trace.final).discretisation_bias * len(unseen) / len(seen)
+            biases[fold, index] = (
+                scorer.assess(trace.final).discretisation_bias * len(unseen) / len(seen)
             )
     notes = [f"Held-out scores use {len(rows):,} of the rows."] * (len(rows) < len(X))
     columns = swept.columns | {
         "held_out": totals.sum(axis=0) / len(rows),
-        "adjusted_held_out": (totals - gains).sum(axis=0) / len(rows),
+        "adjusted_held_out": (totals - biases).sum(axis=0) / len(rows),
     }
     return replace(swept, columns=columns, notes=(*swept.notes, *notes))
 

@@ -42,7 +42,7 @@ def recommend(sweeps: Mapping[str, Sweep]) -> Recommendation:
         headline = (
             f"Take K = {k}" + f" with {_SPELT.get(model, model)} covariance" * bool(model) + "."
         )
-    reasons = _on_remote_rows(sweeps[model], k) + reasons
+    reasons = _on_outliers(sweeps[model], k) + reasons
     if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
         reasons.append("It lies at the edge of the range tried, so look beyond it.")
     return Recommendation(k, model, headline, " ".join(reasons))
@@ -68,7 +68,7 @@ def best_of(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
 
 def elbow(swept: Sweep) -> int | None:
     """The K at which J stops falling steeply, if there is one."""
-    # Of the K that differ only in what they spend on remote rows, the last.
+    # Of the K that differ only in what they spend on outliers, the last.
     clusters, places = np.unique(swept.clusters[::-1], return_index=True)
     ks, inertia = (swept.columns[name][::-1][places] for name in ("k", "inertia"))
     if len(ks) < 3 or inertia[0] <= 0:
@@ -86,7 +86,7 @@ def _for_mixtures(sweeps: Mapping[str, Sweep], model: str, k: int) -> list[str]:
     losses = np.min([other.losses(bic) for other in sweeps.values()], axis=0)
     losses[swept.ks.index(k)] = np.inf
     if np.isinf(losses).all():
-        return ["No other K gave a sound fit to compare it with."]
+        return ["No other K gave a non-degenerate fit to compare it with."]
     lead = losses.min() - swept.value(bic, k)
     others = [criterion(sweeps, score) for score in ("icl", "aic", "held_out")]
     choices = {
@@ -116,7 +116,7 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
     choices |= {TITLES[s]: swept.best(s) for s in ("calinski_harabasz", "davies_bouldin", "dunn")}
     if bend is None and (k := swept.best("bic")) in single:
         return k, [
-            "J has no elbow, and no split earns its parameters by BIC. "
+            "J has no elbow, and no split lowers BIC. "
             f"The silhouette, which cannot score one cluster, is highest at K = {widest}."
         ]
     # The silhouette likes to merge close neighbours, so the other two together overrule it.
@@ -132,15 +132,15 @@ def _for_kmeans(swept: Sweep) -> tuple[int, list[str]]:
     return k, [f"{reason}.", _agreement(k, {name: c for name, c in choices.items() if c})]
 
 
-def _on_remote_rows(swept: Sweep, k: int) -> list[str]:
-    remote, index = swept.remote, swept.ks.index(k)
-    spent, count = remote.spent[index], remote.counts[index]
+def _on_outliers(swept: Sweep, k: int) -> list[str]:
+    outliers, index = swept.outliers, swept.ks.index(k)
+    taken, count = outliers.clusters[index], outliers.counts[index]
     if not count:
         return []
-    holders = "One cluster holds" if spent == 1 else f"{spent} clusters hold"
-    rows = "1 remote row, at" if count == 1 else f"{count:,} remote rows, such as"
-    example = place(remote.examples[index], remote.ordinary)
-    return [f"{holders} only {rows} {example}, so the rest form {k - spent}."]
+    holders = "One cluster holds" if taken == 1 else f"{taken} clusters hold"
+    rows = "1 outlier, at" if count == 1 else f"{count:,} outliers, such as"
+    example = place(outliers.examples[index], outliers.ordinary)
+    return [f"{holders} only {rows} {example}, so the rest form {k - taken}."]
 
 
 def _agreement(k: int, choices: Mapping[str, int]) -> str:

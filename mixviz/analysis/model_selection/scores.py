@@ -52,7 +52,7 @@ def mixture_scores(trace: Trace, X: Floats, scorer: Scorer) -> dict[str, float]:
             "log_likelihood": log_likelihood,
         }
 
-    adjusted = scores(trace.fit[-1] - scorer.verdict(params).discretisation_bias)
+    adjusted = scores(trace.fit[-1] - scorer.assess(params).discretisation_bias)
     return {
         **scores(trace.fit[-1]),
         "parameters": p,

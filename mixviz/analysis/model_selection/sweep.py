@@ -21,11 +21,11 @@ from mixviz.fitting.search.sampling import search_rows
 from mixviz.sampling import subsample
 
 
-class Remote(NamedTuple):
+class Outliers(NamedTuple):
     """Rows far from all the others, and at each K the clusters that they take up."""
 
     rows: Ints
-    spent: Ints
+    clusters: Ints
     counts: Ints  # Of the rows in those clusters.
     examples: Floats  # One of those rows, (len(ks), d).
     ordinary: Floats  # A sample of all the rows, to compare them with.
@@ -33,13 +33,13 @@ class Remote(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """`columns` has one value for each K, and NaN where a score is not defined or not earned."""
+    """`columns` has one value for each K, and NaN where a score is undefined or has no meaning."""
 
     traces: dict[int, Trace]
     columns: dict[str, np.ndarray]
     notes: tuple[str, ...]
     glanced: tuple[int, ...]  # The K that were too far behind to be searched.
-    remote: Remote
+    outliers: Outliers
 
     @property
     def ks(self) -> list[int]:
@@ -51,15 +51,15 @@ class Sweep:
 
     @property
     def clusters(self) -> Ints:
-        """For each K, the clusters that are left for the rows that are not remote."""
-        return self.columns["k"] - self.remote.spent
+        """For each K, the clusters that are left for the rows that are not outliers."""
+        return self.columns["k"] - self.outliers.clusters
 
     def value(self, name: str, k: int) -> float:
         return self.columns[name][self.ks.index(k)]
 
     @property
     def eligible(self) -> Bools:
-        """For each K, whether it may win. An unsound mixture may not, unless all are unsound."""
+        """For each K, whether it may win. A degenerate mixture may not, unless all are."""
         sound = self.columns.get("sound", np.ones(len(self.traces), bool))
         return sound | ~sound.any()
 
@@ -103,10 +103,10 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
     columns = {"k": np.array(possible), **columns}
 
     if not family.hard and not columns["sound"].all():
-        unsound = ~columns["sound"]
-        notes.append(_why_unsound(fits, columns["k"][unsound].tolist()))
-        for name in ADJUSTED_CRITERIA * (not unsound.all()):
-            columns[name][unsound] = np.nan
+        degenerate = ~columns["sound"]
+        notes.append(_why_degenerate(fits, columns["k"][degenerate].tolist()))
+        for name in ADJUSTED_CRITERIA * (not degenerate.all()):
+            columns[name][degenerate] = np.nan
     if fits.glanced:
         notes.append(
             f"K = {_listed(fits.glanced)} had a short search only, being out of contention."
@@ -116,40 +116,42 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
         notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
     if family.hard and len(X) > SAMPLE:
         notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
-    remote = _remote_in_partitions(fits, X) if family.hard else _remote_in_best(fits, X, columns)
-    passed = [k for k, spent in zip(possible, remote.spent, strict=True) if 1 < k == spent + 1]
+    outliers = (
+        _outliers_in_partitions(fits, X) if family.hard else _outliers_in_best(fits, X, columns)
+    )
+    passed = [k for k, taken in zip(possible, outliers.clusters, strict=True) if 1 < k == taken + 1]
     if family.hard and passed:
         notes.append(
             f"The indices pass over K = {_listed(passed)}, which only sets outliers apart."
         )
-    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.glanced), remote)
+    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.glanced), outliers)
 
 
-def _remote_in_partitions(fits: Fits, X: Floats) -> Remote:
-    remote = outlier_rows(X)
-    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
-    for index, (k, trace) in enumerate(fits.traces.items() if remote.any() else ()):
+def _outliers_in_partitions(fits: Fits, X: Floats) -> Outliers:
+    outliers = outlier_rows(X)
+    taken, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
+    for index, (k, trace) in enumerate(fits.traces.items() if outliers.any() else ()):
         labels = trace.family.labels(X, trace.final)
-        apart = np.bincount(labels[~remote], minlength=k) == 0
+        apart = np.bincount(labels[~outliers], minlength=k) == 0
         held = apart[labels]
-        spent[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
-    return Remote(np.flatnonzero(remote), spent, counts, X[firsts], subsample(X, 500).copy())
+        taken[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
+    return Outliers(np.flatnonzero(outliers), taken, counts, X[firsts], subsample(X, 500).copy())
 
 
-def _remote_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Remote:
-    """Only the best mixture is asked, since at a larger K any odd row may be remote."""
+def _outliers_in_best(fits: Fits, X: Floats, columns: dict[str, np.ndarray]) -> Outliers:
+    """Only the best mixture is asked, since at a larger K any odd row may pass for an outlier."""
     index = np.nanargmin(columns["adjusted_bic"])
-    spent, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
+    taken, counts, firsts = np.zeros((3, len(fits.traces)), np.intp)
     trace = fits.traces[columns["k"][index]]
-    outlying = fits.scorer.outlying(trace.final)
-    held = outlying[trace.family.labels(X, trace.final)] if outlying.any() else np.zeros(1, bool)
-    spent[index], counts[index], firsts[index] = outlying.sum(), held.sum(), held.argmax()
-    return Remote(np.flatnonzero(held), spent, counts, X[firsts], subsample(X, 500).copy())
+    apart = fits.scorer.outlier_components(trace.final)
+    held = apart[trace.family.labels(X, trace.final)] if apart.any() else np.zeros(1, bool)
+    taken[index], counts[index], firsts[index] = apart.sum(), held.sum(), held.argmax()
+    return Outliers(np.flatnonzero(held), taken, counts, X[firsts], subsample(X, 500).copy())
 
 
-def _why_unsound(fits: Fits, ks: list[int]) -> str:
-    flaw = fits.scorer.describe(fits.traces[ks[0]].final) or "a component collapsed"
-    return f"No sound fit was found for K = {_listed(ks)}. At K = {ks[0]}, {flaw}."
+def _why_degenerate(fits: Fits, ks: list[int]) -> str:
+    reason = fits.scorer.describe(fits.traces[ks[0]].final) or "a component collapsed"
+    return f"Only degenerate fits were found for K = {_listed(ks)}. At K = {ks[0]}, {reason}."
 
 
 def _listed(ks: list[int]) -> str:

@@ -134,7 +134,7 @@ def best_first(family: Family, X: Floats, ends: Sequence[RunResult]) -> list[Run
 
 def penalised_loss(family: Family, X: Floats, scorer: Scorer, end: RunResult) -> float:
     """Lower is better. Each spurious component pays BIC's charge, which exceeds its gain."""
-    (n, d), verdict = X.shape, scorer.verdict(end.params)
+    (n, d), verdict = X.shape, scorer.assess(end.params)
     charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
     loss = end.objective if family.minimise else -end.objective
-    return loss + charge * (verdict.spurious & verdict.flawed).sum()
+    return loss + charge * (verdict.spurious & verdict.degenerate).sum()

@@ -43,8 +43,10 @@ class RunResult(NamedTuple):
         # Copies, since a view would keep the whole batch alive.
         params = {name: values[-1].copy() for name, values in trace.params.items()}
         # The judge lets remote rows rest on the floor, and a sizeable group in a rounded column.
-        verdict = trace.degenerate and scorer.verdict(params)
-        if trace.stop is Stop.COLLAPSED or (verdict and (verdict.collapsed & verdict.flawed).any()):
+        verdict = trace.degenerate and scorer.assess(params)
+        if trace.stop is Stop.COLLAPSED or (
+            verdict and (verdict.collapsed & verdict.degenerate).any()
+        ):
             status = "collapsed"
         return cls(seed, params, trace.objective.copy(), status)
 

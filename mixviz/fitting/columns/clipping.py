@@ -1,12 +1,12 @@
-"""Columns whose values pile up at an end: amounts that are often 0, readings at a limit."""
+"""Columns with a point mass at an end: amounts that are often 0, readings at a limit."""
 
 import numpy as np
 
 from mixviz.arrays import Floats
 
-# An end is a pile if this share of the rows lie exactly on it.
-_PILE = 0.03
-# The other values reach a pile if their nearest fiftieth lie within this share of the median gap.
+# An end is a point mass if this share of the rows lie exactly on it.
+_POINT_MASS = 0.03
+# The other values reach it if their nearest fiftieth lie within this share of the median gap.
 _TOUCHING = 0.25
 _ROWS_COMPARED = 20_011
 # Gauss–Legendre quadrature, out to where even an exponential tail has ended.
@@ -14,24 +14,24 @@ _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(40)
 _TAIL, _NEWTON_STEPS = 11.0, 15
 
 
-def piled_ends(column: Floats) -> Floats:
-    """The least and the greatest value, each NaN unless it is a pile that the others reach."""
+def point_mass_ends(column: Floats) -> Floats:
+    """The least and the greatest value, each NaN unless it is a point mass that others reach."""
     ends = np.array([column.min(), column.max()])
     column = column[:: 1 + len(column) // _ROWS_COMPARED]
     for side, end in enumerate(ends):
         gaps = np.abs(column[column != end] - end)
         nearest, middle = np.quantile(gaps, [0.02, 0.5]) if len(gaps) else (0, 0)
-        if len(gaps) > (1 - _PILE) * len(column) - 3 or nearest >= _TOUCHING * middle:
+        if len(gaps) > (1 - _POINT_MASS) * len(column) - 3 or nearest >= _TOUCHING * middle:
             ends[side] = np.nan
     return ends
 
 
-def cut_entropies(variances: Floats, room: Floats) -> Floats:
-    """The entropy of a Gaussian that has this variance once cut off `room` (…, 2) from its mean.
+def truncated_entropies(variances: Floats, room: Floats) -> Floats:
+    """The entropy of a Gaussian that has this variance once truncated `room` (…, 2) from its mean.
 
     In deviations u, it is the least over a and b of log ∫ exp(a u + b (u² − 1)) du.
     """
-    # The more it is cut the nearer it comes to an exponential, and none is wider than that.
+    # The more it is truncated the nearer it comes to an exponential, and none is wider than that.
     deviations = np.minimum(np.sqrt(variances), room.min(axis=-1))
     low, high = np.split(np.minimum(room / deviations[..., None], _TAIL), 2, axis=-1)
     u = (high - low + (high + low) * _NODES) / 2

@@ -1,4 +1,4 @@
-"""Scores the columns that no Gaussian suits, so that their shape alone buys no components.
+"""Scores the columns that no Gaussian suits, so that their shape alone adds no components.
 
 A Gaussian overstates its density on rounded values. On a rating or a clipped column it wastes mass,
 which splitting every cluster would win back. So there each component is scored by a distribution
@@ -14,8 +14,8 @@ from mixviz.engine.kernels.compiling import kernel
 from mixviz.engine.kernels.quadratic import Components, moments
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.scales import Scales
-from mixviz.fitting.columns.clipping import cut_entropies, piled_ends
-from mixviz.fitting.columns.rounding import MOST_STEPS, lattice_gains, rating_codes
+from mixviz.fitting.columns.clipping import point_mass_ends, truncated_entropies
+from mixviz.fitting.columns.rounding import MOST_STEPS, lattice_bias, rating_codes
 
 _ROWS_AT_ONCE = 50_000
 
@@ -31,31 +31,31 @@ class Marginals:
                 codes[a] = rating
         self._ratings = len(codes)
         for a in np.flatnonzero(scales.point_mass & ~scales.discretised):
-            if np.isfinite(piled := piled_ends(X[:, a])).any():
-                codes[a] = (X[:, a, None] == piled) @ np.array([1, 2], np.int8)
-                ends.append(piled)
+            if np.isfinite(limits := point_mass_ends(X[:, a])).any():
+                codes[a] = (X[:, a, None] == limits) @ np.array([1, 2], np.int8)
+                ends.append(limits)
         self._columns, self._ends = np.array(list(codes), np.intp), np.array(ends)
         self._codes = np.array(list(codes.values())).T.copy()
         self.rescored = np.bincount(self._columns, minlength=X.shape[1]) > 0
         self.needed = bool(codes or scales.discretised.any())
 
-    def gain(self, params: Params) -> float:
+    def bias(self, params: Params) -> float:
         """How far the Gaussians' log-likelihood exceeds that of these distributions."""
         scales, model = self._scales, self._family.components(batch_of(params))
-        discretised, gains = scales.discretised, np.zeros(params["means"].shape)
+        discretised, biases = scales.discretised, np.zeros(params["means"].shape)
         steps = scales.steps[discretised]
         phases = (params["means"] - scales.middle)[:, discretised] / steps
         # Given the other columns, since two ratings that agree make a thin ridge.
         variances = 0.5 / np.square(model.whiteners[0][..., discretised] * steps).sum(axis=1)
-        gains[:, discretised] = lattice_gains(phases, variances)
+        biases[:, discretised] = lattice_bias(phases, variances)
         if len(columns := self._columns):
             # A rating keeps the rounded Gaussian where that is better, as on ratings that agree.
-            regained = self._regained(params, model)
-            gains[:, columns] = np.where(discretised[columns], gains[:, columns], np.inf)
-            gains[:, columns] = np.minimum(gains[:, columns], regained)
-        return float(len(self._X) * params["weights"] @ gains.sum(axis=1))
+            excess = self._excess(params, model)
+            biases[:, columns] = np.where(discretised[columns], biases[:, columns], np.inf)
+            biases[:, columns] = np.minimum(biases[:, columns], excess)
+        return float(len(self._X) * params["weights"] @ biases.sum(axis=1))
 
-    def _regained(self, params: Params, model: Components) -> Floats:
+    def _excess(self, params: Params, model: Components) -> Floats:
         """The mean log density (k, m) of each Gaussian, less that of what stands in for it."""
         columns, ratings = self._columns, self._ratings
         sums = moments(self._X, model)[1][0]
@@ -63,23 +63,23 @@ class Marginals:
         first, second = sums[:, -1, columns] / counts, sums[:, columns, columns] / counts
         shares = self._tallies(params) / counts[..., None]
         entropies = -(shares * np.log(shares + 1e-300)).sum(axis=2)
-        earned = -entropies
-        # Counting has more freedom than a mean and a variance, and would flatter small components.
+        adjusted = -entropies
+        # Counting has more freedom than a mean and a variance, and would favour small components.
         extra = np.maximum((shares * counts[..., None] > 0.5).sum(axis=2) - 3, 0) / (2 * counts)
-        earned[:, :ratings] -= extra[:, :ratings] + np.log(self._scales.steps[columns[:ratings]])
+        adjusted[:, :ratings] -= extra[:, :ratings] + np.log(self._scales.steps[columns[:ratings]])
 
         block = params["covariances"][:, columns[:, None], columns].copy()
         variances = np.maximum(block.diagonal(axis1=1, axis2=2), 1e-200)
         roots = whiten(np.zeros((1, len(block))), block[None], columns >= 0, False)[1][0]
         left = 0.5 / np.square(roots.diagonal(axis1=1, axis2=2))  # Given the columns before it.
         # The Gaussian's own credit for a correlation could exceed all there is to know of a rating.
-        earned[:, :ratings] += (np.minimum(entropies, 0.5) * (1 - left / variances))[:, :ratings]
+        adjusted[:, :ratings] += (np.minimum(entropies, 0.5) * (1 - left / variances))[:, :ratings]
         if ratings < len(columns):
             parts = (values[:, ratings:] for values in (shares, first, second, variances, left))
-            earned[:, ratings:] += self._cut_off(params["means"], *parts)
-        return -0.5 * (np.log(2 * np.pi * left) + second / variances) - earned
+            adjusted[:, ratings:] += self._clipped_density(params["means"], *parts)
+        return -0.5 * (np.log(2 * np.pi * left) + second / variances) - adjusted
 
-    def _cut_off(
+    def _clipped_density(
         self,
         means: Floats,
         shares: Floats,
@@ -88,24 +88,24 @@ class Marginals:
         whole: Floats,
         left: Floats,
     ) -> Floats:
-        """The mean log density (k, m) of a clipped column, given which rows lie on a pile.
+        """The mean log density (k, m) of a clipped column, given which rows lie on a point mass.
 
         `first` and `second` are the mean distance and squared distance from each component's mean.
         The earlier columns explain the Gaussian's `whole` variance, but for what is `left`.
         """
-        columns, piles = self._columns[self._ratings :], shares[..., 1:3]
+        columns, masses = self._columns[self._ratings :], shares[..., 1:3]
         rest, least = np.maximum(shares[..., 0], 1e-9), self._scales.floor[columns]
         offsets = self._ends - means[:, columns, None]
-        shifts = (first - np.nansum(piles * offsets, axis=2)) / rest
-        variances = (second - np.nansum(piles * offsets**2, axis=2)) / rest - shifts**2
+        shifts = (first - np.nansum(masses * offsets, axis=2)) / rest
+        variances = (second - np.nansum(masses * offsets**2, axis=2)) / rest - shifts**2
         room = np.fmin(np.abs(offsets - shifts[..., None]), np.inf)
-        entropies = cut_entropies(
+        entropies = truncated_entropies(
             np.maximum(variances, least), np.maximum(room, least[:, None] ** 0.5)
         )
-        # Piles get no credit for a correlation, nor does the width that one outlier adds.
+        # Point masses get no credit for a correlation, nor does the width that one outlier adds.
         width = np.clip(np.square(room.min(axis=2)), left, whole)
         entropies -= 0.5 * np.log(width / left)
-        # A pile is spread over an ordinary width, to stay a density.
+        # A point mass is spread over an ordinary width, to stay a density.
         return -rest * entropies - (1 - rest) * np.log(self._scales.deviations[columns])
 
     def _tallies(self, params: Params) -> Floats:

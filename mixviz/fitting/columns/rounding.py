@@ -9,7 +9,7 @@ from mixviz.arrays import Floats
 _FEW_STEPS, MOST_STEPS, _VALLEY = 4, 10, 0.4
 
 
-def lattice_gains(means: Floats, variances: Floats) -> Floats:
+def lattice_bias(means: Floats, variances: Floats) -> Floats:
     """log Σ N(v | mean, variance) over the whole numbers v, which is 0 for a wide component.
 
     Poisson's summation formula gives the sum as a short cosine series.

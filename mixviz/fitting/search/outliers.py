@@ -19,9 +19,11 @@ def all_on_clusters(
 ) -> Trace | None:
     """A sound fit with no component collapsed on remote rows, if the rest need all K by BIC."""
     family = whole.family
-    remote = whole.scorer.verdict(winner.final).remote
+    remote = whole.scorer.assess(winner.final).outliers
     if winner.degenerate:
-        remote = remote | whole.scorer.outlying(winner.final) & family.collapsed(winner.final)
+        remote = remote | whole.scorer.outlier_components(winner.final) & family.collapsed(
+            winner.final
+        )
     if not remote.any():
         return None
     k, ordinary = len(remote), whole.X[~remote[family.labels(whole.X, winner.final)]]
@@ -39,7 +41,7 @@ def all_on_clusters(
     hosts = _stretched(finalists[0].final, take(winner.final, remote))
     for host in whole.race(whole.stepped(hosts), [(12, 3)]):
         rival = whole.finish(host, fit_options)
-        if not (whole.scorer.rank(rival)[0] or whole.scorer.outlying(rival.final).any()):
+        if not (whole.scorer.rank(rival)[0] or whole.scorer.outlier_components(rival.final).any()):
             return rival
     return None
 

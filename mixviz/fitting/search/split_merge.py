@@ -26,7 +26,7 @@ def proposals(halving: SuccessiveHalving, params: Params, count: int) -> Params:
     for way, split in enumerate(doubled):
         collapsed = family.collapsed(split)
         if collapsed.any():
-            collapsed &= ~halving.scorer.verdict(split).remote
+            collapsed &= ~halving.scorer.assess(split).outliers
         gains[way, collapsed.reshape(2, k).any(axis=0)] = -np.inf
     splits, merges = np.argsort(-gains, axis=None)[: 2 * count], _merges(resp)[:count]
     ranks = np.outer(np.arange(len(splits)) + 1, np.arange(len(merges)) + 1)

@@ -134,7 +134,7 @@ class _Search:
             return trace.objective[-1]
         return (
             trace.objective[-1]
-            - Scorer(self.family, self.X).verdict(trace.final).discretisation_bias
+            - Scorer(self.family, self.X).assess(trace.final).discretisation_bias
         )
 
     def _moves(self, params: Params) -> Iterator[list[Params]]:

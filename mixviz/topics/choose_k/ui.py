@@ -157,9 +157,11 @@ def _sweeps(space: Space, model: ModelSpec) -> dict[str, Sweep]:
         label = f"Fitting each K: covariance type {done} of {len(names)}" if name else ""
         # Cached on its own, since a fit that is opened from here is taken from it.
         swept = cached(sweep_model, label)(space, _of_type(model, name))
-        examples, ordinary = map(space.to_original, (swept.remote.examples, swept.remote.ordinary))
-        remote = swept.remote._replace(examples=examples, ordinary=ordinary)
-        sweeps[name] = replace(swept, remote=remote)
+        examples, ordinary = map(
+            space.to_original, (swept.outliers.examples, swept.outliers.ordinary)
+        )
+        remote = swept.outliers._replace(examples=examples, ordinary=ordinary)
+        sweeps[name] = replace(swept, outliers=remote)
     meanwhile.empty()
     return {name: sweeps[name] for name in names}
 

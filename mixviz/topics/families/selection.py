@@ -48,7 +48,7 @@ class Ranking:
 
 def sound_bic(trace: Trace, X: Floats) -> float | None:
     """None if a collapsed or spurious component has bought the likelihood."""
-    if trace.degenerate or Scorer(trace.family, X).verdict(trace.final).flaws:
+    if trace.degenerate or Scorer(trace.family, X).assess(trace.final).n_degenerate:
         return None
     return bic(trace.fit[-1], trace.family.n_parameters(*trace.means.shape[1:]), len(X))
 

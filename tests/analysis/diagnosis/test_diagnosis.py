@@ -147,7 +147,7 @@ def test_a_sizeable_component_in_many_columns_is_never_starved():
     family, faults = Gaussian.for_data(X), set()
     for seed in range(47):
         trace = Specification(family, 3, "k-means++", seed).fit(X)
-        if Scorer(family, X).verdict(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
+        if Scorer(family, X).assess(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
             faults.add(diagnose(trace, X).fault)
     assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
 

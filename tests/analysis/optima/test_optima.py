@@ -148,7 +148,7 @@ def test_a_spurious_component_wins_no_rank_and_costs_no_great_lead():
     noise = surveyed(points("uniform"), 10, range(20), "gmm")
     scorer = Scorer(noise.family, noise.X)
     assert noise.aside["spurious"].worst >= noise.optima[0].objective
-    assert all(scorer.verdict(end.params).spurious.any() for end in noise.aside["spurious"].ends)
+    assert all(scorer.assess(end.params).spurious.any() for end in noise.aside["spurious"].ends)
     grid = surveyed(points("grid"), 16, range(30), "gmm")
     highest = max(end.objective for end in grid.ends if end.status in ("converged", "spurious"))
     assert grid.optima[0].objective > highest - 40

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn.metrics import adjusted_rand_score as ari
 
 from mixviz import GaussianMixture, select_k
-from mixviz.fitting.columns.clipping import cut_entropies
+from mixviz.fitting.columns.clipping import truncated_entropies
 
 COLUMNS = {
     "even rating": lambda r, n: r.integers(1, 6, n),
@@ -64,7 +64,7 @@ def test_a_rating_is_scored_by_its_counts():
 
 
 @pytest.mark.parametrize("cuts", [(-3, 30), (0, 30), (2, 30), (-1.5, 1), (-0.1, 0.1)])
-def test_the_entropy_of_a_cut_gaussian(cuts):
+def test_the_entropy_of_a_truncated_gaussian(cuts):
     exact = stats.truncnorm(*cuts, scale=4)
-    found = cut_entropies(exact.var(), np.abs(exact.mean() - 4 * np.array(cuts)))
+    found = truncated_entropies(exact.var(), np.abs(exact.mean() - 4 * np.array(cuts)))
     assert found == pytest.approx(exact.entropy(), abs=1e-5)

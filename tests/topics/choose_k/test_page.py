@@ -89,7 +89,7 @@ def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
     swept = sweep(Recipe(Lloyd(), FitOptions()), space.X, [3])
-    layout = close_up(View(space), swept.traces[3], np.arange(3), swept.remote.rows).layout
+    layout = close_up(View(space), swept.traces[3], np.arange(3), swept.outliers.rows).layout
     assert -6 < layout.xaxis.range[0] < X[:-1, 0].min() < X[:, 0].max() < layout.xaxis.range[1]
 
 
@@ -108,7 +108,7 @@ def test_j_is_on_a_log_axis_only_if_remote_rows_dwarf_it(standardise, logged):
     X[0, 0] = 9999
     X = X / X.std(axis=0) if standardise else X
     swept = sweep(Recipe(Lloyd(), FitOptions()), X, range(1, 5))
-    assert swept.remote.spent.any()
+    assert swept.outliers.clusters.any()
     figure = scores_figure({"": swept}, ["inertia"], ("", 2), {})
     inertia = swept.columns["inertia"]
     assert figure.data[0].y == pytest.approx(np.log10(inertia) if logged else inertia)

@@ -87,7 +87,11 @@ def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats]
     values = {model: swept.ranked(score) for model, swept in sweeps.items()}
     known = np.concatenate(list(values.values()))
     known = known[np.isfinite(known)]
-    if score == "inertia" and sweeps[""].remote.spent.any() and 0 < 100 * known.min() < known.max():
+    if (
+        score == "inertia"
+        and sweeps[""].outliers.clusters.any()
+        and 0 < 100 * known.min() < known.max()
+    ):
         # Beside what remote rows add at first, the rest of the curve would lie flat.
         powers = np.arange(np.floor(np.log10(known.min())), np.log10(known.max()) + 1)
         powers = powers[:: 1 + len(powers) // 7]
