@@ -3,37 +3,37 @@
 import asyncio
 import gc
 import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
+from starlette.middleware import Middleware
 from threadpoolctl import threadpool_limits
 
-from mixviz.topics.lessons.ui.strip import lesson_strip, lesson_styles
-from mixviz.ui import assets, shell
+from mixviz.topics.lessons.ui.strip import lesson_strip
+from mixviz.ui import assets, shell, streamlit_hooks
 from mixviz.ui.player.export.routes import routes as export_routes
-from mixviz.ui.shell import tab, uncompressed
+from mixviz.ui.shell import tab
 from mixviz.warm_up import warm_up
 
 
 def main() -> None:
-    shell.show(Path(__file__).parent / "pages", shell.LessonStrip(lesson_styles, lesson_strip))
+    shell.show(Path(__file__).parent / "pages", lesson_strip)
 
 
 async def collect_garbage() -> None:
     """Free what departed visitors left. Python counts objects, not bytes, so it may wait long."""
     while True:
         await asyncio.sleep(60)
-        tab.tidy()
+        tab.store.evict(time.time())
         gc.collect()
 
 
 @asynccontextmanager
 async def lifespan(_: st.App) -> AsyncIterator[None]:
-    # Without a size, an upload never moves from memory to a temporary file.
-    MultiPartParser.spool_max_size = 0
+    streamlit_hooks.keep_uploads_in_memory()
     # Our matrices are small, and BLAS threads that wait for a busy core make them far slower.
     threadpool_limits(1, "blas")
     # Importing and compiling make many lasting objects, and looking them over took a second.
@@ -49,6 +49,6 @@ async def lifespan(_: st.App) -> AsyncIterator[None]:
 app = st.App(
     main,
     routes=[*export_routes(), *assets.routes()],
-    middleware=[uncompressed.DOWNLOADS],
+    middleware=[Middleware(streamlit_hooks.uncompressed_downloads)],
     lifespan=lifespan,
 )

@@ -4,6 +4,7 @@ import argparse
 import io
 import ipaddress
 import os
+import runpy
 import socket
 import sys
 from collections.abc import Sequence
@@ -57,9 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     flags += [f"--server.port={port}"] if port else []
     flags += [f"--server.baseUrlPath={base}"] if base else []
 
-    from streamlit.web import cli
-
-    cli.main(["run", str(app_script()), *flags], prog_name="mixviz")
+    sys.argv[1:] = ["run", str(app_script()), *flags]
+    runpy.run_module("streamlit", run_name="__main__")
 
 
 def app_script() -> Path:

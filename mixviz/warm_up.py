@@ -12,12 +12,11 @@ from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import as_points
 from mixviz.fitting.fit import Specification
+from mixviz.ui.streamlit_hooks import preload_emojis
 
 # Compiling holds the interpreter, so it pauses once the opening page has what it needs.
 _FIRST_PLOT_SECONDS = 1.5
-# Streamlit compiles a pattern of every emoji at the first label that is not ASCII.
 _SLOW_IMPORTS = (
-    "streamlit.emojis",
     "mixviz.topics.compare.figures.film",
     "mixviz.topics.minima.figures.gallery",
 )
@@ -33,6 +32,7 @@ def warm_up() -> None:
     many = as_points(np.random.default_rng(0).normal(size=(5_000, 3)))
     Specification(Lloyd(), 2, "random").fit(many)
     _further(X)
+    preload_emojis()
     for module in _SLOW_IMPORTS:
         import_module(module)
 

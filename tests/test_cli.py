@@ -1,4 +1,5 @@
 import io
+import runpy
 import socket
 import sys
 import tomllib
@@ -7,7 +8,6 @@ from types import SimpleNamespace
 import psutil
 import pytest
 import streamlit
-from streamlit.web import cli as streamlit_cli
 
 from mixviz import cli
 from mixviz.ui.shell.share import base_address
@@ -17,7 +17,8 @@ from mixviz.ui.shell.share import base_address
 def started(monkeypatch):
     """The arguments that would have gone to Streamlit."""
     arguments = []
-    monkeypatch.setattr(streamlit_cli, "main", lambda given, **_: arguments.extend(given))
+    monkeypatch.setattr(sys, "argv", ["mixviz"])
+    monkeypatch.setattr(runpy, "run_module", lambda *_, **__: arguments.extend(sys.argv[1:]))
     return arguments
 
 
@@ -39,6 +40,13 @@ def test_without_share_flags_pass_on_and_the_defaults_are_private(started):
     assert config["server"]["address"] == "127.0.0.1"
     assert config["server"]["allowedHosts"] == ["localhost", "127.0.0.1"]
     assert config["browser"]["gatherUsageStats"] is False
+
+
+def test_streamlit_reads_the_flags(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["mixviz"])
+    with pytest.raises(SystemExit):
+        cli.main(["--server.headless=perhaps"])
+    assert "Invalid value for '--server.headless'" in capsys.readouterr().err
 
 
 def test_share_announces_the_real_adapter_and_admits_its_host(started, monkeypatch, capsys):

@@ -5,17 +5,19 @@ import gzip
 import hashlib
 import posixpath
 import re
+from collections.abc import Callable
 from functools import cache, partial
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
-from streamlit.components.v2.types import ComponentRenderer
 
 from mixviz.scenes.scene import PAGES
+from mixviz.ui.streamlit_hooks import index_html
 
 _ROOT = Path(__file__).parents[1]
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -66,7 +68,7 @@ def routes() -> list[Route]:
     ]
 
 
-def component(name: str, module: str, css: str | None = None) -> ComponentRenderer:
+def component(name: str, module: str, css: str | None = None) -> Callable[..., Any]:
     """A component run by the default export of `module`. Declare it once, at import."""
     loader = f"""
         const loading = import(new URL("{url(module)}", document.baseURI));
@@ -84,11 +86,8 @@ def component(name: str, module: str, css: str | None = None) -> ComponentRender
 
 def _opening_page(_: Request, draws: bool) -> Response:
     """Streamlit's page, with tab.js first. It fetches Plotly while the server computes."""
-    page = (files("streamlit") / "static" / "index.html").read_text(encoding="utf-8")
     script = '<script type="module" src="{}"></script>'.format
-    page = page.replace("</title>", f"</title>{script(url('ui/static/tab.js'))}")
-    if draws:
-        page = page.replace("</head>", f"{script(url('ui/player/player.js'))}</head>")
+    page = index_html(script(url("ui/static/tab.js")), script(url("ui/player/player.js")) * draws)
     return HTMLResponse(page, 200, {"Cache-Control": "no-cache"})
 
 

@@ -1,25 +1,25 @@
-"""The progress bar of a slow rerun, and the point at which its work gives way."""
+"""The progress bar of a slow rerun, and the point at which its work can be interrupted."""
 
 import threading
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
+from time import monotonic
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
-from streamlit.runtime.scriptrunner import add_script_run_ctx
 
 from mixviz.engine.progress import Progress
+from mixviz.ui import streamlit_hooks
 from mixviz.ui.session import session
+from mixviz.ui.streamlit_hooks import Container
 
 # In seconds.
 _SHOW_AFTER = 0.25
 _REDRAW_EVERY = 0.1
-_GIVE_WAY_EVERY = 0.02
+_CHECK_EVERY = 0.02
 # Work that follows so closely, as a rerun follows its callback, is one wait for the visitor.
-_UNBROKEN = 0.05
+_SAME_WAIT = 0.05
 
 
 @dataclass
@@ -44,37 +44,36 @@ def progress_bar(label: str = "") -> Iterator[Progress]:
     Once a control has changed or the visitor has left, that call raises Streamlit's own exception,
     which ends the work. Nested uses share one bar, which shows the innermost.
     """
-    if (stages := _stages.get(None)) is None:
-        with _watched(), progress_bar(label) as progress:
-            yield progress
-        return
-    stage, script, due = _Stage(label or stages[-1].label), threading.current_thread(), 0.0
+    stages = _stages.get([])
+    stage = _Stage(label or (stages[-1].label if stages else "Working"))
+    script, due = threading.current_thread(), 0.0
 
     def report(done: float) -> None:
         nonlocal due
         stage.done = min(max(float(done), 0.0), 1.0)
-        if time.monotonic() >= due and threading.current_thread() is script:
-            due = time.monotonic() + _GIVE_WAY_EVERY
-            session()  # Streamlit stops an outdated script when it touches the session's state.
+        if monotonic() >= due and threading.current_thread() is script:
+            due = monotonic() + _CHECK_EVERY
+            streamlit_hooks.stop_if_outdated()
 
     stages.append(stage)
     try:
-        yield report
+        with _watched(stages) if len(stages) == 1 else nullcontext():
+            yield report
     finally:
         stages.pop()
 
 
 @contextmanager
-def _watched() -> Iterator[None]:
+def _watched(stages: list[_Stage]) -> Iterator[None]:
     """A thread of its own draws the bar, so that it shows in time even if nothing reports."""
-    stages, finished, shown = [_Stage("Working")], threading.Event(), None
-    visitor, began = session(), time.monotonic()
-    if began - visitor.worked[1] < _UNBROKEN:
+    finished, shown = threading.Event(), None
+    visitor, began = session(), monotonic()
+    if began - visitor.worked[1] < _SAME_WAIT:
         began = visitor.worked[0]
 
-    def watch(slot: DeltaGenerator) -> None:
+    def watch(slot: Container) -> None:
         nonlocal shown
-        while not finished.wait(_REDRAW_EVERY if shown else began + _SHOW_AFTER - time.monotonic()):
+        while not finished.wait(_REDRAW_EVERY if shown else began + _SHOW_AFTER - monotonic()):
             stage = stages[-1]
             if (now := (stage.done, stage.label)) != shown:
                 slot.progress(*now)
@@ -83,14 +82,14 @@ def _watched() -> Iterator[None]:
     slot = visitor.places.get("progress")
     watcher = threading.Thread(target=watch, args=(slot,), name="progress", daemon=True)
     if slot:
-        add_script_run_ctx(watcher).start()
+        streamlit_hooks.start_drawing_thread(watcher)
     token = _stages.set(stages)
     try:
         yield
     finally:
         _stages.reset(token)
         finished.set()
-        visitor.worked = began, time.monotonic()
+        visitor.worked = began, monotonic()
         if slot:
             watcher.join()
             if shown:

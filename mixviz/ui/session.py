@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.data.source import Source
 from mixviz.data.uploads import Attachment, Kind, Upload
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.scene import Scene, example
 from mixviz.ui.lru import LRUCache
+from mixviz.ui.streamlit_hooks import Container
 
 _PRIVATE_BYTES = 100_000_000
 
@@ -66,7 +66,7 @@ class Session(Work):
     token: str = field(default_factory=lambda: secrets.token_hex(16))
     page: str = ""
     # Whether the browser's address, and not a control, ordered this run.
-    addressed: bool = False
+    from_address: bool = False
     # Whether this visit's run is to play at once.
     playing: bool = False
     destination: str | None = None
@@ -78,7 +78,7 @@ class Session(Work):
     # When the latest work began and ended, by the monotonic clock.
     worked: tuple[float, float] = (0.0, 0.0)
     # Places on the page that is being drawn.
-    places: dict[str, DeltaGenerator] = field(default_factory=dict)
+    places: dict[str, Container] = field(default_factory=dict)
     # Bound widgets by key: those of this run, and those whose values the browser surely has.
     drawn: dict[str, object] = field(default_factory=dict)
     delivered: dict[str, object] = field(default_factory=dict)

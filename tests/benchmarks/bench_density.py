@@ -13,6 +13,7 @@ from sklearn.neighbors import KernelDensity as PeerDensity
 from mixviz.analysis.metrics import indices
 from mixviz.engine.kernels.neighbours import nearest_rows
 from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
+from mixviz.scenes.options.density import WIDTHS
 from mixviz.topics.density import validation
 from mixviz.topics.density.estimators import KernelDensity
 from mixviz.topics.density.figures.estimates import frame_of, heights
@@ -67,7 +68,7 @@ def kernel_row(n, d):
 def four_estimators(points):
     """All that the density page computes: every setting cross-validated, and four pictures."""
     trial = validation.Trial.of(points)
-    widths = validation.WIDTHS
+    widths = WIDTHS
     for estimator, settings in [
         ("histogram", widths),
         ("gaussian", widths),

@@ -1,6 +1,6 @@
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from unittest.mock import Mock, call
 
 import numpy as np
@@ -12,6 +12,7 @@ from mixviz.ui.lru import LRUCache
 from mixviz.ui.session import Session
 
 calls = []
+HUNG = 120  # seconds, after which a failing test gives up
 
 
 @pytest.fixture(autouse=True)
@@ -26,9 +27,8 @@ def visitors(monkeypatch):
 
 
 @cache.cached
-def total(values, pause=0.0):
+def total(values):
     calls.append(threading.current_thread())
-    time.sleep(pause)
     return sum(values) if isinstance(values, bytes) else values.sum()
 
 
@@ -51,10 +51,23 @@ def test_public_results_are_shared_and_own_data_are_not(visitors):
     assert len(cache._shared) == shared
 
 
-def test_a_class_that_asks_at_once_computes_once():
+def test_a_class_that_asks_at_once_computes_once(monkeypatch):
+    waiting, all_waiting = set(), threading.Event()
+
+    def report(_):
+        waiting.add(threading.current_thread())
+        if len(waiting) == 7:
+            all_waiting.set()
+
+    @cache.cached
+    def outlasting(others):
+        calls.append(others)
+        return others.wait(HUNG)
+
+    monkeypatch.setattr(cache, "progress_bar", lambda _: nullcontext(report))
     with ThreadPoolExecutor(8) as pool:
-        results = list(pool.map(lambda _: total(np.ones(3), pause=0.15), range(8)))
-    assert (results, len(calls)) == ([3] * 8, 1)
+        results = list(pool.map(outlasting, [all_waiting] * 8))
+    assert (results, len(calls)) == ([True] * 8, 1)
 
 
 def test_work_that_gave_way_is_not_remembered():
@@ -98,14 +111,19 @@ def test_results_that_refer_to_one_large_table_do_not_crowd_each_other_out():
     assert len(store) == 9 + 2
 
 
-def test_the_bar_shows_for_a_chain_of_short_silent_steps(visitors):
+@pytest.mark.parametrize(("gap", "shown"), [(0, True), (1, False)])
+def test_the_bar_shows_for_an_unbroken_chain_of_short_steps(visitors, monkeypatch, gap, shown):
+    drawn, clock = threading.Event(), Mock(return_value=1)
     slot = visitors[-1].places["progress"] = Mock()
-    with progress.progress_bar("Drawing"):
-        total(np.ones(1))
-    assert not slot.mock_calls
-    for size in range(2, 100):
+    slot.progress.side_effect = lambda *_: drawn.set()
+    monkeypatch.setattr(progress, "monotonic", clock)
+    # So long that only the pretended clock can get there.
+    monkeypatch.setattr(progress, "_SHOW_AFTER", 25_000)
+    for _ in range(3):
         with progress.progress_bar("Drawing"):
-            total(np.ones(size), pause=0.05)
-        if slot.mock_calls:
-            break
-    assert slot.mock_calls == [call.progress(0, "Drawing"), call.empty()]
+            clock.return_value += 10_000
+        clock.return_value += gap
+    assert not slot.mock_calls
+    with progress.progress_bar("Drawing"):
+        drawn.wait(HUNG * shown)
+    assert slot.mock_calls == [call.progress(0, "Drawing"), call.empty()] * shown

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import streamlit as st
 
@@ -28,47 +27,42 @@ _CURRENT_SECTION = """[data-testid="stTopNavSection"] {
 }"""
 
 
-class LessonStrip(NamedTuple):
-    """What takes the heading's place during a lesson. The app passes it in from its topic."""
-
-    styles: Callable[[Bookmark | None], str]
-    draw: Callable[[Bookmark], None]
-
-
-def show(scripts: Path, strip: LessonStrip) -> None:
-    """Draw the page that the visitor asked for, from its script in the folder `scripts`."""
-    pages = _pages(scripts)
+def show(scripts: Path, lesson_strip: Callable[[Bookmark], None]) -> None:
+    """Run the requested page's script, from `scripts`. In a lesson the strip is its heading."""
+    pages: dict[str, st.Page] = {}
     menus: dict[str, list[st.Page]] = {}
-    for name, page in pages.items():
-        menus.setdefault(PAGES[name].menu, []).append(page)
+    for name, page in PAGES.items():
+        script, address = scripts / f"{name}.py", page.address or None
+        pages[name] = st.Page(script, title=page.title, url_path=address, default=not address)
+        menus.setdefault(page.menu, []).append(pages[name])
     chosen = st.navigation(menus, position="top")
     name = next(name for name, page in pages.items() if page is chosen)
     # The menu appears only if it has an item, and it holds the choice of light or dark.
     st.set_page_config(f"{chosen.title} · mixviz", _ICON, "wide", _SIDEBAR_WIDTH, {"About": _ABOUT})
     st.logo(_LOGO, size="medium")
 
-    returning = tab.recognise()
+    returning = tab.attach_session()
     visitor = session()
     visitor.places, visitor.drawn = {}, {}
     progress.reserve()
     with progress.progress_bar():
         state.enter(name, returning)
-        _framed(name, pages, strip)
+        _draw_page(name, pages, lesson_strip)
     # What an interrupted run drew may never have been sent.
     visitor.delivered = visitor.drawn
 
 
-def _framed(name: str, pages: dict[str, st.Page], strip: LessonStrip) -> None:
+def _draw_page(name: str, pages: dict[str, st.Page], strip: Callable[[Bookmark], None]) -> None:
     scene_import.follow_link()
-    _travel(pages)
+    _switch_page(pages)
     scene = state.scene()
     section = _CURRENT_SECTION if PAGES[name].menu else ""
-    st.html(f"<style>{_STYLES}{section}{strip.styles(scene.lesson)}</style>")
-    tab.identify()
+    st.html(f"<style>{_STYLES}{section}</style>")
+    tab.send_token()
 
     with st.container(horizontal=True, wrap=False, vertical_alignment="center", key="heading"):
         if scene.lesson:
-            strip.draw(scene.lesson)
+            strip(scene.lesson)
         else:
             st.title(PAGES[name].question, anchor=False)
         session().places["tools"] = st.container(
@@ -91,7 +85,7 @@ def _framed(name: str, pages: dict[str, st.Page], strip: LessonStrip) -> None:
         controls.reset_button("reset-after-error")
         raise
 
-    _travel(pages)
+    _switch_page(pages)
     if state.scene() != scene:
         st.rerun()
     with notices:
@@ -100,19 +94,7 @@ def _framed(name: str, pages: dict[str, st.Page], strip: LessonStrip) -> None:
         st.toast(escape(notes.pop(0)), duration="long")
 
 
-def _pages(scripts: Path) -> dict[str, st.Page]:
-    return {
-        name: st.Page(
-            scripts / f"{name}.py",
-            title=page.title,
-            url_path=page.address or None,
-            default=not page.address,
-        )
-        for name, page in PAGES.items()
-    }
-
-
-def _travel(pages: dict[str, st.Page]) -> None:
+def _switch_page(pages: dict[str, st.Page]) -> None:
     """Go to the page of a scene that was just opened."""
     visitor = session()
     destination, visitor.destination = visitor.destination, None

@@ -36,7 +36,7 @@ def keep_in_address(name: str) -> None:
         return
     path = f"options.{name}"
     usual = example(state.scene().page).get(path)
-    if session().addressed:
+    if session().from_address:
         state.edit({path: st.query_params.get(name, usual)})
     if (value := state.scene().get(path)) == usual:
         st.query_params.pop(name, None)

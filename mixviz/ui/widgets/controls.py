@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -12,6 +11,7 @@ from mixviz.scenes.data_spec import OWN
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K, METHODS, REMEDIES
 from mixviz.ui import state, widgets
 from mixviz.ui.session import session
+from mixviz.ui.streamlit_hooks import Container
 
 _SIZES = (10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 20_000, 50_000, 200_000)
 _TOLERANCES = (0.0, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
@@ -23,17 +23,17 @@ _TRANSFORM_HELP = (
 )
 
 
-def toolbar() -> DeltaGenerator:
+def toolbar() -> Container:
     """The place beside Share for a page's own buttons. Use it in a `with`."""
     return session().places["tools"]
 
 
-def main() -> DeltaGenerator:
+def main() -> Container:
     """The sidebar's controls in view. Use it in a `with`."""
     return _place("main")
 
 
-def advanced() -> DeltaGenerator:
+def advanced() -> Container:
     """The sidebar's controls under "Advanced". Use it in a `with`."""
     return _place("advanced")
 
@@ -171,7 +171,7 @@ def _choosing(source: str) -> dict[str, Any]:
     return {"data": state.recipe(own if own and source == OWN else source)}
 
 
-def _place(name: str) -> DeltaGenerator:
+def _place(name: str) -> Container:
     places = session().places
     if name not in places:
         places["main"] = st.sidebar.container(key="controls")

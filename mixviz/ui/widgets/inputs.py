@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
+
+from mixviz.ui.streamlit_hooks import release_upload
 
 
 def listener(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[], None]:
@@ -22,7 +22,10 @@ def listener(key: str, name: str, handler: Callable[[Any], None]) -> Callable[[]
 
 
 def file_input(label: str, key: str, take: Callable[[str, bytes], None], **options: Any) -> None:
-    """`take` gets a file's name and content. `key` is that of a container around the uploader."""
+    """An uploader that gives `take` a file's name and content, and is then empty again.
+
+    `key` is that of a container around it.
+    """
     # Only a new key empties an uploader.
     widget = st.session_state.setdefault(f"{key}-widget", f"{key}-{secrets.token_hex(4)}")
 
@@ -30,14 +33,7 @@ def file_input(label: str, key: str, take: Callable[[str, bytes], None], **optio
         # A quick next click brings the same file again, which has been released by then.
         if isinstance(file := st.session_state[widget], UploadedFile):
             st.session_state.pop(f"{key}-widget", None)
-            _release(file.file_id)
+            release_upload(file.file_id)
             take(file.name, file.getvalue())
 
     st.container(key=key).file_uploader(label, key=widget, on_change=arrived, **options)
-
-
-def _release(file_id: str) -> None:
-    """Streamlit would keep the file of a replaced uploader until the session ends."""
-    context = get_script_run_ctx()
-    if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-        context.uploaded_file_mgr.remove_file(context.session_id, file_id)

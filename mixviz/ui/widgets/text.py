@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.ui import state
+from mixviz.ui.streamlit_hooks import Container
 
 # Escapes alone do not stop Streamlit from making links, emoji and icons of what is left, so a
 # word joiner, which has no width, also breaks up the marks that those patterns need.
@@ -36,14 +36,12 @@ class Offer(NamedTuple):
         state.edit(self.changes)
 
 
-def verdict_place() -> DeltaGenerator:
+def verdict_place() -> Container:
     """Room for an answer that is not known yet. A lesson hides it."""
     return st.container(key="verdict").empty()
 
 
-def show_verdict(
-    text: str, offer: Offer | None = None, place: DeltaGenerator | None = None
-) -> None:
+def show_verdict(text: str, offer: Offer | None = None, place: Container | None = None) -> None:
     """Plain text, with its first sentence in bold."""
     first, stop, rest = text.partition(". ")
     with (place or verdict_place()).container(horizontal=True, vertical_alignment="center"):

@@ -1,5 +1,7 @@
 """The strip that takes the heading's place during a lesson."""
 
+import streamlit as st
+
 from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.lessons.script import Bookmark
 from mixviz.topics.lessons.ui.scores import slide_scores
@@ -10,12 +12,9 @@ _mount = assets.component("lesson_strip", "topics/lessons/ui/strip.js")
 _STRIP, _ASKING = (assets.text(f"topics/lessons/ui/{name}.css") for name in ("strip", "asking"))
 
 
-def lesson_styles(bookmark: Bookmark | None) -> str:
-    """These go ahead of the page, so that an answer is never on screen before it is covered."""
-    return _STRIP + _ASKING * bookmark.asking if bookmark else ""
-
-
 def lesson_strip(bookmark: Bookmark) -> None:
+    # These go ahead of the page, so that an answer is never on screen before it is covered.
+    st.html(f"<style>{_STRIP}{_ASKING * bookmark.asking}</style>")
     lesson, step = bookmark.lesson, bookmark.whole_step
     after, scene, written = neighbour(bookmark, 1), state.scene(), scene_at(bookmark)
     if after is None:
