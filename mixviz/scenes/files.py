@@ -109,16 +109,10 @@ def load(content: bytes) -> tuple[Scene, Source | Attachment | None]:
         own = _source_of(document.drawing)
     else:
         raise InputError(_MISSING)
-    return _with_digest(scene, own.digest), own
-
-
-def _with_digest(scene: Scene, digest: str) -> Scene:
-    """`scene` for its table as read here, since a digest can differ between versions."""
-    options = scene.options
-    if getattr(options, "categories_of", None) == scene.data.digest:
-        options = options.model_copy(update={"categories_of": digest})
-    data = scene.data.model_copy(update={"digest": digest})
-    return scene.model_copy(update={"data": data, "options": options})
+    # A table's digest can differ between versions.
+    options = scene.options.for_table(scene.data.digest, own.digest)
+    spec = scene.data.model_copy(update={"digest": own.digest})
+    return scene.model_copy(update={"data": spec, "options": options}), own
 
 
 def _unstated_encoding(scene: Scene, data: bytes, reading: _Reading) -> str | None:

@@ -1,6 +1,6 @@
 """One module a page, holding its `Options` and the `DATA`, `MODEL` and any `FRAME` it opens on."""
 
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 from mixviz.data.uploads import Kind
 from mixviz.scenes.base import Frozen
@@ -41,9 +41,9 @@ class PageOptions(Frozen):
         """The kind of the visitor's file that the page shows in place of the scene's data."""
         return None
 
-    def forgetting_other_tables(self, digest: str) -> dict[str, Any]:
-        """Changes that remove what refers to any table but this one, before a scene is shared."""
-        return {}
+    def for_table(self, digest: str, new_digest: str | None = None) -> Self:
+        """Without what refers to any table but this one, which may be given a `new_digest`."""
+        return self
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         """The most arithmetic that the page can order. Multiply by its seeds, Ks or grid cells."""

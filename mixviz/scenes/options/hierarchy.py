@@ -1,6 +1,6 @@
 """The scene of `/hierarchy`. Its model gives K, and the seed of any sample."""
 
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -51,9 +51,10 @@ class Options(PageOptions):
     joining: bool = True
     link: bool = True
 
-    def forgetting_other_tables(self, digest: str) -> dict[str, Any]:
-        fresh = Options().model_dump(include={"categories", "categories_of"})
-        return {} if self.categories_of == digest else {f"options.{n}": v for n, v in fresh.items()}
+    def for_table(self, digest: str, new_digest: str | None = None) -> Self:
+        if self.categories_of == digest:
+            return self.model_copy(update={"categories_of": new_digest or digest})
+        return self.model_copy(update={"categories": (), "categories_of": ""})
 
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         k = MAX_K if self.cut == "height" and self.height is not None else model.k

@@ -70,8 +70,9 @@ def base_address(visited: str | None, page: str) -> str:
 
 def _as_shown(scene: Scene, shown: Mapping[str, Any]) -> Scene:
     """The scene with the frame and the layers that the browser has on screen."""
-    changes = scene.options.forgetting_other_tables(state.dataset().source.digest)
-    changes["frame"] = shown.get("frame", scene.frame)
+    options = scene.options.for_table(state.dataset().source.digest)
+    scene = scene.model_copy(update={"options": options})
+    changes = {"frame": shown.get("frame", scene.frame)}
     for name, value in scene.options:
         if isinstance(value, bool):
             changes[f"options.{name}"] = shown.get("layers", {}).get(name, value)
