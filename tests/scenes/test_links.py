@@ -60,7 +60,9 @@ def test_stored_recipes_still_give_their_points():
 
 
 def test_the_documented_scene_is_the_sample():
-    manual = (Path(__file__).parents[2] / "docs" / "links.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/contributing/formats.md").read_text(
+        encoding="utf-8"
+    )
     assert Scene.model_validate_json(re.search(r"```json\n(.*?)```", manual, re.S)[1]) == (
         linked_scene()
     )

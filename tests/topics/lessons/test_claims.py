@@ -105,7 +105,9 @@ def test_the_check_finds_each_kind_of_fault(text, claims, fault):
 
 
 def test_the_lesson_in_the_guide_is_true():
-    guide = (Path(__file__).parents[3] / "docs" / "teaching.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[3] / "docs/contributing/extending.md").read_text(
+        encoding="utf-8"
+    )
     written = tomllib.loads(re.search(r"```toml\n(.*?)```", guide, re.S)[1])
     step = Lesson(id="example", number=1, **written).steps[0]
     facts = Facts(edit(example("steps"), step.changes))

@@ -1,0 +1,44 @@
+"""`python -m tests.screenshots` saves the pictures of the docs, from the running app."""
+
+import io
+import shutil
+
+from PIL import Image
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driver import Driver
+from tests.server import ROOT, serve
+
+# By file name: a page, and the changes to its example.
+PICTURES = {
+    "steps": ("steps", {"frame": 8}),
+    "compare": ("compare", None),
+    "minima": ("minima", None),
+    "choose-k": ("choose_k", None),
+    "data": ("data", {"data.source": "penguins"}),
+    "density": ("density", None),
+    "hierarchy": ("hierarchy", None),
+    "lesson": ("lessons", None),
+}
+
+
+def main():
+    with serve() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for name, (page, changes) in PICTURES.items():
+            tab = browser.new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
+            app = Driver(tab, server.url).open(page, changes)
+            if page == "lessons":
+                app.click("lesson-bad-start")
+                app.player()
+            tab.mouse.move(0, 0)
+            tab.wait_for_timeout(2_000)
+            picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
+            # A palette makes the file about a third of the size.
+            picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
+            picture.save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+            tab.close()
+
+
+if __name__ == "__main__":
+    main()
