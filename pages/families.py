@@ -1,15 +1,15 @@
 """What if clusters are not Gaussian?"""
 
-from mixviz.topics.families.ui import colours, counts, digits, student_t, topic_model
-from mixviz.topics.families.ui.memory import entering
+from mixviz.topics.families.ui import images, sections
+from mixviz.topics.families.ui.sidebar import topic_changes
 from mixviz.ui.widgets.controls import topic_switch
 
 TOPICS = {
-    "tails": ("Heavy tails", student_t.show),
-    "counts": ("Counts", counts.show),
-    "digits": ("Digits", digits.show),
-    "words": ("Topic model", topic_model.show),
-    "colours": ("Images", colours.show),
+    "tails": ("Heavy tails", sections.heavy_tails),
+    "counts": ("Counts", sections.counts),
+    "digits": ("Digits", sections.digits),
+    "words": ("Topic model", sections.topic_model),
+    "colours": ("Images", images.show),
 }
 
-TOPICS[topic_switch(TOPICS, entering)][1]()
+TOPICS[topic_switch(TOPICS, topic_changes)][1]()

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn import cluster, mixture
 
 import mixviz
-from mixviz.topics.bayesian.chains import sample_chain
+from mixviz.topics.bayesian.runs import sample_chain
 from tests.benchmarks.bench_engine import overlapping, per_iteration
 from tests.benchmarks.harness import Row, duration, race
 

@@ -27,8 +27,6 @@ class Slide(Frozen):
     # Figures that the text quotes and the page does not show. The strip shows them.
     scores: tuple[Score, ...] = ()
     probe: tuple[float, ...] = ()  # A place whose responsibilities the strip shows.
-    # On /bayesian, each component's place in the palette. Elsewhere `model.order` decides.
-    colours: tuple[int, ...] = ()
     # Phrases of the text, each with the expression that bears it out. Only the tests read these.
     # The numbers of a claim are on screen. Those of a given are set-up, arithmetic or recall.
     claims: dict[str, str] = Field(default_factory=dict)

@@ -16,10 +16,10 @@ from mixviz.engine.trace import Trace
 from mixviz.fitting.priors import pilot_fit
 
 TRUE_MEANS = (-10.0, 10.0)
-_SIDE = 81
+_GRID_SIZE = 81
 # Peaks are sought from every pair of this many quantiles.
-_SCOUTS = 6
-_RULES = FitOptions(tol=1e-10, max_iter=1000)
+_START_QUANTILES = 6
+_OPTIONS = FitOptions(tol=1e-10, max_iter=1000)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,20 +36,22 @@ class Surface:
 
     @cached_property
     def axis(self) -> Floats:
-        """The values of either mean at which `heights` are known."""
+        """The values of either mean at which `log_likelihood` is known."""
         margin = 0.05 * np.ptp(self.X)
-        return np.linspace(self.X.min() - margin, self.X.max() + margin, _SIDE)
+        return np.linspace(self.X.min() - margin, self.X.max() + margin, _GRID_SIZE)
 
     @cached_property
-    def heights(self) -> Floats:
+    def log_likelihood(self) -> Floats:
         """ℓ, with μ₁ along the rows and μ₂ down the columns."""
         nodes = np.stack(np.meshgrid(self.axis, self.axis), axis=-1).reshape(-1, 2)
-        return self.family.summarise(self.X, self._params(nodes))["fit"].reshape(_SIDE, _SIDE)
+        return self.family.summarise(self.X, self._params(nodes))["fit"].reshape(
+            _GRID_SIZE, _GRID_SIZE
+        )
 
     @cached_property
     def peaks(self) -> Floats:
         """Rows of (μ₁, μ₂, ℓ) for the local maxima found, the highest first."""
-        places = np.unique(np.quantile(self.X, np.linspace(0, 1, _SCOUTS)))
+        places = np.unique(np.quantile(self.X, np.linspace(0, 1, _START_QUANTILES)))
         pairs = np.array(list(permutations(places, 2)))
         traces = run(
             self.family, self.X, self._params(pairs), FitOptions(1e-12, 2000, squarem_from=0)
@@ -65,9 +67,9 @@ class Surface:
     def same_place(self, means: Floats, others: Floats) -> bool:
         return bool(np.abs(means - others).max() < 0.2 * self.spread)
 
-    def climb(self, start: Floats) -> Trace:
+    def run_from(self, start: Floats) -> Trace:
         """EM from (μ₁, μ₂)."""
-        return run(self.family, self.X, self._params(np.array([start], float)), _RULES)[0]
+        return run(self.family, self.X, self._params(np.array([start], float)), _OPTIONS)[0]
 
     def _params(self, means: Floats) -> Params:
         return {

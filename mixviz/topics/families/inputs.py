@@ -18,7 +18,7 @@ from mixviz.errors import InputError
 
 MOST_COLUMNS = 500
 # When columns are chosen for the user: the rows looked at, and the most categories in a column.
-_GLANCE, _FEW_CATEGORIES = 5_000, 20
+_INSPECTED_ROWS, _FEW_CATEGORIES = 5_000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +49,8 @@ def family_input(source: Source, name: str, columns: Sequence[str], **settings: 
 
 
 def suitable_columns(source: Source, name: str) -> tuple[str, ...]:
-    """The columns that look right for a family, by a glance at their first rows."""
-    frame = source.frame.head(_GLANCE)
+    """The columns that look right for a family, judged by their first rows."""
+    frame = source.frame.head(_INSPECTED_ROWS)
     return tuple(str(column) for column in frame if _suits(frame[column].dropna(), name))
 
 

@@ -37,7 +37,7 @@ class Segmentation:
     gmm: Segments
 
     @property
-    def disputed(self) -> float:
+    def disagreement(self) -> float:
         """The share of pixels that the two put in different clusters."""
         return float(np.mean(self.kmeans.resp.argmax(axis=1) != self.gmm.resp.argmax(axis=1)))
 

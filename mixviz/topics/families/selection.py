@@ -1,4 +1,4 @@
-"""Families ranked by BIC, where their likelihoods measure the same thing."""
+"""Family selection by BIC, where their likelihoods measure the same thing."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -46,8 +46,8 @@ class Ranking:
         return next((entry for entry in self.entries if entry.title != self.entries[0].title), None)
 
 
-def sound_bic(trace: Trace, X: Floats) -> float | None:
-    """None if a collapsed or spurious component has bought the likelihood."""
+def nondegenerate_bic(trace: Trace, X: Floats) -> float | None:
+    """None if a collapsed or spurious component inflates the likelihood."""
     if trace.degenerate or Scorer(trace.family, X).assess(trace.final).n_degenerate:
         return None
     return bic(trace.fit[-1], trace.family.n_parameters(*trace.means.shape[1:]), len(X))
@@ -74,7 +74,7 @@ def rank_families(
     for done, (k, title) in enumerate(fits):
         report = part_of(progress, done, done + 1, len(fits))
         trace = Specification(families[title], k, "best", 0, FitOptions(1e-6, 300)).fit(X, report)
-        if (score := sound_bic(trace, X)) is not None:
+        if (score := nondegenerate_bic(trace, X)) is not None:
             entries.append(Entry(title, k, score))
     return Ranking(tuple(sorted(entries, key=lambda e: e.bic)), tuple(reasons), discrete, len(X))
 

@@ -6,18 +6,14 @@ from functools import cached_property
 from mixviz.data.dataset import Dataset
 from mixviz.data.examples import EXAMPLES
 from mixviz.data.view import View
-from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import Specification
-from mixviz.fitting.search import canonical_order
 from mixviz.scenes.edits import load_dataset
-from mixviz.scenes.options.families import DIGITS_TOL
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import LAST_FRAME, Scene
-from mixviz.topics.bayesian.chains import Chain
-from mixviz.topics.bayesian.runs import gibbs_run, variational_run
-from mixviz.topics.families.inputs import FamilyInput, family_input
+from mixviz.topics.bayesian.runs import Chain, gibbs_run, variational_run
+from mixviz.topics.families.inputs import FamilyInput
+from mixviz.topics.families.runs import Choice, family_run, input_of, settings_of
 from mixviz.topics.hierarchy.distances import measured
 from mixviz.topics.hierarchy.tree import Tree, grow
 
@@ -29,7 +25,7 @@ class Results:
     @cached_property
     def dataset(self) -> Dataset:
         if self.scene.page == "families":
-            return self.subject.dataset
+            return self.family_input.dataset
         return load_dataset(self.scene.data)
 
     @cached_property
@@ -39,14 +35,10 @@ class Results:
 
     @cached_property
     def run(self) -> Trace:
-        """The run in the player; on `/compare` the left one, and on `/families` the digits'."""
+        """The run in the player; on `/compare` the left one."""
         model, options, space = self.scene.model, self.scene.options, self.view.space
         if self.scene.page == "families":
-            family, X = self.subject.family, self.subject.X
-            trace = Specification(
-                family, options.k, options.start, model.seed, FitOptions(DIGITS_TOL)
-            ).fit(X)
-            return trace.renumbered(canonical_order(trace.means[-1]))
+            return family_run(self.family_input, settings_of(self.scene, EXAMPLES[options.example]))
         if self.scene.page != "bayesian":
             return run_model(space, model).trace
         if options.topic == "gibbs":
@@ -71,8 +63,9 @@ class Results:
         return grow(measured(self.dataset, options.distance), options.linkage)
 
     @cached_property
-    def subject(self) -> FamilyInput:
+    def family_input(self) -> FamilyInput:
         options = self.scene.options
         example = EXAMPLES[options.example]
-        source, prior = example.load(), options.concentration - 1
-        return family_input(source, example.family, source.columns, pseudo_count=prior)
+        source = example.load()
+        choice = Choice(source, example.family, source.columns, example)
+        return input_of(choice, options.trials, options.concentration)

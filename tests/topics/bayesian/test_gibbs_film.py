@@ -5,8 +5,8 @@ from scipy.stats import chi2
 from mixviz.data.dataset import prepare
 from mixviz.data.samples import SAMPLES
 from mixviz.data.view import View
-from mixviz.topics.bayesian.chains import sample_chain
 from mixviz.topics.bayesian.figures.gibbs import gibbs_panel
+from mixviz.topics.bayesian.runs import sample_chain
 
 
 def test_the_posterior_of_a_mean_is_the_ellipse_of_its_draws_as_drawn():

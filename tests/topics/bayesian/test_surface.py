@@ -10,10 +10,10 @@ def log_likelihood(surface, first, second):
     return np.log(surface.weight * one + (1 - surface.weight) * two).sum()
 
 
-def test_heights_match_scipy():
+def test_the_log_likelihood_matches_scipy():
     surface = two_peaks(0.3, 5.0)
     expected = log_likelihood(surface, surface.axis[10], surface.axis[55])
-    assert surface.heights[55, 10] == pytest.approx(expected)
+    assert surface.log_likelihood[55, 10] == pytest.approx(expected)
 
 
 def test_equal_weights_give_two_equal_peaks_that_mirror_each_other():
@@ -28,14 +28,14 @@ def test_unequal_weights_leave_a_lower_peak_that_traps_em():
     surface = two_peaks(0.3, 5.0)
     high, low = surface.peaks[:, 2]
     assert high > low + 10
-    assert surface.climb([-5, 5]).objective[-1] == pytest.approx(high)
-    assert surface.climb([5, -5]).objective[-1] == pytest.approx(low)
+    assert surface.run_from([-5, 5]).objective[-1] == pytest.approx(high)
+    assert surface.run_from([5, -5]).objective[-1] == pytest.approx(low)
 
 
 def test_em_climbs_and_equal_means_stay_equal():
     surface = two_peaks(0.5, 5.0)
-    assert np.diff(surface.climb([12, 16]).objective).min() > -1e-9
-    assert surface.climb([7, 7]).means[-1] == pytest.approx(surface.X.mean())
+    assert np.diff(surface.run_from([12, 16]).objective).min() > -1e-9
+    assert surface.run_from([7, 7]).means[-1] == pytest.approx(surface.X.mean())
 
 
 def test_any_values_get_the_spread_of_their_clusters():

@@ -41,10 +41,10 @@ def test_suitable_columns_pass_over_names_row_numbers_and_constants(family, colu
 
 def test_a_gap_costs_a_row_of_counts_but_not_one_of_categories():
     assert len(family_input(TABLE, "poisson", ["visits"]).X) == 39
-    subject = family_input(TABLE, "categorical", ["pet", "same", "visits"])
-    assert subject.family.sizes == (2, 5)
-    assert subject.dataset.columns[1:3] == ("dog", "visits: 0")
-    assert subject.X[0].tolist() == [0, 1, 0, 0, 0, 0, 0] and len(subject.X) == 40
+    data = family_input(TABLE, "categorical", ["pet", "same", "visits"])
+    assert data.family.sizes == (2, 5)
+    assert data.dataset.columns[1:3] == ("dog", "visits: 0")
+    assert data.X[0].tolist() == [0, 1, 0, 0, 0, 0, 0] and len(data.X) == 40
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ def test_flat_colours_come_back_exactly_and_transparent_pixels_stay_out():
     )
     pixels = np.tile(stripes, (5, 3, 1))
     found = segment(pixels, 3, 0)
-    assert found.disputed == found.shared == 0
+    assert found.disagreement == found.shared == 0
     for part in (found.kmeans, found.gmm):
         np.testing.assert_array_equal(
             repainted(found.visible, part), pixels * found.visible[..., None]

@@ -13,9 +13,9 @@ COUNTS = [name for name, example in EXAMPLES.items() if example.topic == "counts
 def test_bic_finds_the_family_and_k_that_made_each_example(name):
     example = EXAMPLES[name]
     source = example.load()
-    subject = family_input(source, example.family, source.columns)
-    ranking = rank_families(subject.X, source.columns, subject.family.discrete, None)
-    assert ranking.entries[0][:2] == (subject.family.title, example.k)
+    data = family_input(source, example.family, source.columns)
+    ranking = rank_families(data.X, source.columns, data.family.discrete, None)
+    assert ranking.entries[0][:2] == (data.family.title, example.k)
     assert ranking.runner_up.bic > ranking.entries[0].bic + 6
 
 

@@ -17,7 +17,7 @@ from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.runs import family_of, fit_options_of
 from mixviz.scenes.scene import example
-from mixviz.topics.bayesian.figures.variational import colours_of
+from mixviz.topics.bayesian.runs import variational_colours
 from mixviz.topics.compare.comparison import compare
 from mixviz.topics.compare.sides import Pair
 from mixviz.topics.density import validation
@@ -73,8 +73,9 @@ class Facts(Results):
     @property
     def colours(self):
         """Each cluster's place in the palette."""
-        own = colours_of(self.run) if self.scene.page == "bayesian" else range(len(self.sizes))
-        return np.array(self.scene.lesson.slide.colours or own)
+        if self.scene.page == "bayesian":
+            return np.array(variational_colours(self.run, self.scene.model.order))
+        return np.arange(len(self.sizes))
 
     @property
     def sizes(self):

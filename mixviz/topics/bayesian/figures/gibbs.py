@@ -30,7 +30,7 @@ from mixviz.plotting.film.wording import (
 )
 from mixviz.plotting.formatting import decimals_for
 from mixviz.plotting.marks import HIDDEN, MASS, Curves, Paths, Points
-from mixviz.topics.bayesian.chains import Chain, palette_places, running_moments
+from mixviz.topics.bayesian.runs import Chain, palette_places, running_moments
 
 _MOST_SWEEPS = 201
 # Past draws are drawn in at most this many instalments, and this many outlines at once.

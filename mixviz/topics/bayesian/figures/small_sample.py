@@ -9,7 +9,7 @@ from mixviz.engine.events import Stop
 from mixviz.plotting import charts, theme
 from mixviz.plotting.charts import widened
 from mixviz.plotting.formatting import signed
-from mixviz.topics.bayesian.small_samples import METHODS, Trio
+from mixviz.topics.bayesian.small_sample import METHODS, Fits
 
 _LINES = (
     {"color": theme.BAD, "dash": "dot"},
@@ -20,14 +20,14 @@ _LINES = (
 _ALIKE = 0.02
 
 
-def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
+def sample_figure(fits: Fits, method: int, view: View) -> go.Figure:
     """One fit, on its sample, with the held-out points behind."""
-    trace = trio.traces[method]
+    trace = fits.traces[method]
     params = trace.final
-    labels = trace.family.labels(view.space.X[trio.rows], params)
+    labels = trace.family.labels(view.space.X[fits.rows], params)
     if view.dims == 1:
         rug = go.Scatter(
-            x=view.points[trio.rows, 0],
+            x=view.points[fits.rows, 0],
             y=np.zeros(len(labels)),
             mode="markers",
             marker={"symbol": "line-ns-open", "size": 26, "color": theme.INK},
@@ -39,13 +39,13 @@ def sample_figure(trio: Trio, method: int, view: View) -> go.Figure:
         return charts.plane(
             view, bars, *charts.curves(view, trace.family, params), rug, yaxis=scale
         )
-    behind = charts.points(view, trio.held_out[: charts.THUMBNAIL_POINTS], size=4)[0]
+    behind = charts.points(view, fits.held_out[: charts.THUMBNAIL_POINTS], size=4)[0]
     x, y = ({"range": ends} for ends in widened(view.bounds, 0.12))
     return charts.plane(
         view,
         behind.update(opacity=0.5, name="Held out"),
         *charts.ellipses(view, params["means"], params["covariances"]),
-        *charts.points(view, trio.rows, labels, np.ones(len(labels)), size=10),
+        *charts.points(view, fits.rows, labels, np.ones(len(labels)), size=10),
         xaxis=x,
         yaxis=y,
     )
@@ -57,10 +57,10 @@ def score(value: float) -> str:
     return signed(f"{value:.2f}" if abs(value) < 1e4 else f"{value:.1e}")
 
 
-def verdict(trio: Trio) -> str:
-    scores, size = trio.held_out_scores, len(trio.rows)
+def verdict(fits: Fits) -> str:
+    scores, size = fits.held_out_scores, len(fits.rows)
     best = METHODS[int(scores.argmax())]
-    if trio.traces[0].stop is Stop.COLLAPSED:
+    if fits.traces[0].stop is Stop.COLLAPSED:
         return (
             f"On {size} points maximum likelihood collapses, and the prior prevents that. "
             f"{best} predicts the other points best."
@@ -69,7 +69,7 @@ def verdict(trio: Trio) -> str:
         return f"On {size} points the three predict equally well: the data outweigh the prior."
     if scores.argmax() == 0:
         return f"On these {size} points maximum likelihood predicts best; the prior does not help."
-    overfits = trio.own_scores.argmax() == 0
+    overfits = fits.training_scores.argmax() == 0
     lead = f"Maximum likelihood fits its {size} points best, but " if overfits else ""
     best = best.replace("Variational", "variational") if lead else best
     return f"{lead}{best} predicts the other points best."

@@ -20,13 +20,13 @@ _LEVEL = 0.005
 def surface_figure(surface: Surface, path: Trace) -> go.Figure:
     axis, peaks, means = surface.axis, surface.peaks, path.means[..., 0]
     # The root of the drop spaces contours evenly around a peak.
-    depth = np.sqrt(np.maximum(peaks[0, 2] - surface.heights, 0))
+    depth = np.sqrt(np.maximum(peaks[0, 2] - surface.log_likelihood, 0))
     floor = np.quantile(depth, 0.85)
     ground = go.Contour(
         x=axis,
         y=axis,
         z=-depth.astype(np.float32),
-        customdata=surface.heights.astype(np.float32),
+        customdata=surface.log_likelihood.astype(np.float32),
         contours={"start": -floor, "end": -floor / _LEVELS, "size": floor / _LEVELS},
         contours_coloring="heatmap",
         colorscale=theme.SEQUENTIAL,

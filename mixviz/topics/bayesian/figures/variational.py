@@ -31,7 +31,7 @@ from mixviz.plotting.film.wording import (
     upright,
 )
 from mixviz.plotting.marks import Centres, Curves, Mark, Paths
-from mixviz.topics.bayesian.chains import palette_places
+from mixviz.topics.bayesian.runs import variational_colours
 
 _JOINT = f"{upright('E log')} {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
 _ELBO = f"{upright('ELBO = E log')} p(X | z, θ) − {upright('KL(')}q {upright('‖')} p{upright(')')}"
@@ -68,7 +68,7 @@ class VariationalWording(Wording):
 
 def variational_panel(trace: Trace, view: View, **direction: Any) -> Panel:
     family = cast(Variational, trace.family)
-    direction.setdefault("colours", colours_of(trace))
+    direction.setdefault("colours", variational_colours(trace))
     panel = panel_of(trace, view, wording=VariationalWording(trace), **direction)
     assert panel.plot and panel.table and panel.chart
     counts, alive = family.counts(trace.params), family.alive(trace.params)
@@ -103,10 +103,6 @@ def variational_calculation(
     columns = [Column("exp E log\nweight"), Column("× exp E log\ndensity")]
     table = replace(calculation.table, columns=[*columns, *calculation.table.columns[2:]])
     return replace(calculation, table=table)
-
-
-def colours_of(trace: Trace) -> list[int]:
-    return palette_places(trace.means[-1], cast(Variational, trace.family).alive(trace.final))
 
 
 def outcome(trace: Trace) -> str:

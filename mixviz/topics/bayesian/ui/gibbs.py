@@ -4,9 +4,8 @@ from mixviz.engine.progress import Progress
 from mixviz.plotting.film.parts import Calculation, Film
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.topics.bayesian.chains import Chain
 from mixviz.topics.bayesian.figures.gibbs import gibbs_calculation, gibbs_panel, switching
-from mixviz.topics.bayesian.runs import SWAPS, gibbs_run
+from mixviz.topics.bayesian.runs import SWAPS, Chain, gibbs_run
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player

@@ -8,9 +8,9 @@ from mixviz.data.view import View
 from mixviz.engine.progress import Progress
 from mixviz.plotting.marks import MASS
 from mixviz.topics.bayesian.figures import small_sample as figures
-from mixviz.topics.bayesian.small_samples import (
+from mixviz.topics.bayesian.small_sample import (
     METHODS,
-    Trio,
+    Fits,
     largest_sample,
     learning_curves,
     three_fits,
@@ -41,32 +41,32 @@ def show() -> None:
     controls.model_controls(without={"method", "covariance", "start", "remedy", "tol", "max_iter"})
 
     model = state.scene().model
-    trio, pictures = cached(_fits, "Fitting")(
+    fits, pictures = cached(_fits, "Fitting")(
         view, model.k, state.scene().options.sample, model.seed
     )
-    show_verdict(figures.verdict(trio))
+    show_verdict(figures.verdict(fits))
     for method, column in enumerate(st.columns(len(METHODS), border=True)):
         with column:
             st.markdown(f"**{METHODS[method]}**  \n:gray[{_MEANINGS[method]}]")
             chart(pictures[method], key=f"fit-{method}", alt=METHODS[method], height=300)
             with st.container(horizontal=True, key=f"scores-{method}"):
-                st.metric("On the sample", figures.score(trio.own_scores[method]))
-                st.metric("On other points", figures.score(trio.held_out_scores[method]))
+                st.metric("On the sample", figures.score(fits.training_scores[method]))
+                st.metric("On other points", figures.score(fits.held_out_scores[method]))
     ellipses = f" Ellipses hold {MASS:.0%}." if view.dims == 2 else ""
     scores = (
-        f"Scores are mean log densities; higher is better. {len(trio.held_out):,} other points "
+        f"Scores are mean log densities; higher is better. {len(fits.held_out):,} other points "
         f"are held out; the data are in grey. The seed draws the sample.{ellipses}"
     )
     cut_short = f"The data leave room for a sample of only {most:,}."
     notes = [scores] + [cut_short] * (state.scene().options.sample > most)
-    fit_notes([trio.traces[0].family], notes)
+    fit_notes([fits.traces[0].family], notes)
     more = st.expander("When does the prior stop mattering?", key="growth", on_change="rerun")
     if more.open:
         with more:
-            _growth(view.space, model.k, most)
+            _learning_curves(view.space, model.k, most)
 
 
-def _growth(space: Space, k: int, most: int) -> None:
+def _learning_curves(space: Space, k: int, most: int) -> None:
     sizes = tuple(sorted({min(k * each, most, _SIZES[-1]) for each in _POINTS_PER_CLUSTER}))
     scores = cached(learning_curves, "Fitting samples")(space.X, k, sizes, _REPEATS)
     sentence = figures.learning_sentence(sizes, scores)
@@ -76,6 +76,6 @@ def _growth(space: Space, k: int, most: int) -> None:
 
 def _fits(
     view: View, k: int, size: int, seed: int, progress: Progress
-) -> tuple[Trio, list[go.Figure]]:
-    trio = three_fits(view.space.X, k, size, seed, progress)
-    return trio, [figures.sample_figure(trio, method, view) for method in range(len(METHODS))]
+) -> tuple[Fits, list[go.Figure]]:
+    fits = three_fits(view.space.X, k, size, seed, progress)
+    return fits, [figures.sample_figure(fits, method, view) for method in range(len(METHODS))]

@@ -40,7 +40,7 @@ def show() -> None:
     def start_at(click: Click) -> None:
         state.edit({"options.start": np.interp([click.x, click.y], ends, [0, 1]).tolist()})
 
-    path = surface.climb(np.interp(options.start, [0, 1], ends))
+    path = surface.run_from(np.interp(options.start, [0, 1], ends))
     alt = f"{figures.peaks_sentence(surface)} {figures.path_sentence(surface, path)}"
     show_verdict(alt)
     left, right = st.columns([5, 4])

@@ -13,17 +13,15 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.topics.bayesian.figures.variational import (
-    colours_of,
     outcome,
     variational_calculation,
     variational_panel,
 )
-from mixviz.topics.bayesian.runs import variational_run
+from mixviz.topics.bayesian.runs import variational_colours, variational_run
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.player.component import player
 from mixviz.ui.player.scene_run import ORIGINS, named_row
-from mixviz.ui.slide_colours import slide_colours
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.results import labels_panel
 from mixviz.ui.widgets.text import Offer, fit_notes, show_verdict
@@ -49,17 +47,15 @@ def show() -> None:
     options, view = scene.options, state.view()
     settings = scene.model, options.components(scene.model), options.weight_prior
     trace = _run(view.space, *settings, options.concentration)
-    colours = list(slide_colours() or ())
-    if len(colours) != trace.weights.shape[1]:
-        colours = colours_of(trace)
+    colours = variational_colours(trace, scene.model.order)
     film = _film(scene.data, trace, scene.model.start, colours)
 
     def calculation(panel: int, point: int) -> Calculation:
         row, name = named_row(state.dataset(), view, point)
         return variational_calculation(trace, view.space, film.frames[panel], row, name)
 
-    ending, (doubt, offer) = outcome(trace), _doubt(trace)
-    show_verdict(f"In the end, {ending[0].lower()}{ending[1:]} {doubt}", offer)
+    ending, (caveat, offer) = outcome(trace), _caveat(trace)
+    show_verdict(f"In the end, {ending[0].lower()}{ending[1:]} {caveat}", offer)
     player(film, key="player", explain=calculation)
     notes = [_SCALED_PRIOR if scene.model.start == "best" else _WIDE_PRIOR]
     if scene.model.start != "best" and len(view.space.X) > _MANY_POINTS:
@@ -75,8 +71,8 @@ def show() -> None:
             labels_panel(state.dataset(), np.array(colours)[labels])
 
 
-def _doubt(trace: Trace) -> tuple[str, Offer]:
-    """What to doubt about the way a run ends, and the button that settles it."""
+def _caveat(trace: Trace) -> tuple[str, Offer]:
+    """A caveat on the way a run ends, and the button that addresses it."""
     scene, true_k = state.scene(), state.dataset().source.k
     family = cast(Variational, trace.family)
     counts = family.counts(trace.final)[family.alive(trace.final)]
@@ -84,15 +80,15 @@ def _doubt(trace: Trace) -> tuple[str, Offer]:
     if scene.model.start != "best":
         known = f": the data have {true_k} true cluster{'s' * (true_k != 1)}" if true_k else ""
         changes = {"model.start": "best", "frame": LAST_FRAME}
-        doubt = f"One run can miscount{known}." * (true_k != kept)
-        return doubt, Offer("Search for the best fit", changes, bool(doubt))
+        caveat = f"One run can miscount{known}." * (true_k != kept)
+        return caveat, Offer("Search for the best fit", changes, bool(caveat))
     if kept == k < (more := min(2 * k, MAX_K, family.n)):
         changes = {"options.limit": more, "frame": LAST_FRAME}
         return "None is spare, so the data may want more.", Offer(f"Start with {more}", changes)
-    doubt = "This is the best fit found"
+    caveat = "This is the best fit found"
     if tiny := int((counts < min(_FEW_POINTS, 0.01 * family.n)).sum()):
-        doubt += f", but {tiny} of those kept hold{'s' * (tiny == 1)} under {_FEW_POINTS} points"
-    return f"{doubt}.", Offer("Watch one run fade", {"model.start": "random", "frame": 0}, False)
+        caveat += f", but {tiny} of those kept hold{'s' * (tiny == 1)} under {_FEW_POINTS} points"
+    return f"{caveat}.", Offer("Watch one run fade", {"model.start": "random", "frame": 0}, False)
 
 
 def _controls() -> None:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from mixviz.arrays import Floats
 from mixviz.engine.trace import Trace
 from mixviz.plotting import theme
-from mixviz.topics.families.selection import Ranking, sound_bic
+from mixviz.topics.families.selection import Ranking, nondegenerate_bic
 
 # Kass and Raftery (1995): a difference below 2 is barely worth a mention.
 _TIE = 2
@@ -18,7 +18,7 @@ def student_t_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
         dict.fromkeys(f"{value:.3g}" if value < 100 else "over 100" for value in (low, high))
     )
     tails = f"Degrees of freedom: {span}; the fewer, the heavier the tails."
-    plain, heavy = sound_bic(gaussian, X), sound_bic(student, X)
+    plain, heavy = nondegenerate_bic(gaussian, X), nondegenerate_bic(student, X)
     if plain is None or heavy is None:
         return "A component rests on a few or repeated points, so BIC cannot rank these two fits."
     if abs(plain - heavy) < _TIE:

@@ -3,18 +3,18 @@ import pytest
 from scipy import stats
 
 from mixviz.errors import InputError
-from mixviz.topics.bayesian.small_samples import learning_curves, three_fits
+from mixviz.topics.bayesian.small_sample import learning_curves, three_fits
 
 X = np.random.default_rng(0).normal(size=(600, 2)) + 5 * np.eye(3, 2)[np.arange(600) % 3]
 
 
 def test_one_component_by_maximum_likelihood_is_the_samples_own_gaussian():
-    trio = three_fits(X, 1, 10, 0)
-    sample = X[trio.rows]
+    fits = three_fits(X, 1, 10, 0)
+    sample = X[fits.rows]
     gaussian = stats.multivariate_normal(sample.mean(axis=0), np.cov(sample.T, ddof=0))
-    assert not set(trio.rows) & set(trio.held_out)
-    assert trio.held_out_scores[0] == pytest.approx(gaussian.logpdf(X[trio.held_out]).mean())
-    assert trio.own_scores.argmax() == 0
+    assert not set(fits.rows) & set(fits.held_out)
+    assert fits.held_out_scores[0] == pytest.approx(gaussian.logpdf(X[fits.held_out]).mean())
+    assert fits.training_scores.argmax() == 0
 
 
 def test_the_prior_helps_on_few_points_and_ceases_to_matter_on_many():

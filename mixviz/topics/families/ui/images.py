@@ -13,8 +13,7 @@ from mixviz.errors import InputError
 from mixviz.scenes.options.families import UPLOADED
 from mixviz.topics.families.figures.segments import membership, repainted
 from mixviz.topics.families.segments import FITTED_PIXELS, segment
-from mixviz.topics.families.ui.runs import k_control
-from mixviz.topics.families.ui.sources import example_picker, with_example
+from mixviz.topics.families.ui.sidebar import example_picker, k_control, with_example
 from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
@@ -22,12 +21,12 @@ from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.inputs import file_input
 from mixviz.ui.widgets.text import escape, show_verdict
 
-_MOST_K, _OWN_K = 8, 4
+_MOST_K, _DEFAULT_K = 8, 4
 _TYPES = ["png", "jpg", "jpeg", "webp", "gif", "bmp"]
-_STYLE = assets.FILES["topics/families/ui/colours.css"].read_text(encoding="utf-8")
+_STYLE = assets.text("topics/families/ui/images.css")
 
 
-class _Sheet(NamedTuple):
+class _Images(NamedTuple):
     verdict: str
     html: str
     pixels: int
@@ -36,30 +35,32 @@ class _Sheet(NamedTuple):
 def show() -> None:
     scene = state.scene()
     titles = {name: picture.title for name, picture in PICTURES.items()}
-    if shelved := session().attachments.get("image"):
-        titles[UPLOADED] = f"Your image: {shelved.name}"
+    if attached := session().attachments.get("image"):
+        titles[UPLOADED] = f"Your image: {attached.name}"
     name = example_picker("Image", titles)
     picture = PICTURES.get(name)
     with controls.main():
-        k = k_control(picture.k if picture else _OWN_K, _MOST_K)
-        file_input("Or upload an image", "image", _take, type=_TYPES, max_upload_size=MAX_MEGABYTES)
+        k = k_control(picture.k if picture else _DEFAULT_K, _MOST_K)
+        file_input(
+            "Or upload an image", "image", _take_image, type=_TYPES, max_upload_size=MAX_MEGABYTES
+        )
     with controls.advanced():
         widgets.number("Seed", "model.seed")
 
-    sheet = cached(_sheet, "Segmenting")(
-        shelved.content if shelved and not picture else name, k, scene.model.seed
+    images = cached(_images, "Segmenting")(
+        attached.content if attached and not picture else name, k, scene.model.seed
     )
-    show_verdict(sheet.verdict)
-    st.html(f"<style>{_STYLE}</style>{sheet.html}")
+    show_verdict(images.verdict)
+    st.html(f"<style>{_STYLE}</style>{images.html}")
     notes = [
         "Only a pixel’s red, green and blue count, not its place. Both fits are the best found."
     ]
-    if sheet.pixels > FITTED_PIXELS:
-        notes.append(f"A random {FITTED_PIXELS:,} of the {sheet.pixels:,} pixels are fitted.")
+    if images.pixels > FITTED_PIXELS:
+        notes.append(f"A random {FITTED_PIXELS:,} of the {images.pixels:,} pixels are fitted.")
     st.caption(escape(" ".join([*notes, picture.credit if picture else ""])))
 
 
-def _take(name: str, content: bytes) -> None:
+def _take_image(name: str, content: bytes) -> None:
     try:
         session().attachments["image"] = read_attachment("image", name, content)
     except InputError as error:
@@ -68,7 +69,7 @@ def _take(name: str, content: bytes) -> None:
         state.edit(with_example(UPLOADED))
 
 
-def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:
+def _images(image: str | bytes, k: int, seed: int, progress: Progress) -> _Images:
     """`image` names a picture, or is a file."""
     pixels = PICTURES[image].load() if isinstance(image, str) else read_image(image)
     found = segment(pixels, k, seed, progress)
@@ -84,10 +85,10 @@ def _sheet(image: str | bytes, k: int, seed: int, progress: Progress) -> _Sheet:
         }
         rows.append(_row(maps, max(k, 3), "16vh"))
     verdict = (
-        f"K-means and the GMM disagree on {found.disputed:.0%} of the pixels. K-means gives each "
-        f"to one cluster; the GMM shares {found.shared:.0%} of them between components."
+        f"K-means and the GMM disagree on {found.disagreement:.0%} of the pixels. K-means gives "
+        f"each to one cluster; the GMM shares {found.shared:.0%} of them between components."
     )
-    return _Sheet(verdict, "".join(rows), int(found.visible.sum()))
+    return _Images(verdict, "".join(rows), int(found.visible.sum()))
 
 
 def _row(images: dict[str, np.ndarray], across: int, tallest: str) -> str:

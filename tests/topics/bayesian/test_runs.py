@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mixviz.topics.bayesian import chains
-from mixviz.topics.bayesian.chains import palette_places, running_moments, sample_chain
+from mixviz.topics.bayesian import runs
+from mixviz.topics.bayesian.runs import palette_places, running_moments, sample_chain
 
 CENTRES = np.array([[0.0, 0], [0, 8], [8, 0]])
 X = np.random.default_rng(0).normal(size=(150, 2)) + CENTRES[np.arange(150) % 3]
@@ -34,7 +34,7 @@ def test_labels_switch_unaided_only_where_components_overlap():
 
 
 def test_a_chain_is_as_long_as_its_covariances_have_room_for(monkeypatch):
-    monkeypatch.setattr(chains, "_MOST_NUMBERS", 30 * 3 * 2**2)
+    monkeypatch.setattr(runs, "_MOST_NUMBERS", 30 * 3 * 2**2)
     assert len(sample_chain(X, 3, "kmeans", 0, 2_000).trace) == 1 + 30
 
 

@@ -1,19 +1,21 @@
-"""Choosing a table, its columns and a family."""
+"""The sidebar of `/families`: the table, its columns, the family and how it is fitted."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
-from mixviz.data.examples import EXAMPLES, Example
+from mixviz.data.examples import EXAMPLES
 from mixviz.data.generators import GENERATORS
 from mixviz.data.source import Source
 from mixviz.data.tables import read_table
 from mixviz.data.uploads import table_attachment, upload_of
 from mixviz.engine.families.registry import FAMILIES
 from mixviz.errors import InputError
-from mixviz.scenes.options.families import CHOICES, CHOSEN, UPLOADED
+from mixviz.scenes.data_spec import OWN
+from mixviz.scenes.options.families import CHOICES, CHOSEN, MAX_K, OF_TABLES, UPLOADED, Options
+from mixviz.scenes.scene import LAST_FRAME
 from mixviz.topics.families.inputs import MOST_COLUMNS, suitable_columns
+from mixviz.topics.families.runs import Choice, Settings, settings_of
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.session import session
@@ -21,14 +23,10 @@ from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.inputs import file_input
 
 suitable = cached(suitable_columns)
-
-
-@dataclass(frozen=True)
-class Choice:
-    source: Source
-    family: str
-    columns: tuple[str, ...]
-    example: Example | None  # None for the visitor's own choice of table.
+_STARTS = {"best": "Best found", "noise": "Random shares", "random": "Random points"}
+_CONCENTRATIONS = (1.0, 1.1, 1.5, 2.0, 5.0, 10.0, 30.0, 100.0)
+_FIELDS = {"example", "family", "columns", "k", "start", "trials"}
+_DEFAULTS = Options().model_dump(include=_FIELDS)
 
 
 def choose() -> Choice:
@@ -81,8 +79,8 @@ def choose() -> Choice:
 
 
 def visitors_tables() -> dict[str, Source | None]:
-    shelved = session().attachments.get("table")
-    return {CHOSEN: state.dataset().source, UPLOADED: shelved.source if shelved else None}
+    attached = session().attachments.get("table")
+    return {CHOSEN: state.dataset().source, UPLOADED: attached.source if attached else None}
 
 
 def example_picker(label: str, titles: dict[str, str]) -> str:
@@ -134,3 +132,65 @@ def _take_table(name: str, content: bytes) -> None:
         state.use_own(upload)
         if state.own() is upload:
             state.edit(with_example(CHOSEN))
+
+
+def k_control(default: int, most: int = MAX_K) -> int:
+    k = min(state.scene().options.k or default, most)
+    keywords: dict[str, Any] = {"shown": k, "min_value": 1, "max_value": most}
+    return int(widgets.bind(st.number_input, "Clusters (K)", "options.k", **keywords))
+
+
+def run_controls(choice: Choice) -> Settings:
+    options, settings = state.scene().options, settings_of(state.scene(), choice.example)
+    with controls.main():
+        k_control(settings.k)
+        widgets.select("Initialisation", "options.start", _STARTS, shown=settings.start)
+    # The digits are about what each seed finds, and the topic model about the prior.
+    for_seed, for_prior = controls.advanced, controls.main
+    if options.topic == "digits":
+        for_seed, for_prior = for_prior, for_seed
+    with for_seed():
+        widgets.number("Seed", "model.seed")
+    if choice.family == "binomial":
+        with controls.main():
+            widgets.bind(
+                st.number_input,
+                "Trials",
+                "options.trials",
+                value=None,
+                min_value=1,
+                max_value=10**9,
+                placeholder="The largest count",
+            )
+    elif "pseudo_count" in FAMILIES[choice.family].settings:
+        with for_prior():
+            widgets.select_slider(
+                "Dirichlet prior (α)",
+                "options.concentration",
+                {value: f"{value:g}" for value in _CONCENTRATIONS},
+                help="Adds α − 1 to every count, so that nothing is ruled out. 1 is no prior.",
+            )
+    return settings
+
+
+def topic_changes(topic: str) -> dict[str, Any]:
+    """The changes that open a topic as it was left, or else on the visitor's table if it suits."""
+    options: Options = state.scene().options
+    memory = session().memory
+    memory[f"family {options.topic}"] = _context(options.topic), options.model_dump(include=_FIELDS)
+    context, fields = memory.get(f"family {topic}", (None, _DEFAULTS))
+    if context != _context(topic) or fields == _DEFAULTS:
+        fields = _DEFAULTS | ({"example": CHOSEN} if _own_table_suits(topic) else {})
+    changes = {f"options.{name}": value for name, value in fields.items()}
+    return changes | {"options.topic": topic, "frame": LAST_FRAME}
+
+
+def _context(topic: str) -> tuple[str, ...]:
+    """What a topic's choices were made for. They go with a reset, or with their table."""
+    tables = visitors_tables() if topic in OF_TABLES else {}
+    return state.visit(), *(getattr(tables.get(name), "digest", "") for name in (CHOSEN, UPLOADED))
+
+
+def _own_table_suits(topic: str) -> bool:
+    own = topic in OF_TABLES and state.scene().data.source == OWN
+    return own and any(suitable(state.dataset().source, family) for family in CHOICES[topic])

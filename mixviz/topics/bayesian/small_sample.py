@@ -1,4 +1,4 @@
-"""Maximum likelihood, MAP and variational Bayes on a few rows, judged on the rows left over."""
+"""Maximum likelihood, MAP and variational Bayes on a few rows, scored on held-out rows."""
 
 from dataclasses import dataclass
 
@@ -24,26 +24,26 @@ from mixviz.fitting.search import canonical_order
 
 METHODS = ("Maximum likelihood", "MAP", "Variational Bayes")
 _MOST_HELD_OUT = 2_000
-_RULES = FitOptions(1e-7, 500)
+_OPTIONS = FitOptions(1e-7, 500)
 
 
 @dataclass(frozen=True, eq=False)
-class Trio:
+class Fits:
     """A fit for each of `METHODS`. Scores are mean log densities, and −∞ after a collapse."""
 
     rows: Ints
     held_out: Ints
     traces: tuple[Trace, ...]
-    own_scores: Floats
+    training_scores: Floats
     held_out_scores: Floats
 
 
 def largest_sample(n: int) -> int:
-    """A quarter of the rows, at least, are left to judge by."""
+    """A quarter of the rows, at least, are held out."""
     return n - max(n // 4, 1)
 
 
-def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | None = None) -> Trio:
+def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | None = None) -> Fits:
     """All start from one K-means result. The two with a prior share it; it sees only the sample."""
     rng, size = np.random.default_rng(seed), min(size, largest_sample(len(X)))
     drawn = rng.choice(len(X), min(len(X), size + _MOST_HELD_OUT), replace=False)
@@ -63,11 +63,13 @@ def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | Non
     )
     start = take(starts.start(Gaussian(scales), sample, k, "kmeans", [rng]), 0)
     start = take(start, canonical_order(start["means"]))
-    traces = tuple(resume(family, sample, start, _RULES, progress=progress) for family in families)
-    own, other = (
+    traces = tuple(
+        resume(family, sample, start, _OPTIONS, progress=progress) for family in families
+    )
+    training, test = (
         np.array([_score(trace, X[part]) for trace in traces]) for part in (rows, held_out)
     )
-    return Trio(rows, held_out, traces, own, other)
+    return Fits(rows, held_out, traces, training, test)
 
 
 def learning_curves(
