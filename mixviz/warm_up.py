@@ -46,21 +46,21 @@ def _further(X: Floats) -> None:
     import scipy.optimize  # noqa: F401  (Colours are matched with it, on most pages.)
 
     from mixviz.analysis.metrics import indices
+    from mixviz.engine.conjugate import WEIGHT_PRIORS
     from mixviz.engine.families.registry import FAMILIES
     from mixviz.engine.families.variational import Variational
     from mixviz.engine.kernels.draws import draw_labels
     from mixviz.engine.kernels.kde import kernel_sums
     from mixviz.engine.kernels.pairs import Metric
     from mixviz.engine.scales import scales_of
-    from mixviz.engine.weight_priors import WEIGHT_PRIORS
     from mixviz.fitting.priors import data_prior
-    from mixviz.topics.hierarchy.distances import Measured
-    from mixviz.topics.hierarchy.tree import grow
+    from mixviz.topics.hierarchy.distances import MetricSpace
+    from mixviz.topics.hierarchy.tree import build_tree
 
     labels = np.arange(len(X)) % 2
     indices.dunn(X, labels, limit=8)
     kernel_sums(X, X, box=False)
-    grow(Measured(X, Metric.EUCLIDEAN), "single", most=8)
+    build_tree(MetricSpace(X, Metric.EUCLIDEAN), "single", most=8)
     Specification(Gaussian.for_data(np.sign(X)), 1).fit(np.sign(X))  # Scores ratings.
     counts = np.rint(np.exp(X))
     for name in ("student-t", "poisson", "negative-binomial"):

@@ -6,9 +6,9 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.view import View
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.scenes.options.hierarchy import MOST_LEAVES, Options
-from mixviz.topics.hierarchy.distances import measured
+from mixviz.topics.hierarchy.distances import metric_space
 from mixviz.topics.hierarchy.figures.film import frame_of, tree_film
-from mixviz.topics.hierarchy.tree import Tree, grow
+from mixviz.topics.hierarchy.tree import Tree, build_tree
 from mixviz.topics.hierarchy.ui.comparison import comparison
 from mixviz.topics.hierarchy.ui.controls import cut_controls, cut_verdict, tree_controls
 from mixviz.ui import state, widgets
@@ -34,8 +34,8 @@ if len(dataset.rows) > MOST_LEAVES:
     with controls.advanced():
         seed = widgets.number("Seed of the sample", "model.seed")
 
-data = cached(measured)(dataset, options.distance, categories)
-tree = cached(grow, "Merging")(data, options.linkage, seed)
+data = cached(metric_space)(dataset, options.distance, categories)
+tree = cached(build_tree, "Merging")(data, options.linkage, seed)
 with controls.main():
     k, height = cut_controls(tree)
 labels = tree.labels(k)

@@ -11,16 +11,15 @@ from mixviz.api.base import non_negative, one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, GaussianEstimator
 from mixviz.api.shapes import compact
 from mixviz.arrays import Floats
-from mixviz.engine.conjugate import NormalWishart
+from mixviz.engine.conjugate import WEIGHT_PRIORS, Dirichlet, DirichletProcess, NormalWishart
 from mixviz.engine.covariances import COVARIANCE_TYPES
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.families.variational import FADED, Variational
+from mixviz.engine.families.variational import MIN_COUNT, Variational
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of, take
 from mixviz.engine.points import checked, require_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import WEIGHT_PRIORS, Dirichlet, DirichletProcess
 from mixviz.errors import InputError
 from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, data_prior, rough_pilot
@@ -144,7 +143,9 @@ class BayesianGaussianMixture(GaussianEstimator):
         precision = _all_above("mean_precision_", self.mean_precision_, (k,), 0)
         shape = () if family.covariance == "tied" else (k,)
         freedom = _all_above("degrees_of_freedom_", self.degrees_of_freedom_, shape, prior.d - 1)
-        doubt = prior.doubt((precision - prior.mean_precision)[None], np.full((1, k), freedom))
+        doubt = prior.log_density_correction(
+            (precision - prior.mean_precision)[None], np.full((1, k), freedom)
+        )
         model = family.components(batch_of(params | {"weights": np.ones(k)}))
         return family, params | {"ready": model._replace(peaks=model.peaks + log_weights + doubt)}
 
@@ -157,7 +158,7 @@ class BayesianGaussianMixture(GaussianEstimator):
         return logs[0] + np.r_[0, logs[1, :-1].cumsum()] if sticks else logs
 
     def _n_parameters(self) -> int:
-        alive = np.asarray(self.mean_precision_) - self.mean_precision_prior_ >= FADED
+        alive = np.asarray(self.mean_precision_) - self.mean_precision_prior_ >= MIN_COUNT
         return self.trace_.family.n_parameters(int(alive.sum()), self.n_features_in_)
 
     def _publish(self, X: Floats, trace: Trace) -> None:

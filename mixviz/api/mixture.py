@@ -11,7 +11,7 @@ from mixviz.api.gaussian import INIT_PARAMS
 from mixviz.arrays import Floats, Ints
 from mixviz.data.columns import Categories
 from mixviz.engine.families.registry import FAMILIES
-from mixviz.engine.families.scored import Scored
+from mixviz.engine.family import NamedFamily
 from mixviz.engine.params import Params, batch_of
 from mixviz.engine.points import checked
 from mixviz.engine.support import MOST_COUNT, Names
@@ -89,8 +89,8 @@ class Mixture(MixtureEstimator):
         return self._categories.values(X) if hasattr(self, "categories_") else X, labels
 
     @property
-    def _fitted(self) -> Scored:
-        assert isinstance(self.trace_.family, Scored)
+    def _fitted(self) -> NamedFamily:
+        assert isinstance(self.trace_.family, NamedFamily)
         return self.trace_.family
 
     @property
@@ -116,7 +116,7 @@ class Mixture(MixtureEstimator):
     def _editable(self) -> tuple[str, ...]:
         return ("weights_", "means_", *(f"{name}_" for name in self._attributes))
 
-    def _model_with(self, edited: list[str]) -> tuple[Scored, Params]:
+    def _model_with(self, edited: list[str]) -> tuple[NamedFamily, Params]:
         family, final = self._fitted, self.trace_.final
         k, d = final["means"].shape
         params = final | self._weights_and_means(d)

@@ -15,7 +15,7 @@ class Kind(StrEnum):
 
 
 RESTARTS = (Kind.RESTART, Kind.SPLIT)
-# Repairs that move a component outright, after which convergence is judged afresh.
+# Repairs that move a component outright, after which convergence is tested afresh.
 JUMPS = (Kind.EMPTY, *RESTARTS)
 
 _MESSAGES = {
@@ -28,7 +28,7 @@ _MESSAGES = {
         "and it restarts as half of another component."
     ),
     Kind.COLLAPSE: "Component {} collapsed: its covariance is singular, its density unbounded.",
-    Kind.LEAP: "EM was crawling, so it leapt ahead along its path.",
+    Kind.LEAP: "EM was converging slowly, so SQUAREM extrapolated along its path.",
 }
 
 

@@ -2,22 +2,37 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
 from mixviz.engine.kernels import outputs
-from mixviz.engine.params import Params, take
-
-if TYPE_CHECKING:
-    from mixviz.engine.families.gaussian import Gaussian
-    from mixviz.engine.state import State
+from mixviz.engine.params import Params, overwrite, take
+from mixviz.engine.support import Names
 
 Rngs = Sequence[np.random.Generator]
-# Statistics from parameters, given the runs' last state, which it may use up.
-EStep = Callable[[Params, "State | None"], Params]
+
+
+class State(NamedTuple):
+    """A batch of parameters, with what one pass over the points says about them."""
+
+    params: Params
+    stats: Params
+    objective: Floats
+
+    def take(self, rows: Any) -> "State":
+        return State(take(self.params, rows), take(self.stats, rows), self.objective[rows])
+
+    def overwrite(self, rows: Any, other: "State") -> None:
+        overwrite(self.params, rows, other.params)
+        overwrite(self.stats, rows, other.stats)
+        self.objective[rows] = other.objective
+
+
+# The state at new parameters, given the runs' last state, which it may overwrite.
+EStep = Callable[[Params, State | None], State]
 
 
 class Step(NamedTuple):
@@ -63,9 +78,14 @@ class Family(ABC):
     def summarise(self, X: Floats, params: Params) -> Params:
         """The E step: additive statistics, with J or the log-likelihood under "fit"."""
 
+    def evaluate(self, X: Floats, params: Params) -> State:
+        """`summarise`, and the objective that follows."""
+        stats, penalty = self.summarise(X, params), self.penalty(params)
+        return State(params, stats, stats["fit"] if penalty is None else stats["fit"] + penalty)
+
     def e_step(self, X: Floats, k: int, max_iter: int) -> EStep:
-        """`summarise`, for the whole of a run. A family may build on what its last pass found."""
-        return lambda params, last: self.summarise(X, params)
+        """`evaluate`, for the whole of a run. A family may build on what its last pass found."""
+        return lambda params, last: self.evaluate(X, params)
 
     @abstractmethod
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
@@ -91,20 +111,25 @@ class Family(ABC):
             bound[run] += resp[held] @ (self.log_joint(X, new)[held] - self.log_joint(X, old)[held])
         return bound
 
+    def halfway_objective(self, X: Floats, before: State, after: State) -> Floats:
+        """`halfway`, with the penalty of the new parameters."""
+        penalty = after.objective - after.stats["fit"]
+        return self.halfway(X, before.stats, before.params, after.params) + penalty
+
     def threshold(self, X: Floats, tol: float) -> float:
-        """`tol` in the units that `settled` compares."""
+        """`tol` in the units that `converged` compares."""
         return tol * len(X)
 
-    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+    def converged(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         """Whether the update just made should be the last, given the gain that preceded it."""
         return np.abs(gain) < threshold
 
     def metric(self, params: Params) -> Params | None:
-        """Factors that make steps in each parameter comparable, or None to forbid leaps."""
+        """Factors that make steps in each parameter comparable, or None to forbid SQUAREM."""
         return None
 
     def admissible(self, params: Params) -> Bools:
-        """Whether parameters reached by a leap are valid, (r,)."""
+        """Whether extrapolated parameters are valid, (r,)."""
         return (params["weights"] > 0).all(axis=1)
 
     # One fit
@@ -134,14 +159,6 @@ class Family(ABC):
         """Which components owe their likelihood to a floor, (k,)."""
         return np.zeros(len(params["weights"]), bool)
 
-    def underlying(self, X: Floats) -> "tuple[Gaussian, Floats, Callable[[Params], Params]] | None":
-        """The Gaussian that this family is or builds on, with its points and its parameters."""
-        return None
-
-    def from_gaussians(self, params: Params) -> Params:
-        """A batch of starts, from a batch of the underlying Gaussian's."""
-        return params
-
     @abstractmethod
     def n_parameters(self, k: int, d: int) -> int:
         """The number of free parameters."""
@@ -158,3 +175,39 @@ class Family(ABC):
         """Points (n, d) and the component that made each, grouped by component."""
         counts = rng.multinomial(n, params["weights"] / params["weights"].sum())
         return self.draw_each(params, counts, rng), np.repeat(np.arange(len(counts)), counts)
+
+
+class NamedFamily(Family):
+    """A family of `mixviz.Mixture`: it has a name, and a support that it checks data against."""
+
+    title: ClassVar[str]
+    # Whether it gives probabilities. They can never be ranked against densities.
+    discrete: ClassVar[bool] = False
+    # The keywords that `for_data` takes.
+    settings: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    @abstractmethod
+    def for_data(cls, X: Floats, names: Names = None) -> Self:
+        """The family for these points, or an InputError if they do not suit it."""
+
+    def check(self, X: Floats, names: Names = None) -> None:
+        """Raise an InputError that names the column and the value, if any is impossible."""
+
+    def attributes(self, params: Params) -> dict[str, Any]:
+        """What an estimator publishes besides weights and means."""
+        return {}
+
+    def with_attributes(self, params: Params, given: dict[str, Any]) -> Params:
+        """`params` with some of their `attributes` changed."""
+        return params | given
+
+    def log_base(self, X: Floats) -> Floats:
+        """The part of each row's log density that all components share, left out of `scores`."""
+        return np.zeros(len(X))
+
+    def log_joint(self, X: Floats, params: Params) -> Floats:
+        return super().log_joint(X, params) + self.log_base(X)[:, None]
+
+    def log_density(self, X: Floats, params: Params) -> Floats:
+        return super().log_density(X, params) + self.log_base(X)

@@ -12,7 +12,7 @@ from mixviz.sampling import subsample
 _SAMPLE = 4096
 # A component narrower than this share of the width that the dense data cover has collapsed.
 _NARROWEST = 1e-4
-# Rounding is coarse if two rows agree this often, as under a Gaussian whose sd is five steps.
+# A column is discretised if two rows agree this often, as under a Gaussian whose sd is five steps.
 _OFTEN = 0.06
 _MOST_NAMED = 3
 _EPSILON = float(np.finfo(float).eps)
@@ -94,8 +94,8 @@ def scales_of(X: Floats, textbook: bool = False) -> Scales:
         if (~used & (variances > 1e6 * np.square(widths))).any():
             used |= independent(_local_covariance(sample, widths))
     discretised = used & ((np.square(steps) > variances / 100) | (agreement > _OFTEN))
-    lump = max(len(ordered) // 10, 3)
-    point_mass = used & (ordered[lump:] == ordered[:-lump]).any(axis=0)
+    tenth = max(len(ordered) // 10, 3)
+    point_mass = used & (ordered[tenth:] == ordered[:-tenth]).any(axis=0)
     return Scales(
         middle, variances, steps, widths, floor, noise, constant, used, discretised, point_mass
     )
@@ -112,7 +112,7 @@ def mean_and_covariance(X: Floats, origin: Floats) -> tuple[Floats, Floats]:
 
 
 def _local_covariance(sample: Floats, widths: Floats) -> Floats:
-    """From the differences between successive rows that are not remote from each other."""
+    """From the differences between successive rows that are not far from each other."""
     differences = np.diff(sample, axis=0)
     near = differences[(np.abs(differences) <= 1e3 * widths).all(axis=1)]
     return near.T @ near / max(2 * len(near), 1)

@@ -3,74 +3,75 @@
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.family import Family, Rngs
+from mixviz.engine.family import Family, Rngs, State
 from mixviz.engine.params import Params, overwrite, take
-from mixviz.engine.state import State, evaluate
 
-# The longest leap allowed, in plain steps. It grows while long leaps succeed.
+# The maximum step length, in plain EM steps. It grows while steps of that length succeed.
 FIRST_MAX_STEP = 4.0
 _GROWTH = 4.0
 
 
-def leap(
+def squarem_step(
     family: Family,
     X: Floats,
     first: Params,
     second: State,
     third: Params,
-    reach: Floats,
+    max_steps: Floats,
     rngs: Rngs,
 ) -> tuple[State, Bools, Floats]:
-    """The state after a leap, or at `third` where that failed; who leapt; the next reach."""
-    landing, length = _extrapolate(family, first, second.params, third, reach)
-    leapt = family.admissible(landing)
-    if not leapt.all():
-        overwrite(landing, ~leapt, take(third, ~leapt))
-    state = evaluate(family, X, landing)
+    """The extrapolated state (`third` where that failed), which runs took it, the next maximum."""
+    proposal, length = _extrapolate(family, first, second.params, third, max_steps)
+    accepted = family.admissible(proposal)
+    if not accepted.all():
+        overwrite(proposal, ~accepted, take(third, ~accepted))
+    state = family.evaluate(X, proposal)
 
-    fell = leapt & ~(state.objective >= second.objective)
+    fell = accepted & ~(state.objective >= second.objective)
     if fell.any():
-        # A long leap often lands a little off the ridge, and one EM step brings it back.
+        # A long step often lands a little off the ridge, and one EM step brings it back.
         rows = np.flatnonzero(fell)
-        landed = state.take(rows)
-        steadied, events = family.update(
-            X, landed.stats, landed.params, [rngs[row] for row in rows.tolist()]
+        proposed = state.take(rows)
+        stabilised, events = family.update(
+            X, proposed.stats, proposed.params, [rngs[row] for row in rows.tolist()]
         )
-        troubled = sorted({row for row, _, _ in events})
-        overwrite(steadied, troubled, take(third, rows[troubled]))
-        leapt[rows[troubled]] = False
-        state.overwrite(rows, evaluate(family, X, steadied))
-        fell = leapt & ~(state.objective >= second.objective)
+        failed = sorted({row for row, _, _ in events})
+        overwrite(stabilised, failed, take(third, rows[failed]))
+        accepted[rows[failed]] = False
+        state.overwrite(rows, family.evaluate(X, stabilised))
+        fell = accepted & ~(state.objective >= second.objective)
         if fell.any():
-            state.overwrite(fell, evaluate(family, X, take(third, fell)))
-            leapt &= ~fell
-    grown = np.where(length == reach, reach * _GROWTH, reach)
-    return state, leapt & (length > 1), np.where(leapt, grown, length / 2 + 1)
+            state.overwrite(fell, family.evaluate(X, take(third, fell)))
+            accepted &= ~fell
+    grown = np.where(length == max_steps, max_steps * _GROWTH, max_steps)
+    return state, accepted & (length > 1), np.where(accepted, grown, length / 2 + 1)
 
 
 def _extrapolate(
-    family: Family, first: Params, second: Params, third: Params, reach: Floats
+    family: Family, first: Params, second: Params, third: Params, max_steps: Floats
 ) -> tuple[Params, Floats]:
-    r = len(reach)
+    r = len(max_steps)
     start, middle, end, metric = (
         np.concatenate([params[name].reshape(r, -1) for name in first], axis=1)
         for params in (first, second, third, _whole_metric(family, second))
     )
     step = middle - start
-    bend = end - middle - step
-    step_size, bend_size = (np.vecdot(move, move) for move in (step * metric, bend * metric))
-    length = np.maximum(np.minimum(np.sqrt(step_size / (bend_size + 1e-200)), reach), 1.0)
+    curvature = end - middle - step
+    step_size, curvature_size = (
+        np.vecdot(move, move) for move in (step * metric, curvature * metric)
+    )
+    length = np.maximum(np.minimum(np.sqrt(step_size / (curvature_size + 1e-200)), max_steps), 1.0)
     factor = length[:, None]
-    flat = start + factor * (2 * step + factor * bend)
+    flat = start + factor * (2 * step + factor * curvature)
 
-    landing, column = {}, 0
+    proposal, column = {}, 0
     for name, values in first.items():
         width = values.size // r
-        landing[name] = flat[:, column : column + width].copy().reshape(values.shape)
+        proposal[name] = flat[:, column : column + width].copy().reshape(values.shape)
         column += width
-    # Long leaps magnify rounding, and weights that sum to more than 1 would look like a gain.
-    landing["weights"] /= landing["weights"].sum(axis=1, keepdims=True)
-    return landing, length
+    # Long steps magnify rounding, and weights that sum to more than 1 would look like a gain.
+    proposal["weights"] /= proposal["weights"].sum(axis=1, keepdims=True)
+    return proposal, length
 
 
 def _whole_metric(family: Family, params: Params) -> Params:

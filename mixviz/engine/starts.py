@@ -14,7 +14,7 @@ from mixviz.engine.params import Params, join
 STARTS = ("random", "k-means++", "farthest", "kmeans")
 
 # scikit-learn's defaults, since this is the start that it gives a mixture.
-_KMEANS_RULES = FitOptions(tol=1e-4, max_iter=300)
+_KMEANS_OPTIONS = FitOptions(tol=1e-4, max_iter=300)
 
 
 def starting_rows(X: Floats, k: int, method: str, rngs: Rngs) -> Ints:
@@ -26,7 +26,7 @@ def starting_rows(X: Floats, k: int, method: str, rngs: Rngs) -> Ints:
 
 
 def kmeans_centres(
-    X: Floats, k: int, rngs: Rngs, fit_options: FitOptions = _KMEANS_RULES
+    X: Floats, k: int, rngs: Rngs, fit_options: FitOptions = _KMEANS_OPTIONS
 ) -> Floats:
     """Centres (r, k, d) where K-means ends from greedy k-means++."""
     traces = run(Lloyd(), X, start(Lloyd(), X, k, "greedy", rngs), fit_options, rngs)

@@ -1,13 +1,16 @@
-"""The record of one run."""
+"""The record of one run, and how the loop writes it."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.events import Event, Kind, Stop
-from mixviz.engine.family import Family
+from mixviz.engine.events import RESTARTS, Event, Kind, Stop
+from mixviz.engine.family import Family, State
 from mixviz.engine.params import Params, join, reorder, take
 
 
@@ -17,7 +20,7 @@ class Trace:
 
     `fit` is J or the total log-likelihood, and `objective` adds the family's penalty, if any.
     `halfway[t]` is the objective of parameters t + 1 under responsibilities t (for EM, the lower
-    bound); it is empty unless the rules ask for half steps. `n_iter` counts the updates made: one
+    bound); it is empty unless the options ask for half steps. `n_iter` counts the updates made: one
     more than T if the last changed nothing. `known_labels` are those of the final parameters on
     the run's own points, if its last pass happened to keep them.
     """
@@ -60,22 +63,22 @@ class Trace:
 
     @property
     def degenerate(self) -> bool:
-        """Whether a component collapsed, or ends propped open by a floor."""
+        """Whether a component collapsed, or ends at the variance floor."""
         return self.stop is Stop.COLLAPSED or bool(self.family.collapsed(self.final).any())
 
-    def grafted(self, iteration: int, shoot: "Trace") -> "Trace":
-        """This run until `iteration`, where `shoot` takes over with its starting parameters."""
+    def continued(self, iteration: int, sequel: "Trace") -> "Trace":
+        """This run until `iteration`, where `sequel` takes over with its starting parameters."""
         curves: dict[str, Any] = {
-            name: np.concatenate([getattr(self, name)[:iteration], getattr(shoot, name)])
+            name: np.concatenate([getattr(self, name)[:iteration], getattr(sequel, name)])
             for name in ("objective", "fit", "halfway")
         }
         events = (
             *(e for e in self.events if e.iteration <= iteration and e.kind is not Kind.COLLAPSE),
-            *(e._replace(iteration=e.iteration + iteration) for e in shoot.events),
+            *(e._replace(iteration=e.iteration + iteration) for e in sequel.events),
         )
-        params = join([take(self.params, slice(iteration)), shoot.params])
+        params = join([take(self.params, slice(iteration)), sequel.params])
         return replace(
-            shoot, params=params, events=events, n_iter=iteration + shoot.n_iter, **curves
+            sequel, params=params, events=events, n_iter=iteration + sequel.n_iter, **curves
         )
 
     def renumbered(self, order: Ints) -> "Trace":
@@ -86,3 +89,50 @@ class Trace:
             for event in self.events
         )
         return replace(self, params=reorder(self.params, order), events=events, known_labels=None)
+
+
+class TraceRecorder:
+    """Collects what a batch of runs did, iteration by iteration, and splits it into traces."""
+
+    def __init__(self, family: Family, r: int, max_iter: int) -> None:
+        self._family = family
+        self._params: list[Params] = []
+        self._rows: list[Params] = []
+        self._events: dict[int, list[Event]] = defaultdict(list)
+        self._stops = [(Stop.MAX_ITER, max_iter)] * r
+
+    def record(self, runs: Ints, state: State, halfway: Floats | None) -> None:
+        row = {"run": runs, "objective": state.objective, "fit": state.stats["fit"]}
+        self._rows.append(row if halfway is None else row | {"halfway": halfway})
+        self._params.append(state.params)
+
+    def note(self, run: int, event: Event) -> None:
+        self._events[run].append(event)
+
+    def restarts(self, run: int) -> int:
+        return sum(event.kind in RESTARTS for event in self._events[run])
+
+    def stop(self, runs: Iterable[int], why: Stop, n_iter: int) -> None:
+        for run in runs:
+            self._stops[run] = (why, n_iter)
+
+    def traces(self, labels: Ints | None) -> list[Trace]:
+        rows, params = join(self._rows), join(self._params)
+        if len(self._stops) > 1:
+            by_run = np.argsort(rows["run"], kind="stable")
+            rows, params = take(rows, by_run), take(params, by_run)
+        halfway = rows.get("halfway", np.empty(0))
+        edges = [0, *np.bincount(rows["run"]).cumsum().tolist()]
+        return [
+            Trace(
+                self._family,
+                take(params, slice(low, high)),
+                rows["objective"][low:high],
+                rows["fit"][low:high],
+                halfway[low + 1 : high],
+                tuple(self._events.get(run, ())),
+                *self._stops[run],
+                labels,
+            )
+            for run, (low, high) in enumerate(pairwise(edges))
+        ]

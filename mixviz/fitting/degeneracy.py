@@ -12,7 +12,7 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Stop
-from mixviz.engine.families.gaussian import RESTING, Gaussian
+from mixviz.engine.families.gaussian import FLOOR_MARGIN, Gaussian, GaussianBased
 from mixviz.engine.family import Family
 from mixviz.engine.kernels.cholesky import exceeds, whiten
 from mixviz.engine.params import Params
@@ -52,7 +52,7 @@ class Scorer:
     def __init__(self, family: Family, X: Floats) -> None:
         self._family, self._X = family, X
         self._ranks: dict[Trace, tuple[int, float]] = {}
-        underlying = family.underlying(X)
+        underlying = family.underlying(X) if isinstance(family, GaussianBased) else None
         self._gaussian = _GaussianTests(*underlying) if underlying else None
 
     def rank(self, trace: Trace) -> tuple[int, float]:
@@ -164,7 +164,7 @@ class _GaussianTests:
 
     def _below(self, params: Params, floor: Floats) -> Bools:
         covariances, diagonal = params["covariances"][None], self._family.diagonal
-        return ~exceeds(covariances, RESTING * floor, self._scales.used, diagonal)[0][0]
+        return ~exceeds(covariances, FLOOR_MARGIN * floor, self._scales.used, diagonal)[0][0]
 
     def _sharing(self, params: Params, collapsed: Bools) -> tuple[Bools, Floats, Params]:
         """Real groups that share a value in some columns; the log density it adds; them widened.
@@ -173,7 +173,7 @@ class _GaussianTests:
         it keeps the same points. Imputed or clipped values lie among their neighbours, and do not.
         """
         scales, variances = self._scales, params["covariances"].diagonal(axis1=1, axis2=2)
-        spread = variances > RESTING * self._floor
+        spread = variances > FLOOR_MARGIN * self._floor
         shared = collapsed[:, None] & scales.used & ~scales.discretised & ~spread
         genuine = shared.any(axis=1) & (scales.used & spread).any(axis=1)
         if not genuine.any():

@@ -97,5 +97,5 @@ def run_model(
         params["means"] = params["means"].copy()
         params["means"][branch.component] = branch.position
         shoot = resume(trunk.family, X, params, fit_options, model.seed, progress)
-        traces.append(trunk.grafted(iteration, shoot))
+        traces.append(trunk.continued(iteration, shoot))
     return Run(traces[-1], tuple(traces[:-1]), order)

@@ -3,23 +3,22 @@
 from functools import partial
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, leaves_list, linkage
+from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial import KDTree
-from scipy.spatial.distance import cdist, pdist
 from scipy.stats import gaussian_kde
 from sklearn import metrics
 from sklearn.neighbors import KernelDensity as PeerDensity
 
 from mixviz.analysis.metrics import indices
-from mixviz.engine.kernels.neighbours import nearest_rows
-from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
+from mixviz.engine.kernels.pairs import Metric
 from mixviz.scenes.options.density import WIDTHS
 from mixviz.topics.density import validation
 from mixviz.topics.density.estimators import KernelDensity
 from mixviz.topics.density.figures.estimates import frame_of, heights
-from mixviz.topics.hierarchy.distances import Measured
-from mixviz.topics.hierarchy.tree import grow, lay_out
-from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
+from mixviz.topics.hierarchy.distances import MetricSpace
+from mixviz.topics.hierarchy.neighbours import nearest_rows
+from mixviz.topics.hierarchy.tree import build_tree
+from tests.benchmarks.harness import Row, race, ratio_row, time_row
 
 
 def clusters(n, d, k):
@@ -80,39 +79,12 @@ def four_estimators(points):
 
 
 def tree_row(n, d, method):
-    """SciPy does the merging on both sides, so the whole has no target."""
+    """SciPy measures and merges on both sides, so there is no target."""
     X = clusters(n, d, 4)[0]
-    ours, theirs, merging = race(
-        partial(grow, Measured(X, Metric.EUCLIDEAN), method),
-        partial(linkage, X, method),
-        partial(linkage, pdist(X), method),
-        seconds=0.3,
-    )
-    measured = ratio_row("", ours, theirs, 1).measured
-    case = f"Whole tree, {method} linkage: {n:,}, {d}"
-    return Row(case, f"{measured}; SciPy’s merging, in both, takes {duration(merging)}")
-
-
-def tree_part_rows(n, d):
-    """Each thing that mixviz does around the merging."""
-    X, metric = clusters(n, d, 4)[0], Metric.EUCLIDEAN
-    tree, merges = grow(Measured(X, metric), "single"), linkage(X, "single")
-    ordered, runs = X[tree.order], (tree.starts[tree.children], tree.sizes[tree.children])
-    parts = [(ordered[a : a + i], ordered[b : b + j]) for (a, b), (i, j) in zip(*runs, strict=True)]
-    contests = {
-        "Distances, against `pdist`": (lambda: condensed(X, metric), lambda: pdist(X)),
-        "The pair that decides each merge, against `cdist`": (
-            lambda: extreme_pairs(ordered, *runs, metric, False),
-            lambda: [cdist(b, a, "sqeuclidean").argmin() for a, b in parts],
-        ),
-        "Leaf order, against `leaves_list`": (lambda: lay_out(merges), lambda: leaves_list(merges)),
-        "A cut into 8, against `fcluster`": (
-            lambda: tree.labels(8),
-            lambda: fcluster(merges, 8, "maxclust"),
-        ),
-    }
-    for case, contenders in contests.items():
-        yield ratio_row(f"{case}: {n:,}, {d}", *race(*contenders, seconds=0), 2)
+    ours = partial(build_tree, MetricSpace(X, Metric.EUCLIDEAN), method)
+    times = race(lambda: ours().labels(8), lambda: fcluster(linkage(X, method), 8, "maxclust"))
+    case = f"Whole tree and a cut, {method} linkage: {n:,}, {d}"
+    return Row(case, ratio_row(case, *times, 1).measured)
 
 
 def nearest_row(n, d):
@@ -128,15 +100,15 @@ def nearest_row(n, d):
 
 
 def hierarchy_rows():
-    for d in (2, 40):
-        yield from tree_part_rows(3_000, d)
     for size in [(200_000, 1), (200_000, 2), (50_000, 10), (50_000, 40)]:
         yield nearest_row(*size)
     for size in [(3_000, 2, "single"), (3_000, 2, "ward"), (3_000, 40, "average")]:
         yield tree_row(*size)
-    data = Measured(clusters(200_000, 2, 4)[0], Metric.EUCLIDEAN)
-    seconds = race(partial(grow, data, "ward"), seconds=0)[0]
-    yield time_row("Tree of a sample, with every row assigned: 200,000, 2", seconds, 2)
+    for d, metric in [(2, Metric.EUCLIDEAN), (12, Metric.MANHATTAN), (40, Metric.EUCLIDEAN)]:
+        data = MetricSpace(clusters(200_000, d, 4)[0], metric)
+        seconds = race(partial(build_tree, data, "average" if metric else "ward"), seconds=0)[0]
+        case = f"Tree of a sample, with every row assigned, {metric.name.title()}: 200,000, {d}"
+        yield time_row(case, seconds, 2)
 
 
 def rows():

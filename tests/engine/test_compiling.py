@@ -32,7 +32,7 @@ def centre(folder, **variables):
 def test_a_cached_kernel_follows_a_helper_in_another_file(tmp_path, kernels):
     assert centre(tmp_path) == 2
     assert list(kernels.rglob("*centres_of*.nbc"))
-    with (kernels / "members.py").open("a") as helpers:
+    with (kernels / "blocks.py").open("a") as helpers:
         helpers.write("\n@inlined\ndef origin_of(X, a):\n    return 7.0\n")
     assert centre(tmp_path) == 7
 

@@ -6,13 +6,12 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
-from mixviz.engine.conjugate import NormalWishart
+from mixviz.engine.conjugate import Dirichlet, DirichletProcess, NormalWishart
 from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.families.map import MAP
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.scales import scales_of
-from mixviz.engine.weight_priors import Dirichlet, DirichletProcess
 from mixviz.fitting.fit import Specification
 
 PRIOR = NormalWishart(

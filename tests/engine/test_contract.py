@@ -113,7 +113,7 @@ def variational(X, prior):
     return estimator.specification(estimator.read(X)).family
 
 
-def mode(X):
+def posterior_mode(X):
     scales = scales_of(X)
     return MAP(scales, prior=cluster_prior(X, scales, pilot_fit(X, scales, K)))
 
@@ -123,9 +123,9 @@ def expected_log_joint(family, X, p):
     counts, d = len(X) * p["weights"], X.shape[1]
     freedom, precision = family.prior.freedom + counts, family.prior.mean_precision + counts
     log_volume = special.digamma((freedom[:, None] - np.arange(d)) / 2).sum(axis=1)
-    doubt = (log_volume - d * np.log(freedom / 2) - d / precision) / 2
+    correction = (log_volume - d * np.log(freedom / 2) - d / precision) / 2
     scores = np.array([normal(p, j).logpdf(X) for j in range(K)]).T
-    return scores + doubt + family.weight_prior.expected_log(counts)
+    return scores + correction + family.weight_prior.expected_log(counts)
 
 
 def named(name, **settings):
@@ -149,7 +149,7 @@ CASES = {
         for kind, covariances in COVARIANCES.items()
     },
     "gaussian, prior": Case(partial(Gaussian.for_data, remedy="prior"), GAUSSIANS, normal),
-    "mode": Case(mode, GAUSSIANS, normal),
+    "MAP": Case(posterior_mode, GAUSSIANS, normal),
     **{
         f"variational {prior}": Case(
             partial(variational, prior=prior), GAUSSIANS, normal, expected_log_joint
@@ -220,7 +220,7 @@ def problem(name):
 
 def best_fit(name, X, family):
     # The Bayesian families are not meant for this search.
-    start = "kmeans" if name.startswith(("variational", "mode")) else "best"
+    start = "kmeans" if name.startswith(("variational", "MAP")) else "best"
     return Specification(family, K, start, 0, FitOptions(0 if family.hard else 1e-7, 300)).fit(X)
 
 
@@ -250,8 +250,8 @@ def test_no_half_step_makes_the_objective_worse(name, k):
     X = problem(name)[0][:257].copy()
     family, rngs = CASES[name].make(X), [np.random.default_rng(seed) for seed in range(3)]
     for method in ("random", "kmeans"):
-        opening = starts.start(family, X, k, method, rngs)
-        for trace in run(family, X, opening, FitOptions(0, 25, half_steps=True), rngs):
+        start = starts.start(family, X, k, method, rngs)
+        for trace in run(family, X, start, FitOptions(0, 25, half_steps=True), rngs):
             halves = np.r_[np.c_[trace.objective[:-1], trace.halfway].ravel(), trace.objective[-1]]
             gains = np.diff(-halves if family.minimise else halves)
             assert np.isfinite(halves).all()
@@ -259,7 +259,7 @@ def test_no_half_step_makes_the_objective_worse(name, k):
 
 
 @every_case
-def test_a_run_with_leaps_never_falls(name):
+def test_a_run_with_squarem_never_falls(name):
     trace = fitted(name)
     gains = np.diff(-trace.objective if trace.family.minimise else trace.objective)
     assert gains.min(initial=0) > -1e-11 * np.abs(trace.objective).max()

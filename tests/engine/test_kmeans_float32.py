@@ -1,4 +1,4 @@
-"""The screened passes of K-means give the trace that plain arithmetic gives."""
+"""The float32 passes of K-means give the trace that plain arithmetic gives."""
 
 import numpy as np
 import pytest
@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 import mixviz
 from mixviz.engine.events import Kind, Stop
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.kernels.kmeans_float32 import no_labels, reassign, screen_of
+from mixviz.engine.kernels.kmeans_float32 import float32_points, no_labels, reassign
 from mixviz.engine.loop import FitOptions, run
 
 N = 4_133
@@ -29,10 +29,10 @@ def with_rows(X, *values):
     return X
 
 
-# The points, and whether they suit a screen.
+# The points, and whether they suit float32.
 CASES = {
     "overlapping": (blobs(5, 7), True),
-    "a whole lane of columns": (blobs(16, 7), True),
+    "a whole vector of columns": (blobs(16, 7), True),
     "wide": (blobs(40, 7), True),
     "whole numbers, with ties": (np.rint(blobs(3, 7)), True),
     "a large offset": (blobs(5, 7) + 1e6, True),
@@ -47,8 +47,8 @@ CASES = {
 
 @pytest.mark.parametrize("name", CASES)
 def test_every_step_is_the_textbook_step(name):
-    X, screened = CASES[name]
-    assert (screen_of(X, 7) is not None) == screened
+    X, suits = CASES[name]
+    assert (float32_points(X, 7) is not None) == suits
     (trace,) = traces(X, np.unique(X[20:60], axis=0)[:7])
     refills = {event.iteration for event in trace.events}
     for t, means in enumerate(trace.means):
@@ -73,19 +73,19 @@ def test_a_whole_run_matches_scikit_learn(d, k):
     assert (np.diff(trace.objective) < 0).all()
 
 
-@pytest.mark.parametrize("remote", [1e3, 1e19, 1e60])
+@pytest.mark.parametrize("far", [1e3, 1e19, 1e60])
 @pytest.mark.parametrize("d", [3, 40])
-def test_points_a_hair_from_a_border_fall_on_the_right_side(d, remote):
+def test_points_a_hair_from_a_border_fall_on_the_right_side(d, far):
     rng = np.random.default_rng(d)
-    means = np.vstack([rng.normal(size=(2, d)), np.full(d, remote)])
+    means = np.vstack([rng.normal(size=(2, d)), np.full(d, far)])
     across = (means[1] - means[0]) / np.linalg.norm(means[1] - means[0])
     along = rng.normal(size=(N, d))
-    # One point in each group is close, so that a neighbour's doubt cannot rescue it.
+    # One point in each group is close, so that a neighbour's near tie cannot rescue it.
     hairs = rng.choice([-1, 1], N) * np.where(np.arange(N) % 32, 1, 10 ** rng.uniform(-12, -5, N))
     X = means[:2].mean(axis=0) + along + np.outer(hairs - along @ across, across)
-    screen = screen_of(X, 3)
-    labels = no_labels(screen, 1)
-    reassign(X, screen, means[None], labels)
+    points = float32_points(X, 3)
+    labels = no_labels(points, 1)
+    reassign(X, points, means[None], labels)
     assert np.array_equal(labels[0, :N], hairs > 0)
 
 
@@ -105,7 +105,7 @@ def test_the_labels_kept_from_the_last_pass_are_those_of_the_final_centres(init,
     assert np.array_equal(model.labels_, cdist(X, model.cluster_centers_).argmin(axis=1))
 
 
-def test_a_remote_start_costs_no_digits():
+def test_a_far_start_costs_no_digits():
     X = blobs(5, 7)
     (trace,) = traces(X, X[:7] + 1e7)
     assert any(event.kind is Kind.EMPTY for event in trace.events)

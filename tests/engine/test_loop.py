@@ -60,27 +60,29 @@ def test_the_half_step_of_kmeans_is_j_with_the_old_labels():
     assert_allclose(trace.halfway, expected)
 
 
-def test_leaps_reach_the_same_optimum_sooner_and_never_fall():
+def test_squarem_reaches_the_same_optimum_sooner_and_never_falls():
     X = sample("faithful")
     family = Gaussian.for_data(X, "diag")
-    plain, leaping = (
+    plain, accelerated = (
         Specification(family, 4, "kmeans", 0, FitOptions(1e-11, squarem_from=at)).fit(X)
         for at in (None, 0)
     )
-    assert leaping.objective[-1] == pytest.approx(plain.objective[-1], abs=1e-6)
-    assert len(leaping) < len(plain) / 2
-    assert np.diff(leaping.objective).min() > -1e-9
+    assert accelerated.objective[-1] == pytest.approx(plain.objective[-1], abs=1e-6)
+    assert len(accelerated) < len(plain) / 2
+    assert np.diff(accelerated.objective).min() > -1e-9
     assert not plain.events
 
 
 def test_the_number_of_threads_changes_no_bit(monkeypatch):
     X = scattered(2, 60_000, 4, 6)[0]
     for family in (Lloyd(), Gaussian.for_data(X)):
-        ends = []
+        results = []
         for threads in (1, 3):
             monkeypatch.setattr(pool, "_THREADS", threads)
-            ends.append(Specification(family, 6, "random", 0, FitOptions(max_iter=3)).fit(X).means)
-        assert_array_equal(*ends)
+            results.append(
+                Specification(family, 6, "random", 0, FitOptions(max_iter=3)).fit(X).means
+            )
+        assert_array_equal(*results)
 
 
 def test_farthest_point_start():

@@ -12,7 +12,7 @@ from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.engine.loop import FitOptions
 from mixviz.fitting.fit import Specification
 
-RULES = FitOptions(tol=1e-14, half_steps=True)
+OPTIONS = FitOptions(tol=1e-14, half_steps=True)
 
 
 def blobs(seed, d=2):
@@ -48,7 +48,7 @@ def test_each_step_is_the_textbook_one(d):
 @pytest.mark.parametrize("seed", range(6))
 def test_in_the_limit_it_takes_the_steps_of_k_means(seed, epsilon):
     X = blobs(seed)
-    soft = Specification(SoftKMeans(epsilon), 4, "random", seed, RULES).fit(X)
+    soft = Specification(SoftKMeans(epsilon), 4, "random", seed, OPTIONS).fit(X)
     hard = Specification(Lloyd(), 4, "random", seed, FitOptions(tol=0)).fit(X)
     peer = KMeans(4, init=hard.means[0], n_init=1, tol=0).fit(X)
     assert soft.stop is Stop.CONVERGED and soft.means.shape == hard.means.shape
@@ -62,7 +62,7 @@ def test_responsibilities_harden_and_centres_close_in_as_epsilon_falls():
     X = blobs(0)
     hard = Specification(Lloyd(), 4, "best", 0, FitOptions(tol=0)).fit(X).means[-1]
     traces = [
-        Specification(SoftKMeans(epsilon), 4, hard, 0, RULES).fit(X)
+        Specification(SoftKMeans(epsilon), 4, hard, 0, OPTIONS).fit(X)
         for epsilon in (3, 1, 0.1, 1e-4)
     ]
     certainty = [t.family.responsibilities(X, t.final).max(axis=1).mean() for t in traces]
@@ -75,7 +75,7 @@ def test_above_the_largest_variance_the_centres_merge():
     X = blobs(1)
     largest = np.linalg.eigvalsh(np.cov(X.T)).max()
     above, below = (
-        Specification(SoftKMeans(f * largest), 3, "random", 0, RULES).fit(X) for f in (1.2, 0.8)
+        Specification(SoftKMeans(f * largest), 3, "random", 0, OPTIONS).fit(X) for f in (1.2, 0.8)
     )
     assert np.allclose(above.means[-1], X.mean(axis=0), atol=1e-4)
     assert np.ptp(below.means[-1], axis=0).max() > 1
@@ -83,7 +83,7 @@ def test_above_the_largest_variance_the_centres_merge():
 
 def test_a_centre_that_no_point_reaches_is_re_seeded_as_in_k_means():
     X = np.array([0, 1, 2, 10, 11, 12, 20, 21, 22.0])[:, None]
-    trace = Specification(SoftKMeans(1e-6), 3, [[1], [16.5], [99]], 0, RULES).fit(X)
+    trace = Specification(SoftKMeans(1e-6), 3, [[1], [16.5], [99]], 0, OPTIONS).fit(X)
     assert [(event.kind, event.component) for event in trace.events] == [(Kind.EMPTY, 2)]
     assert np.allclose(np.sort(trace.means[-1, :, 0]), [1, 11, 21])
 

@@ -1,4 +1,4 @@
-"""How well separated clusters are, judged from the points alone.
+"""How well separated clusters are, measured from the points alone.
 
 Labels count from 0 and may leave numbers unused. An index is None where it is not defined: with
 one cluster, with every point a cluster, or where it would divide by zero.
@@ -10,8 +10,13 @@ from itertools import combinations
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.extents import about_centres, closest_pair, farthest_pair
-from mixviz.engine.kernels.pairs import Metric, cluster_distances
+from mixviz.engine.kernels.pairs import (
+    Metric,
+    about_centres,
+    closest_pair,
+    cluster_distances,
+    farthest_pair,
+)
 from mixviz.sampling import subsample
 
 SAMPLE = 6_000
@@ -153,11 +158,11 @@ def _search(X: Floats, labels: Ints, known: Dunn) -> Dunn:
     sizes, centres, radii = _about_centres(X, labels)
     order, starts = stratified(labels, len(X))
     members, centres = np.split(order, starts[1:-1]), centres[sizes > 0]
-    reach = [radii[rows].max() for rows in members]
+    extents = [radii[rows].max() for rows in members]
     separation, diameter = known.separation, known.diameter
 
     wide = near = _SEARCH_BUDGET // (X.shape[1] + 4) // 2
-    for rows, radius in zip(members, reach, strict=True):
+    for rows, radius in zip(members, extents, strict=True):
         rim = rows[radii[rows] + radius > diameter]
         rim = rim[np.argsort(-radii[rim])]
         diameter, wide = farthest_pair(X[rim], radii[rim], diameter, wide)
@@ -165,7 +170,7 @@ def _search(X: Floats, labels: Ints, known: Dunn) -> Dunn:
     points = [X[rows] - X[0] for rows in members]
     for i, j in combinations(range(len(members)), 2):
         apart = np.linalg.norm(centres[j] - centres[i])
-        if apart - reach[i] - reach[j] >= separation or near < 0:
+        if apart - extents[i] - extents[j] >= separation or near < 0:
             continue
         line = (centres[j] - centres[i]) / apart if apart else np.eye(X.shape[1])[0]
         a, b = points[i] @ line, points[j] @ line

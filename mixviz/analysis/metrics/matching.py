@@ -19,7 +19,7 @@ def match(cost: Floats | Ints) -> Ints:
     """The pairing of rows with columns that has the least total cost (Hungarian matching)."""
     k, reference_k = cost.shape
     ids = cost.argmin(axis=1)
-    if len(set(ids.tolist())) == k:  # Everyone has their first choice.
+    if len(set(ids.tolist())) == k:  # No two rows want the same column.
         return ids
     from scipy.optimize import linear_sum_assignment
 

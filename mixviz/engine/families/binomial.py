@@ -9,8 +9,8 @@ from mixviz.arrays import Bools, Floats
 from mixviz.engine.families.natural import TINY, Natural
 from mixviz.engine.kernels.values import log_factorials
 from mixviz.engine.params import Params
+from mixviz.engine.precomputed import column_means
 from mixviz.engine.support import Names, require, require_counts
-from mixviz.engine.tally import column_means
 from mixviz.errors import InputError
 
 
@@ -61,7 +61,7 @@ class Binomial(Natural):
         chances = (totals + self.pseudo_count) / (counts * self.trials + 2 * self.pseudo_count)
         return self.trials * np.minimum(chances, 1)
 
-    def blur(self) -> Floats:
+    def start_smoothing(self) -> Floats:
         return 1 / self.trials
 
     def penalty(self, params: Params) -> Floats | None:

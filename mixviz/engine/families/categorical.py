@@ -10,8 +10,8 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.multinomial import Multinomial
 from mixviz.engine.params import Params
+from mixviz.engine.precomputed import column_means
 from mixviz.engine.support import Names, require
-from mixviz.engine.tally import column_means
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from mixviz.engine.events import Kind
 from mixviz.engine.families.natural import Natural
 from mixviz.engine.family import Rngs, Step, events_at
 from mixviz.engine.params import Params
+from mixviz.engine.precomputed import column_means
 from mixviz.engine.support import Names, require
-from mixviz.engine.tally import column_means
 
 _LEAST_MEAN = 1e-150
 
@@ -51,13 +51,13 @@ class Exponential(Natural):
     def estimate(self, totals: Floats, counts: Floats) -> Floats:
         return np.maximum(totals / counts, self.floor) * (self.average > 0)
 
-    def blur(self) -> float:
+    def start_smoothing(self) -> float:
         return 0.01
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         new, events = super().update(X, stats, params, rngs)
-        landed = self.collapsed(new) & ~self.collapsed(params)
-        return Step(new, [*events, *events_at(landed, Kind.FLOOR)])
+        floored = self.collapsed(new) & ~self.collapsed(params)
+        return Step(new, [*events, *events_at(floored, Kind.FLOOR)])
 
     def admissible(self, params: Params) -> Bools:
         above = (params["means"] >= self.floor) | (self.average == 0)

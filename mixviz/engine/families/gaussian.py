@@ -1,5 +1,6 @@
 """Gaussian mixtures by EM, with four covariance types and three remedies for collapse."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
+from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.covariances import constrain, count_parameters, raise_to
 from mixviz.engine.events import Kind
 from mixviz.engine.family import Family, Rngs, Step, events_at
@@ -17,12 +19,24 @@ from mixviz.engine.scales import Scales, scales_of
 
 REMEDIES = ("floor", "prior", "restart", "none")
 
-# A covariance within this factor of the floor is resting on it.
-RESTING = 1.001
+# A covariance within this factor of the floor counts as at the floor.
+FLOOR_MARGIN = 1.001
+
+
+class GaussianBased(Family):
+    """A Gaussian, or a family built on one, which then shares its starts and ways to degenerate."""
+
+    @abstractmethod
+    def underlying(self, X: Floats) -> tuple["Gaussian", Floats, Callable[[Params], Params]]:
+        """The Gaussian, its points, and a function from this family's parameters to its."""
+
+    def from_gaussians(self, params: Params) -> Params:
+        """A batch of starts, from a batch of the underlying Gaussian's."""
+        return params
 
 
 @dataclass(frozen=True, eq=False)
-class Gaussian(Family):
+class Gaussian(GaussianBased):
     """ℓ = Σ log Σⱼ πⱼ N(x | μⱼ, Σⱼ), plus an inverse-Wishart log prior under that remedy."""
 
     scales: Scales
@@ -57,9 +71,9 @@ class Gaussian(Family):
         """Fit each Voronoi cell. `metric` is the covariance that distances are measured by."""
         metric = np.eye(X.shape[1]) * self.scales.variances.max() if metric is None else metric
         # Equal, vanishing covariances make the E step a nearest-centre assignment.
-        pins = self.start_at(X, centres)
-        pins["covariances"][:] = 1e-30 * metric + 1e-200 * np.eye(X.shape[1])
-        return self._start_from_stats(self.summarise(X, pins), centres)
+        narrow = self.start_at(X, centres)
+        narrow["covariances"][:] = 1e-30 * metric + 1e-200 * np.eye(X.shape[1])
+        return self._start_from_stats(self.summarise(X, narrow), centres)
 
     def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
         d = X.shape[1]
@@ -85,21 +99,21 @@ class Gaussian(Family):
         new = self._maximise(stats, params["means"])
         covariances, used = new["covariances"], self.scales.used
         wide, all_wide = exceeds(covariances, self.floor, used, self.diagonal)
-        if all_wide and new["weights"].min() > quadratic.NOBODY:
+        if all_wide and new["weights"].min() > quadratic.EMPTY_WEIGHT:
             return Step(new)
 
-        starved = new["weights"] <= quadratic.NOBODY
+        starved = new["weights"] <= quadratic.EMPTY_WEIGHT
         if self.remedy == "restart":
             return Step(new, events_at(~wide | starved, Kind.RESTART))
-        events = events_at(starved & (params["weights"] > quadratic.NOBODY), Kind.STARVED)
+        events = events_at(starved & (params["weights"] > quadratic.EMPTY_WEIGHT), Kind.STARVED)
         if self.covariance != "tied":
             covariances[starved] = params["covariances"][starved]
             wide |= starved
         if self.remedy != "floor":
             return Step(new, events + events_at(~wide, Kind.COLLAPSE))
         covariances[~wide] = raise_to(self.floor, covariances[~wide], used, self.diagonal)
-        landed = ~wide & self._wider_than(RESTING, params["covariances"])
-        return Step(new, events + events_at(landed, Kind.FLOOR))
+        floored = ~wide & self._wider_than(FLOOR_MARGIN, params["covariances"])
+        return Step(new, events + events_at(floored, Kind.FLOOR))
 
     def restart(
         self, X: Floats, params: Params, failed: Bools, rng: np.random.Generator, first: bool
@@ -116,12 +130,11 @@ class Gaussian(Family):
 
     def penalty(self, params: Params) -> Floats | None:
         """Σⱼ −½ [(ν + d + 1) log |Σⱼ| + tr(Ψ Σⱼ⁻¹)], up to a constant."""
-        if self.remedy != "prior":
+        if not (prior := self._prior(params["weights"].shape[1])):
             return None
-        strength, scatter = self._prior(params["weights"].shape[1])
         model = self.components(params | {"weights": np.ones_like(params["weights"])})
-        half_traces = np.square(model.whiteners).sum(axis=2) @ scatter
-        return (strength * model.peaks - half_traces).sum(axis=1)
+        half_traces = np.square(model.whiteners).sum(axis=2) @ prior.scatter.diagonal()
+        return (prior.mode_offset * model.peaks - half_traces).sum(axis=1)
 
     def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
         old, new = (
@@ -160,7 +173,7 @@ class Gaussian(Family):
         return self, X, dict
 
     def collapsed(self, params: Params) -> Bools:
-        return ~self._wider_than(RESTING, params["covariances"][None])[0]
+        return ~self._wider_than(FLOOR_MARGIN, params["covariances"][None])[0]
 
     def n_parameters(self, k: int, d: int) -> int:
         d = int(self.scales.used.sum())
@@ -185,10 +198,12 @@ class Gaussian(Family):
         return points
 
     def _maximise(self, stats: Params, means: Floats) -> Params:
-        weights, counts, means, scatter = quadratic.centred(stats["sums"], means)
-        if self.remedy == "prior":
-            strength, prior_scatter = self._prior(counts.shape[1])
-            scatter, counts = scatter + np.diag(prior_scatter), counts + strength
+        """The maximum of the likelihood or, under a prior, the mode of the posterior."""
+        if prior := self._prior(means.shape[1]):
+            weights, counts, means, scatter = prior.posterior(stats["sums"], means)
+            counts += prior.mode_offset
+        else:
+            weights, counts, means, scatter = quadratic.centred(stats["sums"], means)
         covariances = constrain(self.covariance, scatter, counts, self.scales.used)
         if self.added:
             covariances += self._ridge
@@ -198,10 +213,19 @@ class Gaussian(Family):
     def _ridge(self) -> Floats:
         return self.added * np.eye(len(self.floor))
 
-    def _prior(self, k: int) -> tuple[float, Floats]:
-        """ν + d + 1 and the diagonal of Ψ, with ν = d + 2 and Ψ = variances / k^(2/d)."""
-        d = max(int(self.scales.used.sum()), 1)
-        return 2.0 * d + 3, self.scales.variances / k ** (2 / d)
+    def _prior(self, k: int) -> NormalWishart | None:
+        """The remedy's: flat in μ, with ν = d + 2 and Ψ = variances / k^(2/d)."""
+        if self.remedy != "prior":
+            return None
+        if k not in self._priors:
+            used, d = self.scales.used, max(int(self.scales.used.sum()), 1)
+            scatter = np.diag(self.scales.variances / k ** (2 / d))
+            self._priors[k] = NormalWishart(np.zeros(len(used)), 0.0, scatter, d + 2.0, used)
+        return self._priors[k]
+
+    @cached_property
+    def _priors(self) -> dict[int, NormalWishart]:
+        return {}
 
     def _reseed(self, X: Floats, params: Params, failed: Bools, rng: np.random.Generator) -> None:
         k = len(failed)
@@ -219,16 +243,16 @@ class Gaussian(Family):
         others = take(params, kept)
         peaks = self.components(batch_of(others)).peaks
         nearness = 1 / (1 + peaks - self.log_joint(means[lost], others))
-        hosts = [rng.choice(kept, p=row / row.sum()) for row in nearness]
-        for j, host in zip(lost, hosts, strict=True):
-            share, gap = weights[j] / (weights[j] + weights[host]), means[j] - means[host]
-            covariances[host] += share * (
-                covariances[j] - covariances[host] + (1 - share) * np.outer(gap, gap)
+        neighbours = [rng.choice(kept, p=row / row.sum()) for row in nearness]
+        for j, neighbour in zip(lost, neighbours, strict=True):
+            share, gap = weights[j] / (weights[j] + weights[neighbour]), means[j] - means[neighbour]
+            covariances[neighbour] += share * (
+                covariances[j] - covariances[neighbour] + (1 - share) * np.outer(gap, gap)
             )
-            means[host] += share * gap
-            weights[host], weights[j] = weights[host] + weights[j], 0
-        # Half of a host would shrink onto the same rows.
-        free = np.setdiff1d(kept, hosts)
+            means[neighbour] += share * gap
+            weights[neighbour], weights[j] = weights[neighbour] + weights[j], 0
+        # Half of such a neighbour would shrink onto the same rows.
+        free = np.setdiff1d(kept, neighbours)
         parents = free if len(free) else kept
         for j in lost:
             parent = rng.choice(parents, p=weights[parents] / weights[parents].sum())

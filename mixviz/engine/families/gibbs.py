@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
-from mixviz.engine.conjugate import Posterior
 from mixviz.engine.families.map import MAP
 from mixviz.engine.family import Rngs, Step
 from mixviz.engine.kernels.draws import draw_labels
@@ -16,7 +15,7 @@ _ROWS_AT_ONCE = 32_768
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Gibbs(MAP):
-    """Draws from the posterior that `Mode` climbs. Its objective wanders, and it never settles.
+    """Draws from the posterior whose mode `MAP` finds. Its objective wanders, so it never stops.
 
     Each draw carries a "key" that seeds the labels drawn from it, so a trace need not hold them.
     After a share `swaps` of the sweeps the components are renumbered at random: a Metropolis move
@@ -44,12 +43,12 @@ class Gibbs(MAP):
         return {"fit": fit, "sums": sums}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
-        posteriors = self._posterior(stats, params["means"])
+        _, counts, means, scatter = self.prior.posterior(stats["sums"], params["means"])
         new = {name: np.empty_like(values) for name, values in params.items()}
         for run, rng in enumerate(rngs):
-            posterior = Posterior(*(part[run] for part in posteriors))
-            draws = rng.dirichlet(1 + posterior.counts), *self.prior.draw(posterior, rng)
-            order = rng.permutation(len(draws[0])) if rng.random() < self.swaps else slice(None)
+            weights = rng.dirichlet(1 + counts[run])
+            draws = weights, *self.prior.draw(counts[run], means[run], scatter[run], rng)
+            order = rng.permutation(len(weights)) if rng.random() < self.swaps else slice(None)
             for name, values in zip(("weights", "means", "covariances"), draws, strict=True):
                 new[name][run] = values[order]
             new["key"][run] = rng.integers(2**53)
@@ -59,7 +58,7 @@ class Gibbs(MAP):
         """A sampler raises no bound."""
         return np.full(len(stats["fit"]), np.nan)
 
-    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+    def converged(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         return np.zeros(len(gain), bool)
 
     def metric(self, params: Params) -> None:  # type: ignore[override]

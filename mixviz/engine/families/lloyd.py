@@ -8,8 +8,8 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.events import Kind
-from mixviz.engine.family import EStep, Family, Rngs, Step
-from mixviz.engine.kernels.kmeans_float32 import Screen, no_labels, reassign, screen_of
+from mixviz.engine.family import EStep, Family, Rngs, State, Step
+from mixviz.engine.kernels.kmeans_float32 import Float32Points, float32_points, no_labels, reassign
 from mixviz.engine.kernels.nearest import (
     centres_of,
     cluster_sums,
@@ -19,12 +19,11 @@ from mixviz.engine.kernels.nearest import (
 )
 from mixviz.engine.kernels.quadratic import Components, per_point
 from mixviz.engine.params import Params
-from mixviz.engine.state import State
 
 # J found by adjusting a figure this many times larger has lost digits, and is summed afresh.
 _MOST_CANCELLED = 1e5
-# The iterations in which a screen repays its making.
-_WORTH_A_SCREEN = 5
+# The iterations in which a float32 copy of the points repays its making.
+_WORTH_A_COPY = 5
 
 
 @dataclass(frozen=True)
@@ -43,19 +42,21 @@ class Lloyd(Family):
         return {"fit": inertia, "sums": sums}
 
     def e_step(self, X: Floats, k: int, max_iter: int) -> EStep:
-        if max_iter >= _WORTH_A_SCREEN and (screen := screen_of(X, k)):
-            return partial(self._adjust, X, screen)
+        if max_iter >= _WORTH_A_COPY and (points := float32_points(X, k)):
+            return partial(self._adjust, X, points)
         return super().e_step(X, k, max_iter)
 
-    def _adjust(self, X: Floats, screen: Screen, params: Params, last: State | None) -> Params:
-        """`summarise`, by adjusting the last statistics for the points that change cluster."""
-        # J only falls, so once it is this small the screen will never be worth it again.
-        least: float | Floats = screen.scatter / _MOST_CANCELLED
+    def _adjust(
+        self, X: Floats, points: Float32Points, params: Params, last: State | None
+    ) -> State:
+        """`evaluate`, by adjusting the last statistics for the points that change cluster."""
+        # J only falls, so once it is this small float32 will never be worth it again.
+        least: float | Floats = points.scatter / _MOST_CANCELLED
         if last and ("labels" not in last.stats or last.objective.max() < least):
-            return self.summarise(X, params)
+            return self.evaluate(X, params)
         means = params["means"]
-        labels = last.stats["labels"] if last else no_labels(screen, len(means))
-        inertia, changes = reassign(X, screen, means, labels)
+        labels = last.stats["labels"] if last else no_labels(points, len(means))
+        inertia, changes = reassign(X, points, means, labels)
         sums = changes
         if last:
             inertia += self.halfway(X, last.stats, last.params, params)
@@ -66,14 +67,14 @@ class Lloyd(Family):
             # If no point moved, the sums keep their last bits, or the run could not stop.
             moved = changes[rough].any(axis=(1, 2), keepdims=True)
             sums[rough] = np.where(moved, fresh, sums[rough])
-        return {"fit": inertia, "sums": sums, "labels": labels}
+        return State(params, {"fit": inertia, "sums": sums, "labels": labels}, inertia)
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         means, weights, any_empty = centres_of(X, stats["sums"])
         events = []
         if any_empty:
             for run in np.flatnonzero((weights == 0).any(axis=1)).tolist():
-                filled = _refill(X, params["means"][run], means[run], weights[run])
+                filled = _reseed_empty(X, params["means"][run], means[run], weights[run])
                 events += [(run, Kind.EMPTY, cluster) for cluster in filled]
         return Step({"weights": weights, "means": means}, events)
 
@@ -87,7 +88,7 @@ class Lloyd(Family):
         mean = centres_of(X, cluster_sums(X, X[None, :1].copy())[1])[0]
         return tol * float(cluster_sums(X, mean)[0][0]) / X.size
 
-    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+    def converged(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
         return shifts_within(before["means"], after["means"], threshold)
 
     def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
@@ -111,7 +112,7 @@ class Lloyd(Family):
         return k * d
 
 
-def _refill(X: Floats, old_means: Floats, means: Floats, weights: Floats) -> list[int]:
+def _reseed_empty(X: Floats, old_means: Floats, means: Floats, weights: Floats) -> list[int]:
     """Give each empty cluster the point farthest from its centre, in place, and list them."""
     labels, distances = nearest(X, old_means)
     sizes = np.bincount(labels, minlength=len(means))

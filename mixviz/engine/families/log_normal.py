@@ -7,14 +7,13 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mixviz.arrays import Bools, Floats
-from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.gaussian import Gaussian, GaussianBased
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.families.scored import Scored
-from mixviz.engine.family import Rngs, Step
+from mixviz.engine.family import NamedFamily, Rngs, Step
 from mixviz.engine.kernels import quadratic
 from mixviz.engine.loop import FitOptions, run
-from mixviz.engine.memo import Memo
 from mixviz.engine.params import Params, batch_of
+from mixviz.engine.precomputed import ArrayCache
 from mixviz.engine.support import Names, require
 
 # Over a wider range a component's expected value, e^(μ + σ² / 2), could overflow.
@@ -23,13 +22,13 @@ _NEED = "The log-normal family needs values above 0"
 
 
 @dataclass(frozen=True, eq=False)
-class LogNormal(Scored):
+class LogNormal(NamedFamily, GaussianBased):
     """log x ~ N(μ, Σ). The parameters are the means of x itself, and Σ as "log_covariances"."""
 
     title: ClassVar[str] = "log-normal"
 
     gaussian: Gaussian  # Of the logarithms.
-    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+    cache: ArrayCache = field(default_factory=ArrayCache, init=False, repr=False)
 
     @classmethod
     def for_data(cls, X: Floats, names: Names = None) -> Self:
@@ -46,21 +45,21 @@ class LogNormal(Scored):
 
     def start_from_cells(self, X: Floats, centres: Floats) -> Params:
         """Cells of raw values crowd into the long tail, so K-means goes on among the logarithms."""
-        logs = self.memo.of(X, self._tally)[0]
+        logs = self.cache.of(X, self._precompute)[0]
         cells = run(Lloyd(), logs, Lloyd().start_at(logs, _logs(centres)), FitOptions(1e-3, 10))
-        settled = np.array([trace.means[-1] for trace in cells])
-        return _of_values(self.gaussian.start_from_cells(logs, settled))
+        centres = np.array([trace.means[-1] for trace in cells])
+        return _of_values(self.gaussian.start_from_cells(logs, centres))
 
     def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
         return _of_values(self.gaussian.start_from_noise(np.log(X), k, rng))
 
     def summarise(self, X: Floats, params: Params) -> Params:
-        logs, base = self.memo.of(X, self._tally)
+        logs, base = self.cache.of(X, self._precompute)
         stats = self.gaussian.summarise(logs, _of_logs(params))
         return stats | {"fit": stats["fit"] + base}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
-        logs = self.memo.of(X, self._tally)[0]
+        logs = self.cache.of(X, self._precompute)[0]
         new, events = self.gaussian.update(logs, stats, _of_logs(params), rngs)
         return Step(_of_values(new), events)
 
@@ -92,7 +91,7 @@ class LogNormal(Scored):
         return self.gaussian.collapsed(_of_logs(params))
 
     def underlying(self, X: Floats) -> tuple[Gaussian, Floats, Callable[[Params], Params]]:
-        return self.gaussian, self.memo.of(X, self._tally)[0], _of_logs
+        return self.gaussian, self.cache.of(X, self._precompute)[0], _of_logs
 
     def from_gaussians(self, params: Params) -> Params:
         return _of_values(params)
@@ -112,7 +111,7 @@ class LogNormal(Scored):
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:
         return np.exp(self.gaussian.draw(_of_logs(params), component, n, rng))
 
-    def _tally(self, X: Floats) -> tuple[Floats, float]:
+    def _precompute(self, X: Floats) -> tuple[Floats, float]:
         return np.log(X), float(self.log_base(X).sum())
 
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from mixviz.arrays import Floats
-from mixviz.engine.conjugate import NormalWishart, Posterior
+from mixviz.engine.conjugate import NormalWishart
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Rngs, Step
-from mixviz.engine.kernels import quadratic
 from mixviz.engine.params import Params
 
 
@@ -27,14 +26,5 @@ class MAP(Gaussian):
         flat = math.lgamma(params["weights"].shape[1])
         return flat + self.prior.log_density(params["means"], params["covariances"]).sum(axis=1)
 
-    def _posterior(self, stats: Params, means: Floats) -> Posterior:
-        return self.prior.posterior(*quadratic.centred(stats["sums"], means)[1:])
-
-    def _maximise(self, stats: Params, means: Floats) -> Params:
-        counts, means, scatter = self._posterior(stats, means)
-        divisors = self.prior.freedom + counts + self.prior.d + 2
-        return {
-            "weights": counts / counts.sum(axis=1, keepdims=True),
-            "means": means,
-            "covariances": scatter / divisors[..., None, None],
-        }
+    def _prior(self, k: int) -> NormalWishart:
+        return self.prior

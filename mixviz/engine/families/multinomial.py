@@ -10,8 +10,8 @@ from mixviz.arrays import Floats
 from mixviz.engine.families.natural import TINY, Natural
 from mixviz.engine.kernels.values import log_factorials
 from mixviz.engine.params import Params
+from mixviz.engine.precomputed import column_means
 from mixviz.engine.support import Names, require_counts
-from mixviz.engine.tally import column_means
 from mixviz.errors import InputError
 
 

@@ -8,20 +8,18 @@ import numpy as np
 
 from mixviz.arrays import Bools, Floats
 from mixviz.engine.events import Kind
-from mixviz.engine.families.scored import Scored
-from mixviz.engine.family import Rngs, Step, events_at
+from mixviz.engine.family import NamedFamily, Rngs, Step, events_at
 from mixviz.engine.kernels import linear
 from mixviz.engine.kernels.nearest import centres_of, cluster_sums
-from mixviz.engine.kernels.quadratic import NOBODY
-from mixviz.engine.memo import Memo
+from mixviz.engine.kernels.quadratic import EMPTY_WEIGHT
 from mixviz.engine.params import Params, batch_of
-from mixviz.engine.tally import distinct_rows
+from mixviz.engine.precomputed import ArrayCache, distinct_rows
 
 # Probabilities and rates are scored as at least this, so that no row is ever impossible.
 TINY = 1e-15
 
 
-class Tally(NamedTuple):
+class Precomputed(NamedTuple):
     """Points as a pass reads them."""
 
     rows: Floats | None  # None stands for the points themselves.
@@ -31,13 +29,13 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Natural(Scored):
+class Natural(NamedFamily):
     """Columns are independent within a component, whose "means" are its expected values."""
 
     discrete: ClassVar[bool] = True
 
     average: Floats  # (d,), of the data
-    memo: Memo = field(default_factory=Memo, init=False, repr=False)
+    cache: ArrayCache = field(default_factory=ArrayCache, init=False, repr=False)
 
     @abstractmethod
     def natural(self, params: Params) -> tuple[Floats, Floats]:
@@ -51,7 +49,7 @@ class Natural(Scored):
         """The best means, from Σ resp · x (r, k, d) and Σ resp (r, k, 1)."""
         return totals / counts
 
-    def blur(self) -> float | Floats:
+    def start_smoothing(self) -> float | Floats:
         """How many average rows a start mixes in, so that it rules nothing out."""
         return 1.0
 
@@ -70,27 +68,27 @@ class Natural(Scored):
         return self._start(resp @ rows / sizes[..., None], sizes)
 
     def summarise(self, X: Floats, params: Params) -> Params:
-        rows, counts, base, levels = self.memo.of(X, self._tally)
+        rows, counts, base, levels = self.cache.of(X, self._precompute)
         fit, sums = linear.sums(X if rows is None else rows, counts, self.terms(params, levels))
         return {"fit": fit + base, "sums": sums}
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
-        counts = np.maximum(stats["sums"][..., -1:], 0.5 * NOBODY * len(X))
+        counts = np.maximum(stats["sums"][..., -1:], 0.5 * EMPTY_WEIGHT * len(X))
         new = {"weights": counts[..., 0] / len(X)}
         new |= self.refit(X, stats["sums"][..., :-1], counts, params)
-        starved = new["weights"] <= NOBODY
+        starved = new["weights"] <= EMPTY_WEIGHT
         if not starved.any():
             return Step(new)
         for name in new.keys() - {"weights"}:
             new[name][starved] = params[name][starved]
-        return Step(new, events_at(starved & (params["weights"] > NOBODY), Kind.STARVED))
+        return Step(new, events_at(starved & (params["weights"] > EMPTY_WEIGHT), Kind.STARVED))
 
     def refit(self, X: Floats, totals: Floats, counts: Floats, params: Params) -> Params:
         return {"means": self.estimate(totals, counts)}
 
     def halfway(self, X: Floats, stats: Params, before: Params, after: Params) -> Floats:
         old, new = (
-            self.terms(side, self.memo.of(X, self._tally).levels) for side in (before, after)
+            self.terms(side, self.cache.of(X, self._precompute).levels) for side in (before, after)
         )
         change = np.dstack([new.slopes - old.slopes, new.offsets - old.offsets])
         return stats["fit"] + (stats["sums"] * change).sum(axis=(1, 2))
@@ -121,14 +119,14 @@ class Natural(Scored):
         return k - 1 + k * int(np.count_nonzero(self.average))
 
     def _start(self, means: Floats, sizes: Floats) -> Params:
-        # Rows often repeat, and twins never part, so each component gets a slightly different mix.
-        mixed = self.blur() * np.linspace(1, 1.3, sizes.shape[1])[:, None]
+        # Rows often repeat, and equal components stay equal, so each gets a slightly different mix.
+        mixed = self.start_smoothing() * np.linspace(1, 1.3, sizes.shape[1])[:, None]
         totals = sizes[..., None] * means + mixed * self.average
         weights = sizes / sizes.sum(axis=1, keepdims=True)
         return {"weights": weights, "means": self.estimate(totals, sizes[..., None] + mixed)}
 
-    def _tally(self, X: Floats) -> Tally:
+    def _precompute(self, X: Floats) -> Precomputed:
         rows, counts = (self.discrete and distinct_rows(X)) or (X, np.ones(len(X)))
         base = float((counts * self.log_base(rows)).sum())
         rows, levels = self.encode(rows)
-        return Tally(None if rows is X else rows, linear.padded(counts), base, levels)
+        return Precomputed(None if rows is X else rows, linear.padded(counts), base, levels)

@@ -10,7 +10,7 @@ from mixviz.engine.families.natural import TINY
 from mixviz.engine.families.poisson import Poisson
 from mixviz.engine.kernels import dispersion, linear
 from mixviz.engine.params import Params
-from mixviz.engine.tally import Levels, coded
+from mixviz.engine.precomputed import Levels, coded
 
 _STARTING_DISPERSION = 0.1
 
@@ -36,7 +36,7 @@ class NegativeBinomial(Poisson):
         return super().variances(params) + params["dispersions"] * np.square(params["means"])
 
     def refit(self, X: Floats, totals: Floats, counts: Floats, params: Params) -> Params:
-        levels, old = self.memo.of(X, self._tally).levels, params["dispersions"]
+        levels, old = self.cache.of(X, self._precompute).levels, params["dispersions"]
         means, dispersions = dispersion.refit(*levels, totals / counts, np.ascontiguousarray(old))
         return {"means": means, "dispersions": dispersions}
 

@@ -9,8 +9,8 @@ from mixviz.arrays import Floats
 from mixviz.engine.families.natural import TINY, Natural
 from mixviz.engine.kernels.values import log_factorials
 from mixviz.engine.params import Params
+from mixviz.engine.precomputed import column_means
 from mixviz.engine.support import Names, require_counts
-from mixviz.engine.tally import column_means
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Poisson(Natural):
     def variances(self, params: Params) -> Floats:
         return np.maximum(params["means"], TINY)
 
-    def blur(self) -> Floats:
+    def start_smoothing(self) -> Floats:
         return 0.5 / np.maximum(self.average, 0.5)
 
     def draw(self, params: Params, component: int, n: int, rng: np.random.Generator) -> Floats:

@@ -8,10 +8,10 @@ from mixviz.engine.families.log_normal import LogNormal
 from mixviz.engine.families.multinomial import Multinomial
 from mixviz.engine.families.negative_binomial import NegativeBinomial
 from mixviz.engine.families.poisson import Poisson
-from mixviz.engine.families.scored import Scored
 from mixviz.engine.families.student_t import StudentT
+from mixviz.engine.family import NamedFamily
 
-FAMILIES: dict[str, type[Scored]] = {
+FAMILIES: dict[str, type[NamedFamily]] = {
     "student-t": StudentT,
     "bernoulli": Bernoulli,
     "categorical": Categorical,

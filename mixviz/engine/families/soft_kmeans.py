@@ -40,7 +40,7 @@ class SoftKMeans(Family):
 
         # At a tiny ε a centre's responsibilities can all underflow: an empty cluster of K-means.
         events = []
-        for run in np.flatnonzero((shares <= quadratic.NOBODY).any(axis=1)).tolist():
+        for run in np.flatnonzero((shares <= quadratic.EMPTY_WEIGHT).any(axis=1)).tolist():
             one = take(params, [run])
             hard = _LLOYD.update(X, _LLOYD.summarise(X, one), one, rngs)
             means[run] = hard.params["means"][0]
@@ -58,8 +58,8 @@ class SoftKMeans(Family):
     def threshold(self, X: Floats, tol: float) -> float:
         return tol * self.epsilon
 
-    def settled(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
-        return _LLOYD.settled(before, after, gain, threshold)
+    def converged(self, before: Params, after: Params, gain: Floats, threshold: float) -> Bools:
+        return _LLOYD.converged(before, after, gain, threshold)
 
     def scores(self, X: Floats, params: Params, wanted: int) -> Floats:
         return quadratic.per_point(X, self._components(batch_of(params)), wanted)

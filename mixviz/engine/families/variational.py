@@ -6,17 +6,16 @@ from typing import ClassVar
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
-from mixviz.engine.conjugate import NormalWishart, Posterior
+from mixviz.engine.conjugate import Dirichlet, NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.events import Kind
-from mixviz.engine.families.gaussian import RESTING, Gaussian
+from mixviz.engine.families.gaussian import FLOOR_MARGIN, Gaussian
 from mixviz.engine.family import Rngs, Step, events_at
 from mixviz.engine.kernels import quadratic
 from mixviz.engine.params import Params
-from mixviz.engine.weight_priors import Dirichlet
 
-# A component with fewer points than this has faded.
-FADED = 0.5
+# A component with fewer points than this is not in use.
+MIN_COUNT = 0.5
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,7 +39,7 @@ class Variational(Gaussian):
         return self.n * params["weights"]
 
     def alive(self, params: Params) -> Bools:
-        return self.counts(params) >= FADED
+        return self.counts(params) >= MIN_COUNT
 
     def freedom(self, counts: Floats) -> Floats:
         """ν. Tied components share one Wishart, which has their average."""
@@ -63,16 +62,16 @@ class Variational(Gaussian):
 
     def _start_from_stats(self, stats: Params, means: Floats) -> Params:
         params = self._maximise(stats, means)
-        self._hold_open(params["covariances"])
+        self._apply_floor(params["covariances"])
         return params
 
     def update(self, X: Floats, stats: Params, params: Params, rngs: Rngs) -> Step:
         new = self._maximise(stats, params["means"])
-        held = self._hold_open(new["covariances"])
-        if not held.any():
+        raised = self._apply_floor(new["covariances"])
+        if not raised.any():
             return Step(new)
-        landed = held & self.alive(new) & self._wider_than(RESTING, params["covariances"])
-        return Step(new, events_at(landed, Kind.FLOOR))
+        floored = raised & self.alive(new) & self._wider_than(FLOOR_MARGIN, params["covariances"])
+        return Step(new, events_at(floored, Kind.FLOOR))
 
     def penalty(self, params: Params) -> Floats:
         counts = self.counts(params)
@@ -87,8 +86,8 @@ class Variational(Gaussian):
 
     def components(self, params: Params) -> quadratic.Components:
         counts = self.counts(params)
-        doubt = self.prior.doubt(counts, self.freedom(counts))
-        log_weights = self.weight_prior.expected_log(counts) + doubt
+        correction = self.prior.log_density_correction(counts, self.freedom(counts))
+        log_weights = self.weight_prior.expected_log(counts) + correction
         return quadratic.components(
             log_weights, params["means"], params["covariances"], self.scales.used, self.diagonal
         )
@@ -100,7 +99,7 @@ class Variational(Gaussian):
         """The log density of new points, averaged over q: a mixture of Student-t, (n,)."""
         counts = self.counts(params)
         scatter = params["covariances"] * (self.prior.freedom + counts)[:, None, None]
-        scores = self.prior.log_predictive(X, Posterior(counts, params["means"], scatter))
+        scores = self.prior.log_predictive(X, counts, params["means"], scatter)
         return np.logaddexp.reduce(scores + np.log(self.weight_prior.expected(counts)), axis=1)
 
     def sample(self, params: Params, n: int, rng: np.random.Generator) -> tuple[Floats, Ints]:
@@ -108,15 +107,14 @@ class Variational(Gaussian):
         return super().sample(params | {"weights": weights}, n, rng)
 
     def _maximise(self, stats: Params, means: Floats) -> Params:
-        counts, averages, scatter = quadratic.centred(stats["sums"], means)[1:]
+        _, counts, means, scatter = self.prior.posterior(stats["sums"], means)
         if self.added:
             scatter += counts[..., None, None] * self._ridge
-        posterior = self.prior.posterior(counts, averages, scatter)
         freedom = self.prior.freedom + counts
-        covariances = constrain(self.covariance, posterior.scatter, freedom, self.scales.used)
-        return {"weights": counts / self.n, "means": posterior.means, "covariances": covariances}
+        covariances = constrain(self.covariance, scatter, freedom, self.scales.used)
+        return {"weights": counts / self.n, "means": means, "covariances": covariances}
 
-    def _hold_open(self, covariances: Floats) -> Bools:
+    def _apply_floor(self, covariances: Floats) -> Bools:
         """Raise covariances to the floor, in place. It is the best q that respects the floor."""
         thin = ~self._wider_than(1.0, covariances)
         if thin.any():

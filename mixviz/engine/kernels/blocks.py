@@ -1,4 +1,4 @@
-"""Points are read in blocks, turned so that each column's values lie side by side."""
+"""Points are read in blocks, transposed so that each column's values lie side by side."""
 
 import math
 from typing import Any
@@ -24,12 +24,27 @@ _CACHE_LINE = 8
 
 @inlined
 def scratch(rows: int, columns: int = BLOCK) -> Floats:
-    """Working rows of whole lanes that start on a cache line, as vector loads like."""
+    """Working rows of whole vectors that start on a cache line, as vector loads like."""
     # The spare line in each row stops rows from competing for the same cache sets.
     width = columns + -columns % WIDTH + _CACHE_LINE
     memory = np.empty(rows * width + _CACHE_LINE)
     skip = -(np.int64(memory.ctypes.data) // 8) % _CACHE_LINE
     return memory[skip : skip + rows * width].reshape(rows, width)
+
+
+@inlined
+def clear(rows: Floats) -> None:
+    """Fill a `scratch` with zeros."""
+    for row in range(len(rows)):
+        for a in range(0, rows.shape[1] - WIDTH, WIDTH):
+            store(rows, row, a, filled(0.0))
+
+
+@inlined
+def origin_of(X: Floats, a: int) -> float:
+    """A typical value of a column. Sums about it lose nothing to a large offset."""
+    first, middle, last = X[0, a], X[len(X) // 2, a], X[len(X) - 1, a]
+    return max(min(first, middle), min(max(first, middle), last))
 
 
 @inlined
@@ -41,7 +56,7 @@ def piece_rows(n: int, piece: int, pieces: int) -> tuple[int, int]:
 
 @inlined
 def read_block(X: Floats, first: int, size: int, tile: Floats) -> None:
-    """Copy `size` rows into `tile[column, point]`, padded with the last to whole lanes.
+    """Copy `size` rows into `tile[column, point]`, padded with the last to whole vectors.
 
     Row `d` of the tile is 1 for a real point and 0 for padding.
     """

@@ -11,7 +11,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import inlined, kernel
 
 LEAST, MOST = 1e-30, 1e6
-_PROBE = 0.003
+_DIFFERENCE_STEP = 0.003
 _STIRLING_FROM = 16
 
 
@@ -45,14 +45,14 @@ def log_tables(values: Floats, edges: Ints, means: Floats, dispersions: Floats) 
 
 
 @inlined
-def _worth(values: Floats, shares: Floats, mean: float, dispersion: float) -> float:
+def _log_likelihood(values: Floats, shares: Floats, mean: float, dispersion: float) -> float:
     """The part of a histogram's mean log probability that depends on α, given its own mean."""
     size = 1 / max(dispersion, LEAST)
-    worth = -(mean + size) * math.log1p(mean / size)
+    value = -(mean + size) * math.log1p(mean / size)
     for v in range(len(values)):
         if shares[v] > 1e-30:
-            worth += shares[v] * _rising(values[v], size)
-    return worth
+            value += shares[v] * _rising(values[v], size)
+    return value
 
 
 @inlined
@@ -61,15 +61,15 @@ def _improve(values: Floats, shares: Floats, mean: float, variance: float, old: 
     if variance <= mean:  # Then the Poisson is known to be the maximum.
         return 0.0
     best = min((variance / mean - 1) / mean, MOST)
-    worth = _worth(values, shares, mean, best)
-    rival = _worth(values, shares, mean, old)
-    if rival > worth:
-        best, worth = old, rival
-    below = _worth(values, shares, mean, best * math.exp(-_PROBE))
-    above = _worth(values, shares, mean, best * math.exp(_PROBE))
-    step = _PROBE * (above - below) / (2 * abs(above + below - 2 * worth) + 1e-300)
+    value = _log_likelihood(values, shares, mean, best)
+    old_value = _log_likelihood(values, shares, mean, old)
+    if old_value > value:
+        best, value = old, old_value
+    below = _log_likelihood(values, shares, mean, best * math.exp(-_DIFFERENCE_STEP))
+    above = _log_likelihood(values, shares, mean, best * math.exp(_DIFFERENCE_STEP))
+    step = _DIFFERENCE_STEP * (above - below) / (2 * abs(above + below - 2 * value) + 1e-300)
     trial = min(best * math.exp(min(max(step, -0.7), 0.7)), MOST)
-    return trial if _worth(values, shares, mean, trial) > worth else best
+    return trial if _log_likelihood(values, shares, mean, trial) > value else best
 
 
 @kernel

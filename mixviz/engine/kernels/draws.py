@@ -8,7 +8,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import kernel
 
 # A score this far below the best has no chance that a float can hold.
-_HOPELESS = -40.0
+_NEGLIGIBLE = -40.0
 
 
 @kernel
@@ -28,7 +28,7 @@ def draw_labels(
         for j in range(k):
             peak = max(peak, scores[i, j])
         for j in range(k):
-            if scores[i, j] - peak > _HOPELESS:
+            if scores[i, j] - peak > _NEGLIGIBLE:
                 mass += math.exp(scores[i, j] - peak)
             running[j] = mass
         log_likelihood += peak + math.log(mass)

@@ -1,6 +1,6 @@
-"""Sums of box or Gaussian kernels, on a line or in the plane.
+"""Kernel density estimation (KDE): sums of box or Gaussian kernels, on a line or in the plane.
 
-Points are sorted into upright strips one kernel's reach wide, so that a sum visits three short runs
+Points are sorted into vertical strips one kernel radius wide, so that a sum visits three short runs
 of them. Many points are first merged into the centroids of cells much narrower than the kernel.
 Only occupied cells exist, so no outlier or heavy tail can coarsen them, as it would an FFT's grid.
 """
@@ -15,8 +15,8 @@ from mixviz.sampling import subsample
 
 EXACT_UP_TO = 2_500
 # Beyond six standard deviations a Gaussian is below 2e-8 of its peak.
-_GAUSSIAN_REACH, _BOX_REACH = 6.0, 0.5
-# Cells to one reach: on a line, and in the plane.
+_GAUSSIAN_RADIUS, _BOX_RADIUS = 6.0, 0.5
+# Cells to one radius: on a line, and in the plane.
 _CELLS = (256, 32)
 # A cell's key holds its strip, then its row, then its column within the strip.
 _ROW_BITS, _COLUMN_BITS = 30, 8
@@ -34,7 +34,7 @@ def kernel_sums(points: Floats, places: Floats, box: bool, units: Floats | float
         _scaled(part, middle, units * np.ones(len(middle))) for part in (points, places)
     )
     cells = _CELLS[points.shape[1] - 1]
-    per_unit = cells / (_BOX_REACH if box else _GAUSSIAN_REACH)
+    per_unit = cells / (_BOX_RADIUS if box else _GAUSSIAN_RADIUS)
     keys = _keys(points, per_unit, cells)
     merged, keys = _merged(points, keys, len(points) > EXACT_UP_TO)
     by_key = np.argsort(keys)
@@ -69,7 +69,7 @@ def _cell(value: float, per_unit: float) -> int:
 
 @kernel
 def _keys(points: Floats, per_unit: float, cells: int) -> Ints:
-    """A line counts as one upright strip."""
+    """A line counts as one vertical strip."""
     keys = np.empty(len(points), np.int64)
     for i in range(len(points)):
         column = _cell(points[i, 0], per_unit) if points.shape[1] == 2 else cells

@@ -10,10 +10,9 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
 from mixviz.arrays import Floats, Ints
-from mixviz.engine.kernels.blocks import piece_rows, read_block, scratch
+from mixviz.engine.kernels.blocks import clear, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of
-from mixviz.engine.kernels.nearest import adds_by_lanes, assign, work_of
+from mixviz.engine.kernels.nearest import MASK, SHIFT, assign, lift_of, sums_by_mask, work_of
 from mixviz.engine.kernels.pool import pieces_for, share_out, summed
 from mixviz.engine.kernels.simd import (
     SINGLE_WIDTH,
@@ -33,15 +32,15 @@ _FEWEST_POINTS = 4_000
 _MOST_CLUSTERS = np.iinfo(np.int16).max
 # Squared lengths that single precision holds with room to spare.
 _SHORTEST, _LONGEST = 1e-20, 1e30
-# A point this much more remote than most, squared, would wipe out the sums that it passed through.
-_MOST_REMOTE = 1e10
+# A point this much farther out than most, squared, would wipe out the sums that it passed through.
+_MOST_OUTLYING = 1e10
 _ROUNDING = 2.0**-24
 _MOVES = 128
 _FEW = 63
 NO_CLUSTER = -1
 
 
-class Screen(NamedTuple):
+class Float32Points(NamedTuple):
     """The points less their middle, in single precision."""
 
     middle: Floats  # (d,). The shorter the points are, the less rounding there is to allow for.
@@ -49,10 +48,10 @@ class Screen(NamedTuple):
     scatter: float  # The sum of the squared lengths.
 
 
-def screen_of(X: Floats, k: int) -> Screen | None:
-    """A screen, or None where it would not pay or could not be trusted."""
+def float32_points(X: Floats, k: int) -> Float32Points | None:
+    """The copy, or None where it would not pay or could not be trusted."""
     n, d = X.shape
-    if n < _FEWEST_POINTS or adds_by_lanes(X, k) or not 1 < k <= _MOST_CLUSTERS:
+    if n < _FEWEST_POINTS or sums_by_mask(X, k) or not 1 < k <= _MOST_CLUSTERS:
         return None
     shape = (-(-n // _GROUP), d + 1, _GROUP)
     memory = np.empty(shape[0] * shape[1] * shape[2] + WIDTH, np.float32)
@@ -60,12 +59,12 @@ def screen_of(X: Floats, k: int) -> Screen | None:
     groups = memory[skip : skip - WIDTH].reshape(shape)
     middle, work = _median(X), work_of(X, 0)
     pieces = pieces_for(work)
-    share_out(_narrow, pieces, work, X, middle, pieces, groups)
+    share_out(_convert, pieces, work, X, middle, pieces, groups)
     lengths = groups[:, d].ravel()
     typical = float(_median(lengths))
-    if not (typical > _SHORTEST and lengths.max() < min(_LONGEST, _MOST_REMOTE * typical)):
+    if not (typical > _SHORTEST and lengths.max() < min(_LONGEST, _MOST_OUTLYING * typical)):
         return None
-    return Screen(middle, groups, float(lengths.sum(dtype=float)))
+    return Float32Points(middle, groups, float(lengths.sum(dtype=float)))
 
 
 def _median(rows: Floats) -> Floats:
@@ -73,20 +72,22 @@ def _median(rows: Floats) -> Floats:
     return np.sort(subsample(rows, _FEW), axis=0)[_FEW // 2]
 
 
-def no_labels(screen: Screen, r: int) -> Ints:
-    return np.full((r, len(screen.groups) * _GROUP), NO_CLUSTER, np.int16)
+def no_labels(points: Float32Points, r: int) -> Ints:
+    return np.full((r, len(points.groups) * _GROUP), NO_CLUSTER, np.int16)
 
 
-def reassign(X: Floats, screen: Screen, means: Floats, labels: Ints) -> tuple[Floats, Floats]:
+def reassign(
+    X: Floats, points: Float32Points, means: Floats, labels: Ints
+) -> tuple[Floats, Floats]:
     """Bring `labels` up to date, in place, and return what that adds to `cluster_sums`."""
     r, k, d = means.shape
-    work, arguments = work_of(X, k) // 3, (X, screen.middle, screen.groups, means, labels)
+    work, arguments = work_of(X, k) // 3, (X, points.middle, points.groups, means, labels)
     gains, sums = summed(_reassign, r, work, [(), (k, d + 1)], *arguments)
     return gains, sums
 
 
 @kernel
-def _narrow(begin: int, end: int, X: Floats, middle: Floats, pieces: int, groups: Any) -> None:
+def _convert(begin: int, end: int, X: Floats, middle: Floats, pieces: int, groups: Any) -> None:
     n, d = X.shape
     tile = scratch(d + 1, _GROUP)
     low, high = piece_rows(n, begin, pieces)[0], piece_rows(n, end - 1, pieces)[1]
@@ -129,11 +130,11 @@ def _prepare(means: Floats, middle: Floats, slopes: Any, centres: Floats) -> tup
 def _rank(known: Any, j: int, score: Any) -> Any:
     """The label and score of the nearest centre so far, and the score of the next."""
     label, best, second = known
-    loser = where_less(score, best, best, score)
+    larger = where_less(score, best, best, score)
     return (
         where_less(score, best, j, label),
         where_less(score, best, score, best),
-        where_less(loser, second, loser, second),
+        where_less(larger, second, larger, second),
     )
 
 
@@ -151,17 +152,17 @@ def _proven_labels(group: Any, slopes: Any, rounding: float, longest: float) -> 
             r, s = r + x * slopes[j + 2, a], s + x * slopes[j + 3, a]
         known = _rank(_rank(_rank(_rank(known, j, p), j + 1, q), j + 2, r), j + 3, s)
     label, best, second = known
-    # The winner's ‖c‖² is at most 2 ‖x‖² + 2 ‖x − c‖², so a remote centre does not blunt the bound.
+    # The nearest's ‖c‖² is at most 2 ‖x‖² + 2 ‖x − c‖², so a far centre does not loosen the bound.
     length = load(group, d, 0)
-    winner = 5.0 * length + 2.0 * best
-    doubt = rounding * (2.0 * length + 4.0 * where_less(winner, longest, winner, longest))
+    best_length = 5.0 * length + 2.0 * best
+    error = rounding * (2.0 * length + 4.0 * where_less(best_length, longest, best_length, longest))
     underflow = 1 / _LONGEST if longest < _LONGEST else np.inf
-    return where_less(doubt + underflow, second - best, label, NO_CLUSTER)
+    return where_less(error + underflow, second - best, label, NO_CLUSTER)
 
 
 @inlined
 def _move(
-    X: Floats, moves: Ints, count: int, centres: Floats, lift: Floats, tally: Floats
+    X: Floats, moves: Ints, count: int, centres: Floats, lift: Floats, totals: Floats
 ) -> float:
     """Shift rows between clusters, as `moves` says (row, from, to). Returns the change in J."""
     gain = filled(0.0)
@@ -171,11 +172,11 @@ def _move(
             row, old, new = moves[move, 0], moves[move, 1], moves[move, 2]
             x = load_within(X, row, a) * mask
             gap = x - load(centres, new, a)
-            store(tally, new, a, load(tally, new, a) + (x + shift))
+            store(totals, new, a, load(totals, new, a) + (x + shift))
             gain += gap * gap
             if old != NO_CLUSTER:
                 gap = x - load(centres, old, a)
-                store(tally, old, a, load(tally, old, a) - (x + shift))
+                store(totals, old, a, load(totals, old, a) - (x + shift))
                 gain -= gap * gap
     return total(gain)
 
@@ -196,13 +197,13 @@ def _reassign(
     n, (k, d) = len(X), means.shape[1:]
     slopes, found = np.zeros((k + -k % 4, d + 1), np.float32), np.empty((1, _GROUP), np.float32)
     tile, exact, moves = scratch(d + 1, _GROUP), scratch(2, _GROUP), np.empty((_MOVES, 3), np.int64)
-    lift, centres, tally = lift_of(X), scratch(k, d + 1), scratch(k, d + 1)
+    lift, centres, totals = lift_of(X), scratch(k, d + 1), scratch(k, d + 1)
     clear(centres)
     for task in range(begin, end):
         run, count = task // pieces, 0
         rounding, longest = _prepare(means[run], middle, slopes, centres)
         low, high = piece_rows(n, task % pieces, pieces)
-        clear(tally)
+        clear(totals)
         for first in range(low, high, _GROUP):
             size = min(_GROUP, n - first)
             label = _proven_labels(groups[first // _GROUP], slopes, rounding, longest)
@@ -221,8 +222,8 @@ def _reassign(
                 count, moved = count + 1, moved & (moved - 1)
             # Rows are fetched many at a time, so that the waits for memory overlap.
             if count > _MOVES - _GROUP or first + size == high:
-                gains[task] += _move(X, moves, count, centres, lift, tally)
+                gains[task] += _move(X, moves, count, centres, lift, totals)
                 count = 0
         for j in range(k):
             for a in range(d + 1):
-                sums[task, j, a] = tally[j, a]
+                sums[task, j, a] = totals[j, a]

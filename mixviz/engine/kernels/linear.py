@@ -11,10 +11,9 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import BLOCK, exponentiate, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import summed
-from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total
+from mixviz.engine.kernels.simd import WIDTH, filled, load, log, store, total
 
 
 class Terms(NamedTuple):
@@ -57,7 +56,7 @@ def _score(
                     score += slopes[j, np.uint64(tile[a, i])]
                 scores[j, i] = score
         return
-    # Three components share each load of the points, and two lanes of points each slope.
+    # Three components share each load of the points, and two vectors of points each slope.
     for i in range(0, size, 2 * WIDTH):
         then = i + WIDTH if i + WIDTH < size else i
         for j in range(0, k, 3):

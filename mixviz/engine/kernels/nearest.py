@@ -5,21 +5,23 @@ from typing import Any
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
-from mixviz.engine.kernels.blocks import BLOCK, piece_rows, read_block, scratch
+from mixviz.engine.kernels.blocks import BLOCK, clear, origin_of, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.members import MASK, SHIFT, clear, lift_of, origin_of
 from mixviz.engine.kernels.pool import summed
 from mixviz.engine.kernels.simd import WIDTH, filled, load, load_within, store, total, where_less
 
-# In the plane, up to this many clusters, masking whole lanes beats adding points one by one.
+# In the plane, up to this many clusters, masking whole vectors beats adding points one by one.
 _FEW_CLUSTERS = 12
 _UNWANTED = np.empty(0, np.int32), np.empty(0)
+# The rows of a `lift_of`.
+MASK, SHIFT = range(2)
 
 
 def cluster_sums(X: Floats, means: Floats) -> tuple[Floats, Floats]:
     """J (r,), and (r, k, d + 1): each cluster's sum of x − `origin_of(X)`, then its size."""
     r, k, d = means.shape
-    inertia, sums = summed(_pass, r, work_of(X, k), [(), (k, d + 1)], X, means, *_UNWANTED)
+    arguments = X, means, sums_by_mask(X, k), *_UNWANTED
+    inertia, sums = summed(_pass, r, work_of(X, k), [(), (k, d + 1)], *arguments)
     return inertia, sums
 
 
@@ -27,17 +29,29 @@ def nearest(X: Floats, means: Floats) -> tuple[Ints, Floats]:
     """Each point's nearest centre, the first on a tie, and its squared distance: (n,) each."""
     labels, distances = np.empty(len(X), np.int32), np.empty(len(X))
     work = work_of(X, len(means))
-    summed(_pass, 1, work, [(), (0, 0)], X, np.array(means[None]), labels, distances)
+    summed(_pass, 1, work, [(), (0, 0)], X, np.array(means[None]), False, labels, distances)
     return labels, distances
 
 
-def adds_by_lanes(X: Floats, k: int) -> bool:
+def sums_by_mask(X: Floats, k: int) -> bool:
     """Whether this is the case that `cluster_sums` is quickest at."""
     return X.shape[1] <= 2 and k <= _FEW_CLUSTERS
 
 
 def work_of(X: Floats, k: int) -> int:
     return len(X) * (k + 8) * (X.shape[1] + 1)
+
+
+@inlined
+def lift_of(X: Floats) -> Floats:
+    """Two rows, such that x, loaded as a vector, × `MASK` + `SHIFT` is (x − origin, 1, 0, …)."""
+    d = X.shape[1]
+    lift = scratch(2, d + 1)
+    clear(lift)
+    lift[SHIFT, d] = 1.0
+    for a in range(d):
+        lift[MASK, a], lift[SHIFT, a] = 1.0, -origin_of(X, a)
+    return lift
 
 
 @inlined
@@ -51,7 +65,7 @@ def _nearer(known: Any, j: int, distance: Any) -> Any:
 def assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> None:
     """Row 0 of `found` gets the nearest centre, row 1 the squared distance to it."""
     k, d = means.shape[1:]
-    # Two centres and two lanes of points at a time keep the arithmetic units busy.
+    # Two centres and two vectors of points at a time keep the arithmetic units busy.
     for i in range(0, size, 2 * WIDTH):
         then = i + WIDTH if i + WIDTH < size else i
         of_x = of_y = filled(0.0), filled(np.inf)
@@ -71,11 +85,11 @@ def assign(tile: Floats, size: int, means: Floats, run: int, found: Floats) -> N
 
 
 @inlined
-def _add_by_lanes(
-    tile: Floats, size: int, found: Floats, lift: Floats, tally: Floats, d: int
+def _add_by_mask(
+    tile: Floats, size: int, found: Floats, lift: Floats, totals: Floats, d: int
 ) -> None:
     """In the plane: for each cluster in turn, add up all the points with the others masked."""
-    for j in range(len(tally) // 2):
+    for j in range(len(totals) // 2):
         count = xs = ys = filled(0.0)
         for i in range(0, size, WIDTH):
             gap = load(found, 0, i) - float(j)
@@ -83,14 +97,14 @@ def _add_by_lanes(
             count += member
             xs += member * (load(tile, 0, i) + lift[SHIFT, 0])
             ys += member * (load(tile, d - 1, i) + lift[SHIFT, d - 1])
-        tally[2 * j, d] += total(count)
-        tally[2 * j, 0] += total(xs)
-        tally[2 * j, 1] += total(ys) * (d - 1)
+        totals[2 * j, d] += total(count)
+        totals[2 * j, 0] += total(xs)
+        totals[2 * j, 1] += total(ys) * (d - 1)
 
 
 @inlined
 def _add_by_rows(
-    X: Floats, first: int, size: int, found: Floats, lift: Floats, tally: Floats
+    X: Floats, first: int, size: int, found: Floats, lift: Floats, totals: Floats
 ) -> None:
     """Add each point to its own cluster."""
     near_end = first + size + WIDTH > len(X)
@@ -99,7 +113,7 @@ def _add_by_rows(
         for i in range(size):
             row = 2 * np.int64(found[0, i]) + (i & 1)
             x = load_within(X, first + i, a) if near_end else load(X, first + i, a)
-            store(tally, row, a, load(tally, row, a) + (x * mask + shift))
+            store(totals, row, a, load(totals, row, a) + (x * mask + shift))
 
 
 @kernel
@@ -108,6 +122,7 @@ def _pass(
     end: int,
     X: Floats,
     means: Floats,
+    by_mask: bool,
     labels: Ints,
     distances: Floats,
     pieces: int,
@@ -122,29 +137,29 @@ def _pass(
     block = BLOCK if d <= 4 else BLOCK // 4  # Wide rows must stay in the first cache too.
     tile, found, lift = scratch(d + 1, block), scratch(2, block), lift_of(X)
     # Each cluster has two rows, used in turn, so that its points need not wait for each other.
-    tally = scratch(2 * k, d + 1)
+    totals = scratch(2 * k, d + 1)
     for task in range(begin, end):
         low, high = piece_rows(len(X), task % pieces, pieces)
-        gathered = filled(0.0)
-        clear(tally)
+        squares = filled(0.0)
+        clear(totals)
         for first in range(low, high, block):
             size = min(block, high - first)
             read_block(X, first, size, tile)
             assign(tile, size, means, task // pieces, found)
             for i in range(0, size, WIDTH):
-                gathered += load(tile, d, i) * load(found, 1, i)
+                squares += load(tile, d, i) * load(found, 1, i)
             if len(labels):
                 for i in range(size):
                     labels[np.uint64(first + i)] = found[0, i]
                     distances[np.uint64(first + i)] = found[1, i]
-            elif d <= 2 and k <= _FEW_CLUSTERS:
-                _add_by_lanes(tile, size, found, lift, tally, d)
+            elif by_mask:
+                _add_by_mask(tile, size, found, lift, totals, d)
             else:
-                _add_by_rows(X, first, size, found, lift, tally)
-        inertia[task] = total(gathered)
+                _add_by_rows(X, first, size, found, lift, totals)
+        inertia[task] = total(squares)
         for j in range(sums.shape[1]):
             for a in range(d + 1):
-                sums[task, j, a] = tally[2 * j, a] + tally[2 * j + 1, a]
+                sums[task, j, a] = totals[2 * j, a] + totals[2 * j + 1, a]
 
 
 @kernel

@@ -7,9 +7,8 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import exponentiate
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.pool import pieces_for, share_out
-from mixviz.engine.kernels.simd import WIDTH, filled, load, root, store, where_less
+from mixviz.engine.kernels.simd import WIDTH, filled, load, log, root, store, where_less
 
 # A distance is the root of minus a score.
 LOG_JOINT, DISTANCES, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(5)
@@ -26,7 +25,7 @@ def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: in
 def write_out(scores: Floats, k: int, first: int, size: int, wanted: int, out: Floats) -> None:
     if wanted in (RESPONSIBILITIES, LOG_DENSITY):
         exponentiate(scores, k, size)
-    # Each output is worked out in lanes, in the first rows of `scores`, and then turned.
+    # Each output is worked out in the first rows of `scores`, and then transposed.
     for i in range(0, size, WIDTH):
         if wanted == LOG_DENSITY:
             store(scores, 0, i, load(scores, k, i) + log(load(scores, k + 1, i)))

@@ -37,18 +37,18 @@ def updated(
     means, total = np.empty((r, k, d)), np.empty((r, k, d, d))
     for run in range(r):
         for j in range(k):
-            trust = counts[run, j] / (counts[run, j] + precision)
+            shrinkage = counts[run, j] / (counts[run, j] + precision)
             for a in range(d):
                 offset = averages[run, j, a] - mean[a]
-                means[run, j, a] = mean[a] + trust * offset
+                means[run, j, a] = mean[a] + shrinkage * offset
                 for b in range(d):
-                    pull = precision * trust * (offset * (averages[run, j, b] - mean[b]))
+                    pull = precision * shrinkage * (offset * (averages[run, j, b] - mean[b]))
                     total[run, j, a, b] = prior[a, b] + scatter[run, j, a, b] + pull
     return means, total
 
 
 @kernel
-def misfits(
+def prior_distances(
     whiteners: Floats, means: Floats, mean: Floats, precision: float, root: Floats
 ) -> Floats:
     """tr(Ψ₀ Σ⁻¹) + β₀ (μ − m₀)ᵀ Σ⁻¹ (μ − m₀), (r, k), given Ψ₀'s lower triangular `root`."""
@@ -72,7 +72,7 @@ def misfits(
 
 
 @kernel
-def doubts(counts: Floats, freedom: Floats, d: int, precision: float) -> Floats:
+def log_density_corrections(counts: Floats, freedom: Floats, d: int, precision: float) -> Floats:
     """E log N(x | μ, Σ) − log N(x | m, Ψ / ν), (r, k)."""
     out = np.empty(counts.shape)
     for run in range(len(counts)):

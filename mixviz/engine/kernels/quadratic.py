@@ -16,7 +16,7 @@ from mixviz.engine.kernels.pool import summed
 from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total
 
 # A component with no more than this share of the points has none.
-NOBODY = 1e-100
+EMPTY_WEIGHT = 1e-100
 
 
 class Components(NamedTuple):
@@ -65,7 +65,7 @@ def centred(sums: Floats, about: Floats) -> tuple[Floats, Floats, Floats, Floats
         for j in range(k):
             n += sums[run, j, d, d]
         for j in range(k):
-            counts[run, j] = count = max(sums[run, j, d, d], 0.5 * NOBODY * n)
+            counts[run, j] = count = max(sums[run, j, d, d], 0.5 * EMPTY_WEIGHT * n)
             weights[run, j] = count / n
             for a in range(d):
                 shift = sums[run, j, d, a] / count
@@ -85,7 +85,7 @@ def _work(X: Floats, model: Components) -> int:
 def _score_by_columns(
     tile: Floats, size: int, peaks: Floats, means: Floats, whiteners: Floats, run: int, out: Floats
 ) -> None:
-    """For diagonal whiteners. Two components and two lanes of points at a time share the loads."""
+    """For diagonal whiteners. Two components and two vectors of points share the loads."""
     k, d = means.shape[1:]
     for j in range(0, k, 2):
         g = min(j + 1, k - 1)
@@ -114,7 +114,7 @@ def _less_square(score: Any, z: Any) -> Any:
 def _score_by_rows(
     tile: Floats, i: int, then: int, peak: float, mean: Floats, whitener: Floats, offsets: Floats
 ) -> Any:
-    """One component's scores of two lanes of points. Two rows of its whitener share the loads."""
+    """One component's scores of two vectors of points. Two whitener rows share the loads."""
     d = len(mean)
     for a in range(d):
         store(offsets, a, 0, load(tile, a, i) - mean[a])

@@ -1,8 +1,9 @@
 """A numba type for `WIDTH` floats at once, so that kernels read as formulas for one point.
 
 Left to itself LLVM vectorises only innermost loops, which sends every partial sum through memory.
-A `Lanes` value stays in registers, and LLVM maps it onto whatever vector unit the machine has.
-In single precision the same registers hold `SINGLE_WIDTH` floats.
+A `Simd` value stays in registers, and LLVM maps it onto whatever vector unit the machine has.
+In single precision the same registers hold `SINGLE_WIDTH` floats. NumPy's `exp` and `log` do not
+vectorise under numba, so they are written out here.
 """
 
 import math
@@ -10,6 +11,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
@@ -25,30 +27,30 @@ _SINGLE_VECTOR = ir.VectorType(ir.FloatType(), SINGLE_WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(64), WIDTH)
 
 
-class Lanes(types.Type):
+class Simd(types.Type):
     def __init__(self, single: bool) -> None:
         self.single = single
-        super().__init__(name="SingleLanes" if single else "Lanes")
+        super().__init__(name="Simd32" if single else "Simd64")
 
     @property
     def vector(self) -> Any:
         return _SINGLE_VECTOR if self.single else _VECTOR
 
 
-_LANES, _SINGLES = Lanes(single=False), Lanes(single=True)
+_DOUBLES, _SINGLES = Simd(single=False), Simd(single=True)
 
 
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
+@register_model(Simd)
+class _SimdModel(models.PrimitiveModel):
     def __init__(self, manager: Any, numba_type: Any) -> None:
         super().__init__(manager, numba_type, numba_type.vector)
 
 
-def _lanes_for(number: Any) -> Lanes:
-    return _LANES if number == types.float64 else _SINGLES
+def _simd_for(number: Any) -> Simd:
+    return _DOUBLES if number == types.float64 else _SINGLES
 
 
-def _widen(builder: Any, value: Any, vector: Any) -> Any:
+def _broadcast(builder: Any, value: Any, vector: Any) -> Any:
     if value.type == vector:
         return value
     value = builder.fptrunc(value, vector.element)
@@ -60,14 +62,14 @@ def _widen(builder: Any, value: Any, vector: Any) -> Any:
 def _define_arithmetic(operation: Callable[..., Any], instruction: str) -> None:
     def typer(left: Any, right: Any) -> Any:
         kinds = {kind for kind in (left, right) if not isinstance(kind, types.Float)}
-        return kinds.pop() if kinds in ({_LANES}, {_SINGLES}) else None
+        return kinds.pop() if kinds in ({_DOUBLES}, {_SINGLES}) else None
 
     def lower(context: Any, builder: Any, signature: Any, operands: Any) -> Any:
-        left, right = (_widen(builder, each, signature.return_type.vector) for each in operands)
+        left, right = (_broadcast(builder, each, signature.return_type.vector) for each in operands)
         return getattr(builder, instruction)(left, right, flags=("contract",))
 
     type_callable(operation)(lambda context: typer)
-    for pair in ((Lanes, Lanes), (Lanes, types.Float), (types.Float, Lanes)):
+    for pair in ((Simd, Simd), (Simd, types.Float), (types.Float, Simd)):
         lower_builtin(operation, *pair)(lower)
 
 
@@ -109,20 +111,20 @@ def load_columns(typing: Any, array: Any, row: Any, column: Any, count: Any) -> 
         columns = [_shuffle(builder, parts[0], parts[0], pick) for pick in picks]
         return context.make_tuple(builder, signature.return_type, columns)
 
-    return types.UniTuple(_LANES, stride)(array, types.intp, types.intp, count), lower
+    return types.UniTuple(_DOUBLES, stride)(array, types.intp, types.intp, count), lower
 
 
 @intrinsic
 def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
-    """The lanes that start at `array[row, column]`, unchecked. Small integers become singles."""
-    lanes = _lanes_for(array.dtype)
+    """The vector that starts at `array[row, column]`, unchecked. Small integers become float32."""
+    simd = _simd_for(array.dtype)
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        stored = ir.VectorType(context.get_data_type(array.dtype), lanes.vector.count)
+        stored = ir.VectorType(context.get_data_type(array.dtype), simd.vector.count)
         values = builder.load(_address(context, builder, signature, arguments, stored), align=1)
-        return values if stored == lanes.vector else builder.sitofp(values, lanes.vector)
+        return values if stored == simd.vector else builder.sitofp(values, simd.vector)
 
-    return lanes(array, types.intp, types.intp), lower
+    return simd(array, types.intp, types.intp), lower
 
 
 @intrinsic
@@ -144,12 +146,12 @@ def load_within(typing: Any, array: Any, row: Any, column: Any) -> Any:
                 builder.store(builder.load(address, align=1), values)
         return builder.load(values)
 
-    return _LANES(array, types.intp, types.intp), lower
+    return _DOUBLES(array, types.intp, types.intp), lower
 
 
 @intrinsic
 def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
-    """Write lanes from `array[row, column]` on, unchecked, and rounded to the array's precision."""
+    """Write a vector from `array[row, column]` on, unchecked, in the array's precision."""
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         stored = ir.VectorType(context.get_data_type(array.dtype), value.vector.count)
@@ -162,21 +164,23 @@ def store(typing: Any, array: Any, row: Any, column: Any, value: Any) -> Any:
 @intrinsic
 def filled(typing: Any, value: Any) -> Any:
     """One number in every lane."""
-    lanes = _lanes_for(value)
-    return lanes(value), lambda _, builder, __, values: _widen(builder, values[0], lanes.vector)
+    simd = _simd_for(value)
+    return simd(value), lambda _, builder, __, values: _broadcast(builder, values[0], simd.vector)
 
 
 @intrinsic
 def where_less(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
     """`then if left < right else otherwise`, lane by lane. Any operand may be one number."""
     operands = (left, right, then, otherwise)
-    lanes = _SINGLES if _SINGLES in operands else _LANES
+    simd = _SINGLES if _SINGLES in operands else _DOUBLES
 
     def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        left, right, then, otherwise = (_widen(builder, each, lanes.vector) for each in arguments)
+        left, right, then, otherwise = (
+            _broadcast(builder, each, simd.vector) for each in arguments
+        )
         return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
-    return lanes(*(kind if kind == lanes else types.float64 for kind in operands)), lower
+    return simd(*(kind if kind == simd else types.float64 for kind in operands)), lower
 
 
 @intrinsic
@@ -200,7 +204,7 @@ def total(typing: Any, value: Any) -> Any:
         reduce = cgutils.get_or_insert_function(builder.module, kind, name)
         return builder.call(reduce, [ir.DoubleType()(-0.0), arguments[0]], fastmath=("reassoc",))
 
-    return types.float64(_LANES), lower
+    return types.float64(_DOUBLES), lower
 
 
 @intrinsic
@@ -211,7 +215,7 @@ def root(typing: Any, value: Any) -> Any:
         kind, name = ir.FunctionType(_VECTOR, [_VECTOR]), f"llvm.sqrt.v{WIDTH}f64"
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
-    return _LANES(_LANES), lower
+    return _DOUBLES(_DOUBLES), lower
 
 
 @intrinsic
@@ -222,7 +226,7 @@ def _power_of_two(typing: Any, rounded: Any) -> Any:
         biased = builder.add(builder.bitcast(arguments[0], _INTEGERS), _INTEGERS([1023] * WIDTH))
         return builder.bitcast(builder.shl(biased, _INTEGERS([52] * WIDTH)), _VECTOR)
 
-    return _LANES(_LANES), lower
+    return _DOUBLES(_DOUBLES), lower
 
 
 _ROUNDER = 1.5 * 2.0**52
@@ -243,3 +247,33 @@ def exp(x: Any) -> Any:
     for power in range(1, len(_TAYLOR)):
         series = series * rest + _TAYLOR[power]
     return where_less(_LOWEST_EXPONENT, x, series * _power_of_two(rounded), 0.0)
+
+
+_ROOT_HALF_BITS = int(np.float64(0.5**0.5).view(np.int64))
+_LN2 = math.log(2)
+_SERIES = tuple(2 / power for power in range(19, 0, -2))
+
+
+@intrinsic
+def _split(typing: Any, value: Any) -> Any:
+    """The m between √½ and √2, and the whole e, for which value = m · 2ᵉ."""
+
+    def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        bits, shift = builder.bitcast(arguments[0], _INTEGERS), _INTEGERS([52] * WIDTH)
+        power = builder.ashr(builder.sub(bits, _INTEGERS([_ROOT_HALF_BITS] * WIDTH)), shift)
+        mantissa = builder.bitcast(builder.sub(bits, builder.shl(power, shift)), _VECTOR)
+        parts = [mantissa, builder.sitofp(power, _VECTOR)]
+        return context.make_tuple(builder, signature.return_type, parts)
+
+    return types.UniTuple(value, 2)(value), lower
+
+
+@inlined
+def log(x: Any) -> Any:
+    """log x for x ≥ 1, to within rounding, as 2 artanh((m − 1) / (m + 1)) + e log 2."""
+    mantissa, power = _split(x)
+    ratio = (mantissa - 1.0) / (mantissa + 1.0)
+    square, series = ratio * ratio, filled(_SERIES[0])
+    for term in range(1, len(_SERIES)):
+        series = series * square + _SERIES[term]
+    return series * ratio + power * _LN2

@@ -10,14 +10,13 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.kernels.blocks import BLOCK, normalise, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
-from mixviz.engine.kernels.logarithm import log
 from mixviz.engine.kernels.outputs import each_point, write_out
 from mixviz.engine.kernels.pool import summed
 from mixviz.engine.kernels.quadratic import add_moments, mirror, score_block
-from mixviz.engine.kernels.simd import WIDTH, filled, load, store, total
+from mixviz.engine.kernels.simd import WIDTH, filled, load, log, store, total
 
 
-class Tailed(NamedTuple):
+class Components(NamedTuple):
     """Student-t components ready to score points, over `dimensions` of the columns."""
 
     peaks: Floats  # (r, k)
@@ -27,7 +26,7 @@ class Tailed(NamedTuple):
     dimensions: float
 
 
-def moments(X: Floats, model: Tailed, trial: Floats) -> tuple[Floats, Floats, Floats]:
+def moments(X: Floats, model: Components, trial: Floats) -> tuple[Floats, Floats, Floats]:
     """The log-likelihood (r,), and two sets of sums with ν = `trial` but the model's own resp.
 
     They are Σ resp · u · y yᵀ with y = (x − mean, 1), (r, k, d + 1, d + 1), and (r, k, 4):
@@ -35,16 +34,16 @@ def moments(X: Floats, model: Tailed, trial: Floats) -> tuple[Floats, Floats, Fl
     """
     r, k, d = model.means.shape
     shapes = [(), (k, d + 1, d + 1), (k, 4)]
-    fit, sums, tails = summed(_moments, r, _work(X, model), shapes, X, model, trial)
-    return fit, sums, tails
+    fit, sums, freedom_sums = summed(_moments, r, _work(X, model), shapes, X, model, trial)
+    return fit, sums, freedom_sums
 
 
-def per_point(X: Floats, model: Tailed, wanted: int) -> Floats:
+def per_point(X: Floats, model: Components, wanted: int) -> Floats:
     """One of the outputs of `write_out`, for one run."""
     return each_point(_per_point, X, [model], model.peaks.shape[1], _work(X, model), wanted)
 
 
-def _work(X: Floats, model: Tailed) -> int:
+def _work(X: Floats, model: Components) -> int:
     return len(X) * model.peaks.shape[1] * (60 + X.shape[1] * (X.shape[1] + 4))
 
 
@@ -61,7 +60,12 @@ def _score(
 
 @inlined
 def _weigh(
-    halves: Floats, size: int, freedom: Floats, dimensions: float, resp: Floats, tails: Floats
+    halves: Floats,
+    size: int,
+    freedom: Floats,
+    dimensions: float,
+    resp: Floats,
+    freedom_sums: Floats,
 ) -> None:
     """Add to the sums that decide ν, and multiply each responsibility by u."""
     for j in range(len(freedom)):
@@ -70,14 +74,14 @@ def _weigh(
         for i in range(0, size, WIDTH):
             share, ratio = load(resp, j, i), stretch * load(halves, j, i)
             inverse = 1.0 / (1.0 + ratio)
-            far = ratio * inverse
+            w = ratio * inverse
             count, logs = count + share, logs + share * log(1.0 + ratio)
-            firsts, seconds = firsts + share * far, seconds + share * far * far
+            firsts, seconds = firsts + share * w, seconds + share * w * w
             store(resp, j, i, share * inverse * top)
-        tails[j, 0] += total(count)
-        tails[j, 1] += total(logs)
-        tails[j, 2] += total(firsts)
-        tails[j, 3] += total(seconds)
+        freedom_sums[j, 0] += total(count)
+        freedom_sums[j, 1] += total(logs)
+        freedom_sums[j, 2] += total(firsts)
+        freedom_sums[j, 3] += total(seconds)
 
 
 @kernel
@@ -85,42 +89,42 @@ def _moments(
     begin: int,
     end: int,
     X: Floats,
-    model: Tailed,
+    model: Components,
     trial: Floats,
     pieces: int,
     fit: Floats,
     sums: Floats,
-    tails: Floats,
+    freedom_sums: Floats,
 ) -> None:
     peaks, means, whiteners, freedom, dimensions = model
     (r, k, d), full = means.shape, np.bool_(False)
     tile, spare, halves, scores = scratch(d + 1), scratch(d), scratch(k), scratch(k + 2)
-    level = np.zeros((r, k))
+    zeros = np.zeros((r, k))
     for task in range(begin, end):
         run = task // pieces
         low, high = piece_rows(len(X), task % pieces, pieces)
         for first in range(low, high, BLOCK):
             size = min(BLOCK, high - first)
             read_block(X, first, size, tile)
-            score_block(tile, size, level, means, whiteners, full, run, spare, halves)
+            score_block(tile, size, zeros, means, whiteners, full, run, spare, halves)
             _score(halves, size, peaks[run], freedom[run], dimensions, scores)
             fit[task] += normalise(scores, k, size, tile, d)
-            _weigh(halves, size, trial[run], dimensions, scores, tails[task])
+            _weigh(halves, size, trial[run], dimensions, scores, freedom_sums[task])
             add_moments(tile, size, scores, means, full, run, spare, sums, task)
         mirror(sums, task)
 
 
 @kernel
 def _per_point(
-    begin: int, end: int, X: Floats, model: Tailed, pieces: int, wanted: int, out: Floats
+    begin: int, end: int, X: Floats, model: Components, pieces: int, wanted: int, out: Floats
 ) -> None:
     peaks, means, whiteners, freedom, dimensions = model
     (r, k, d), full = means.shape, np.bool_(False)
-    tile, spare, scores, level = scratch(d + 1), scratch(d), scratch(k + 2), np.zeros((r, k))
+    tile, spare, scores, zeros = scratch(d + 1), scratch(d), scratch(k + 2), np.zeros((r, k))
     low, high = piece_rows(len(X), begin, pieces)[0], piece_rows(len(X), end - 1, pieces)[1]
     for first in range(low, high, BLOCK):
         size = min(BLOCK, high - first)
         read_block(X, first, size, tile)
-        score_block(tile, size, level, means, whiteners, full, 0, spare, scores)
+        score_block(tile, size, zeros, means, whiteners, full, 0, spare, scores)
         _score(scores, size, peaks[0], freedom[0], dimensions, scores)
         write_out(scores, k, first, size, wanted, out)

@@ -12,7 +12,6 @@ from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.progress import Progress
-from mixviz.engine.state import evaluate, halfway
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 
@@ -92,8 +91,10 @@ class SuccessiveHalving:
         family, X, halves = self.family, self.X, [np.empty(0)]
         steps = 8 + _SCORES_AT_ONCE // (len(X) * trace.weights.shape[1])
         for first in range(0, len(trace) - 1, steps):
-            states = evaluate(family, X, take(trace.params, slice(first, first + steps + 1)))
-            halves.append(halfway(family, X, states.take(np.s_[:-1]), states.take(np.s_[1:])))
+            states = family.evaluate(X, take(trace.params, slice(first, first + steps + 1)))
+            halves.append(
+                family.halfway_objective(X, states.take(np.s_[:-1]), states.take(np.s_[1:]))
+            )
             if self.progress:
                 self.progress(first / len(trace))
         return replace(trace, halfway=np.concatenate(halves))
@@ -114,4 +115,4 @@ def _whole(leg: Trace, before: dict[Trace, Trace]) -> Trace:
 
 
 def _continued(trace: Trace, sequel: Trace) -> Trace:
-    return trace.grafted(len(trace) - 1, sequel)
+    return trace.continued(len(trace) - 1, sequel)

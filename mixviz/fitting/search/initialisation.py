@@ -3,7 +3,7 @@
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.gaussian import Gaussian, GaussianBased
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, join, take
@@ -21,8 +21,8 @@ def initialisations(halving: SuccessiveHalving, k: int, count: int) -> Params:
     """About `count` starts."""
     family, X = halving.family, halving.X
     share = [halving.rng] * max(1, count // 6)
-    if underlying := family.underlying(X):
-        gaussian, points, _ = underlying
+    if isinstance(family, GaussianBased):
+        gaussian, points, _ = family.underlying(X)
         return family.from_gaussians(_gaussian_openings(halving, gaussian, points, k, share))
     methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
     return join([start(family, X, k, method, share) for method in methods])

@@ -12,7 +12,7 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine import starts
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.kernels.quadratic import NOBODY
+from mixviz.engine.kernels.quadratic import EMPTY_WEIGHT
 from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.progress import Progress, part_of
@@ -94,7 +94,7 @@ class _Search:
         """The pilot's components, in the family's shape, and faded ones to make up k."""
         m = len(pilot["weights"])
         params = take(pilot, np.minimum(np.arange(k), m - 1))
-        params["weights"][m:] = NOBODY
+        params["weights"][m:] = EMPTY_WEIGHT
         resp = replace(self.family, covariance="full").responsibilities(self.X, params)
         return take(self.family.start_from_responsibilities(self.X, resp), 0)
 
@@ -167,7 +167,7 @@ class _Search:
 
 def _dropped(params: Params, j: int) -> Params:
     weights = params["weights"].copy()
-    weights[j] = NOBODY
+    weights[j] = EMPTY_WEIGHT
     return params | {"weights": weights / weights.sum()}
 
 

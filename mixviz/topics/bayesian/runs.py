@@ -9,6 +9,7 @@ import numpy as np
 from mixviz.analysis.metrics.matching import match
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.space import Space
+from mixviz.engine.conjugate import WEIGHT_PRIORS
 from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import FitOptions
@@ -16,7 +17,6 @@ from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import WEIGHT_PRIORS
 from mixviz.fitting.fit import Specification, Start
 from mixviz.fitting.priors import cluster_prior, data_prior, pilot_fit, rough_pilot
 from mixviz.fitting.search import canonical_order

@@ -6,6 +6,7 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine import starts
+from mixviz.engine.conjugate import Dirichlet
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.map import MAP
@@ -16,7 +17,6 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import Dirichlet
 from mixviz.errors import InputError
 from mixviz.fitting.fit import resume
 from mixviz.fitting.priors import cluster_prior, pilot_fit

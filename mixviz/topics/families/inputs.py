@@ -13,7 +13,7 @@ from mixviz.data.columns import Categories
 from mixviz.data.dataset import Dataset, prepare
 from mixviz.data.source import Source, digest_of
 from mixviz.engine.families.registry import FAMILIES
-from mixviz.engine.families.scored import Scored
+from mixviz.engine.family import NamedFamily
 from mixviz.errors import InputError
 
 MOST_COLUMNS = 500
@@ -26,7 +26,7 @@ class FamilyInput:
     """For categories, the dataset's columns are indicators, named after their categories."""
 
     dataset: Dataset
-    family: Scored
+    family: NamedFamily
     digest: str
 
     @property

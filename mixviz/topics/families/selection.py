@@ -10,9 +10,9 @@ from mixviz.engine.families.registry import FAMILIES
 from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.points import count_distinct
+from mixviz.engine.precomputed import coded
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.support import Names
-from mixviz.engine.tally import coded
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.criteria import bic

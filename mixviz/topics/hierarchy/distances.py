@@ -1,4 +1,4 @@
-"""The rows of a data set in the form that each distance is measured on."""
+"""The four distances, and the rows of a data set in the form that each is measured on."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,23 +16,48 @@ from mixviz.scenes.options.hierarchy import Distance
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class MetricSpace:
     X: Floats
     metric: Metric
     digest: str = ""
 
 
-def measured(dataset: Dataset, distance: Distance, categories: Sequence[str] = ()) -> Measured:
+def metric_space(
+    dataset: Dataset, distance: Distance, categories: Sequence[str] = ()
+) -> MetricSpace:
     """Only Gower's distance uses `categories`, which are columns of the data set's table."""
     X = dataset.space(distance_based=True).X
     if distance == "cosine":
         X = _directions(X, dataset)
     elif distance == "gower":
-        X = gower_rows(X, dataset.frame[list(categories)].iloc[dataset.rows])
-    return Measured(X, Metric[distance.upper()], digest_of(dataset.digest, distance, categories))
+        X = _gower_rows(X, dataset.frame[list(categories)].iloc[dataset.rows])
+    return MetricSpace(X, Metric[distance.upper()], digest_of(dataset.digest, distance, categories))
 
 
-def gower_rows(numbers: Floats, categories: pd.DataFrame) -> Floats:
+def distances(metric: Metric, *rows: Floats) -> Floats:
+    """SciPy's `pdist` of one set of rows, or its `cdist` of two."""
+    from scipy.spatial.distance import cdist, pdist
+
+    measure = pdist if len(rows) == 1 else cdist
+    if metric == Metric.COSINE:
+        return measure(*rows, "sqeuclidean") / 2
+    if metric != Metric.GOWER:
+        return measure(*rows, "euclidean" if metric == Metric.EUCLIDEAN else "cityblock")
+
+    # Whole numbers differ by 0 or by at least 1, so their part is a count of mismatches.
+    whole = ~(np.concatenate(rows) % 1 > 0).any(axis=0)
+    total = measure(*(X[:, ~whole].copy() for X in rows), "cityblock")
+    if not whole.any():
+        return total / whole.size
+    # NaN matches nothing, so multiplying by 0 leaves only the missing values to mismatch.
+    unequal, missing = (
+        np.rint(measure(*(factor * X[:, whole].copy() for X in rows), "hamming") * whole.sum())
+        for factor in (1, 0)
+    )
+    return (total + (unequal - missing)) / (whole.size - missing)
+
+
+def _gower_rows(numbers: Floats, categories: pd.DataFrame) -> Floats:
     """Numbers as shares of their range, then categories as whole codes, NaN where missing."""
     d, spans = numbers.shape[1], np.ptp(numbers, axis=0)
     rows = np.empty((len(numbers), d + categories.shape[1]))

@@ -12,35 +12,33 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.data.source import digest_of
-from mixviz.engine.kernels.compiling import kernel
-from mixviz.engine.kernels.neighbours import nearest_rows
-from mixviz.engine.kernels.pairs import Metric, condensed, extreme_pairs
+from mixviz.engine.kernels.pairs import Metric
 from mixviz.engine.progress import Progress
 from mixviz.errors import InputError
 from mixviz.sampling import sample_rows
 from mixviz.scenes.options.hierarchy import EUCLIDEAN_ONLY, MOST_LEAVES, Linkage
-from mixviz.topics.hierarchy.distances import Measured
+from mixviz.topics.hierarchy.distances import MetricSpace, distances
+from mixviz.topics.hierarchy.neighbours import nearest_rows
 
 
 @dataclass(frozen=True, eq=False)
 class Tree:
     """`rows` (m,) are the leaves, and `leaf_of` (n,) is every row's own leaf or its nearest.
 
-    `children` (m − 1, 2) has the larger first. `pairs` (m − 1, 2) are the leaves whose distance
-    is each merge's height, under single and complete linkage. Each of the 2m − 1 nodes has its
-    size, its cluster number and the start of its leaves in `order`, which is the dendrogram's.
+    `children` (m − 1, 2) has the larger first. Each of the 2m − 1 nodes has its size, its cluster
+    number and the start of its leaves in `order`, which is the dendrogram's.
     """
 
     linkage: Linkage
+    metric: Metric
     rows: Ints
+    points: Floats  # (m, d), of the leaves
     leaf_of: Ints
     heights: Floats
-    pairs: Ints | None
     children: Ints
     sizes: Ints
     numbers: Ints
     starts: Ints
-    order: Ints
 
     @property
     def leaves(self) -> int:
@@ -54,6 +52,17 @@ class Tree:
     def levels(self) -> Floats:
         """(m,): the greatest height after each number of merges. Centroid heights can fall."""
         return np.maximum.accumulate(np.append(0.0, self.heights))
+
+    @cached_property
+    def order(self) -> Ints:
+        return np.argsort(self.starts[: self.leaves])
+
+    def linking_pair(self, merge: int) -> Ints:
+        """Under single or complete linkage, the two leaves whose distance is a merge's height."""
+        left, right = (self.members(node) for node in self.children[merge])
+        apart = distances(self.metric, self.points[right], self.points[left])
+        j, i = divmod(apart.argmax() if self.linkage == "complete" else apart.argmin(), len(left))
+        return np.array([left[i], right[j]])
 
     def members(self, node: int) -> Ints:
         return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]
@@ -85,48 +94,36 @@ class Tree:
         return low, float(self.levels[done + 1]) if k > 1 else 1.08 * low
 
 
-def grow(
-    data: Measured,
+def build_tree(
+    data: MetricSpace,
     linkage: Linkage,
     seed: int = 0,
     most: int = MOST_LEAVES,
     progress: Progress | None = None,
 ) -> Tree:
     """Past `most` rows, the tree is of a random sample and other rows join their nearest leaf."""
-    from scipy.cluster.hierarchy import linkage as merge_all
+    from scipy.cluster import hierarchy
 
     if linkage in EUCLIDEAN_ONLY and data.metric != Metric.EUCLIDEAN:
         raise InputError(f"{linkage.capitalize()} linkage needs Euclidean distance.")
     n = len(data.X)
     rows = sample_rows(n, most, seed)
     leaves = data.X[rows]
-    merges = merge_all(condensed(leaves, data.metric), linkage)
-    layout = children, sizes, _, starts, order = lay_out(merges)
-    pairs = None
-    if linkage in ("single", "complete"):
-        runs = starts[children], sizes[children]
-        pairs = order[extreme_pairs(leaves[order], *runs, data.metric, linkage == "complete")]
+    merges = hierarchy.linkage(distances(data.metric, leaves), linkage)
     leaf_of = nearest_rows(data.X, leaves, data.metric, progress) if n > most else rows.copy()
     leaf_of[rows] = np.arange(len(rows))
-    return Tree(linkage, rows, leaf_of, merges[:, 2].copy(), pairs, *layout)
+    return Tree(linkage, data.metric, rows, leaves, leaf_of, merges[:, 2].copy(), *_lay_out(merges))
 
 
-@kernel
-def lay_out(merges: Floats) -> tuple[Ints, Ints, Ints, Ints, Ints]:
-    """A `Tree`'s children, sizes, numbers, starts and order, from SciPy's matrix of merges."""
+def _lay_out(merges: Floats) -> tuple[Ints, Ints, Ints, Ints]:
+    """A `Tree`'s children, sizes, numbers and starts, from SciPy's linkage matrix."""
     m = len(merges) + 1
-    children, sizes = np.empty((m - 1, 2), np.intp), np.ones(2 * m - 1, np.intp)
-    numbers, starts = np.zeros(2 * m - 1, np.intp), np.zeros(2 * m - 1, np.intp)
-    for merge in range(m - 1):
-        sizes[m + merge] = merges[merge, 3]
-    for merge in range(m - 2, -1, -1):
-        larger, smaller = int(merges[merge, 0]), int(merges[merge, 1])
-        if sizes[larger] < sizes[smaller]:
-            larger, smaller = smaller, larger
-        children[merge, 0], children[merge, 1] = larger, smaller
-        numbers[larger], numbers[smaller] = numbers[m + merge], m - 1 - merge
-        starts[larger], starts[smaller] = starts[m + merge], starts[m + merge] + sizes[larger]
-    order = np.empty(m, np.intp)
-    for leaf in range(m):
-        order[starts[leaf]] = leaf
-    return children, sizes, numbers, starts, order
+    children, sizes = merges[:, :2].astype(np.intp), np.r_[np.ones(m), merges[:, 3]].astype(np.intp)
+    swapped = sizes[children[:, 0]] < sizes[children[:, 1]]
+    children[swapped] = children[swapped, ::-1]
+    numbers, starts = np.zeros((2, 2 * m - 1), np.intp)
+    for number, (larger, smaller) in enumerate(children[::-1].tolist(), 1):
+        parent = -number
+        numbers[larger], numbers[smaller] = numbers[parent], number
+        starts[larger], starts[smaller] = starts[parent], starts[parent] + sizes[larger]
+    return children, sizes, numbers, starts

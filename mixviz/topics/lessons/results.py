@@ -14,8 +14,8 @@ from mixviz.scenes.scene import LAST_FRAME, Scene
 from mixviz.topics.bayesian.runs import Chain, gibbs_run, variational_run
 from mixviz.topics.families.inputs import FamilyInput
 from mixviz.topics.families.runs import Choice, family_run, input_of, settings_of
-from mixviz.topics.hierarchy.distances import measured
-from mixviz.topics.hierarchy.tree import Tree, grow
+from mixviz.topics.hierarchy.distances import metric_space
+from mixviz.topics.hierarchy.tree import Tree, build_tree
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ class Results:
     @cached_property
     def tree(self) -> Tree:
         options = self.scene.options
-        return grow(measured(self.dataset, options.distance), options.linkage)
+        return build_tree(metric_space(self.dataset, options.distance), options.linkage)
 
     @cached_property
     def family_input(self) -> FamilyInput:

@@ -6,16 +6,20 @@ from mixviz.data.source import points_source
 from mixviz.data.view import View
 from mixviz.plotting import theme
 from mixviz.plotting.film.payload import pack_film
-from mixviz.topics.hierarchy.distances import measured
+from mixviz.topics.hierarchy.distances import metric_space
 from mixviz.topics.hierarchy.figures.dendrogram import MOST_BRANCHES, dendrogram
 from mixviz.topics.hierarchy.figures.film import frame_of, tree_film
 from mixviz.topics.hierarchy.figures.wording import caption, cut_sentence
-from mixviz.topics.hierarchy.tree import grow
+from mixviz.topics.hierarchy.tree import build_tree
 
 
 def grown(X, linkage):
     dataset = prepare(points_source("points", np.array(X, float), None))
-    return grow(measured(dataset, "euclidean"), linkage), View(dataset.space(True)), dataset
+    return (
+        build_tree(metric_space(dataset, "euclidean"), linkage),
+        View(dataset.space(True)),
+        dataset,
+    )
 
 
 def test_ties_and_inversions_are_named():

@@ -10,11 +10,11 @@ from mixviz.analysis.metrics.indices import silhouette
 from mixviz.data.dataset import prepare
 from mixviz.data.samples import SAMPLES
 from mixviz.data.source import Source, points_source
-from mixviz.engine.kernels.neighbours import nearest_rows
-from mixviz.engine.kernels.pairs import Metric, between, condensed
+from mixviz.engine.kernels.pairs import Metric
 from mixviz.errors import InputError
-from mixviz.topics.hierarchy.distances import category_columns, measured
-from mixviz.topics.hierarchy.tree import grow
+from mixviz.topics.hierarchy.distances import category_columns, distances, metric_space
+from mixviz.topics.hierarchy.neighbours import nearest_rows
+from mixviz.topics.hierarchy.tree import build_tree
 
 SCIPY = {"euclidean": "euclidean", "manhattan": "cityblock", "cosine": "cosine"}
 CASES = [(method, name) for method in ("single", "complete", "average") for name in SCIPY]
@@ -23,7 +23,7 @@ CASES += [("centroid", "euclidean"), ("ward", "euclidean")]
 
 def data_of(X, distance="euclidean"):
     frame = pd.DataFrame(np.asarray(X, float)).rename(columns=str)
-    return measured(prepare(Source("points", frame, "", tuple(frame))), distance)
+    return metric_space(prepare(Source("points", frame, "", tuple(frame))), distance)
 
 
 def cloud(n=90, d=3):
@@ -33,7 +33,7 @@ def cloud(n=90, d=3):
 @pytest.mark.parametrize(("method", "distance"), CASES)
 def test_trees_and_cuts_agree_with_scipy_and_scikit_learn(method, distance):
     X = cloud()
-    tree, expected = grow(data_of(X, distance), method), linkage(X, method, SCIPY[distance])
+    tree, expected = build_tree(data_of(X, distance), method), linkage(X, method, SCIPY[distance])
     assert tree.heights == pytest.approx(expected[:, 2])
     for height in np.linspace(0, 1.1 * tree.heights.max(), 14):
         labels = tree.labels(tree.clusters_at(height))
@@ -44,13 +44,14 @@ def test_trees_and_cuts_agree_with_scipy_and_scikit_learn(method, distance):
 
 
 @pytest.mark.parametrize("method", ["single", "complete"])
-def test_the_deciding_pair_spans_each_merge(method):
+def test_the_linking_pair_spans_each_merge(method):
     X = cloud(60, 2).round()
-    tree = grow(data_of(X), method)
-    for (a, b), (left, right), height in zip(tree.pairs, tree.children, tree.heights, strict=True):
+    tree = build_tree(data_of(X), method)
+    for merge, (left, right) in enumerate(tree.children):
+        a, b = tree.linking_pair(merge)
         assert a in tree.members(left)
         assert b in tree.members(right)
-        assert np.linalg.norm(X[a] - X[b]) == pytest.approx(height)
+        assert np.linalg.norm(X[a] - X[b]) == pytest.approx(tree.heights[merge])
 
 
 @pytest.mark.parametrize(
@@ -64,7 +65,7 @@ def test_the_deciding_pair_spans_each_merge(method):
     ],
 )
 def test_every_cut_has_exactly_k_clusters_which_keep_their_numbers(X, method):
-    tree = grow(data_of(X), method)
+    tree = build_tree(data_of(X), method)
     earlier = tree.labels(1)
     for k in range(2, len(X) + 1):
         labels = tree.labels(k)
@@ -74,14 +75,14 @@ def test_every_cut_has_exactly_k_clusters_which_keep_their_numbers(X, method):
 
 
 def test_a_large_offset_changes_nothing():
-    plain, moved = (grow(data_of(cloud() + offset), "ward") for offset in (0, 1.7e9))
+    plain, moved = (build_tree(data_of(cloud() + offset), "ward") for offset in (0, 1.7e9))
     assert moved.heights == pytest.approx(plain.heights, abs=1e-5)
 
 
 @pytest.mark.parametrize("distance", SCIPY)
 def test_rows_outside_the_sample_join_their_nearest_leaf(distance):
     X = cloud(1_000)
-    tree = grow(data_of(X, distance), "average", most=100)
+    tree = build_tree(data_of(X, distance), "average", most=100)
     assert tree.leaves == 100
     nearest = cdist(X, X[tree.rows], SCIPY[distance]).argmin(axis=1)
     assert (tree.labels(5) == tree.leaf_labels(5)[nearest]).all()
@@ -101,7 +102,7 @@ def test_nearest_rows_by_gower_with_and_without_gaps(missing):
     codes = np.where(rng.random((2_000, 3)) < missing, np.nan, rng.integers(3, size=(2_000, 3)))
     X = np.c_[rng.random(2_000), codes]
     expected = np.nanmean(np.minimum(np.abs(X[:, None] - X[:300]), 1), axis=2)
-    np.testing.assert_allclose(between(X, X[:300], Metric.GOWER), expected)
+    np.testing.assert_allclose(distances(Metric.GOWER, X, X[:300]), expected)
     assert (nearest_rows(X, X[:300], Metric.GOWER) == expected.argmin(axis=1)).all()
 
 
@@ -122,23 +123,26 @@ def test_gower_skips_missing_categories_and_leaves_out_the_truth():
         compared += both
     expected = summed / compared
 
-    data = measured(dataset, "gower", usual)
-    assert condensed(data.X, data.metric) == pytest.approx(squareform(expected))
+    data = metric_space(dataset, "gower", usual)
+    assert distances(data.metric, data.X) == pytest.approx(squareform(expected))
     assert silhouette(data.X, dataset.truth, metric=data.metric).mean == pytest.approx(
         silhouette_score(expected, dataset.truth, metric="precomputed")
     )
 
 
-@pytest.mark.parametrize("n", [2, 3, 16, 17, 700])
-def test_distances_are_in_scipys_order(n):
-    data = data_of(cloud(n, 9))
-    np.testing.assert_allclose(condensed(data.X, data.metric), pdist(data.X))
+@pytest.mark.parametrize("whole", [[], [1], [0, 1, 2]])
+def test_gower_on_numbers_alone_is_the_mean_share_of_the_range(whole):
+    X = cloud()
+    X[:, whole] = X[:, whole] > 0
+    data = data_of(X, "gower")
+    expected = pdist(X / np.ptp(X, axis=0), "cityblock") / 3
+    np.testing.assert_allclose(distances(data.metric, data.X), expected)
 
 
 def test_what_has_no_meaning_is_refused():
     with pytest.raises(InputError, match="needs Euclidean"):
-        grow(data_of(cloud(), "manhattan"), "ward")
+        build_tree(data_of(cloud(), "manhattan"), "ward")
     with pytest.raises(InputError, match="Row 2 is zero"):
         data_of([(1, 2), (0, 0), (3, 1)], "cosine")
     with pytest.raises(InputError, match="two columns"):
-        measured(prepare(points_source("line", cloud(9, 1), None)), "cosine")
+        metric_space(prepare(points_source("line", cloud(9, 1), None)), "cosine")

@@ -8,10 +8,10 @@ import numpy as np
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.space import Space
 from mixviz.data.view import View
+from mixviz.engine.conjugate import DirichletProcess
 from mixviz.engine.events import Stop
 from mixviz.engine.families.variational import Variational
 from mixviz.engine.trace import Trace
-from mixviz.engine.weight_priors import DirichletProcess
 from mixviz.plotting.film.frames import parameter_states
 from mixviz.plotting.film.parts import Calculation, Caption, Column, Panel, Table
 from mixviz.plotting.film.run import panel_of

@@ -85,8 +85,8 @@ def _places(view: View, rows: Ints) -> tuple[Floats, Floats]:
 
 
 def _link(tree: Tree, view: View, xy: Floats, merge: int) -> Floats:
-    if tree.pairs is not None:
-        return xy[tree.pairs[merge]]
+    if tree.linkage in ("single", "complete"):
+        return xy[tree.linking_pair(merge)]
     parts = [tree.members(node) for node in tree.children[merge]]
     ends = np.array([xy[part].mean(axis=0) for part in parts])
     if not view.linear:

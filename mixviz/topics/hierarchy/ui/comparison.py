@@ -15,7 +15,7 @@ from mixviz.plotting.formatting import signed
 from mixviz.plotting.svg import DRAWN, labelled_thumbnail
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.options.hierarchy import DISTANCES, LINKAGES, Options, baseline_model
-from mixviz.topics.hierarchy.distances import Measured
+from mixviz.topics.hierarchy.distances import MetricSpace
 from mixviz.topics.hierarchy.figures.partitions import Partition, comparison_sentence
 from mixviz.ui import state
 from mixviz.ui.cache import cached
@@ -23,7 +23,7 @@ from mixviz.ui.widgets.results import final_labels
 from mixviz.ui.widgets.text import escape
 
 
-def comparison(data: Measured, labels: Ints, k: int) -> None:
+def comparison(data: MetricSpace, labels: Ints, k: int) -> None:
     options: Options = state.scene().options
     dataset, view = state.dataset(), state.view(distance_based=True)
     found = {f"{LINKAGES[options.linkage]} linkage": labels}
@@ -68,7 +68,9 @@ def _scores(partition: Partition, is_tree: bool) -> str:
 
 
 @cached
-def _scored(name: str, labels: Ints, of_tree: Ints, data: Measured, dataset: Dataset) -> Partition:
+def _scored(
+    name: str, labels: Ints, of_tree: Ints, data: MetricSpace, dataset: Dataset
+) -> Partition:
     labels = match_labels(labels, of_tree)[labels]
     with_truth = None if dataset.truth is None else adjusted_rand(labels, dataset.truth)
     separation = silhouette(data.X, labels, metric=data.metric)

@@ -1,10 +1,40 @@
-"""Whole numbers repeat, so a pass need visit each different row, or value, only once."""
+"""What a family works out once about a set of points, rather than at every iteration.
 
-from typing import NamedTuple
+Whole numbers repeat, so a pass need visit each different row, or value, only once.
+"""
+
+import weakref
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
+
+Value = TypeVar("Value")
+
+
+class ArrayCache:
+    """One value for each array, kept while that array lives. A fit must not change its points."""
+
+    def __init__(self) -> None:
+        self._entries: dict[int, tuple[weakref.ref, Any]] = {}
+
+    def of(self, X: Floats, compute: Callable[[Floats], Value]) -> Value:
+        """`compute(X)`, which must not refer to X itself, or X would never die."""
+        key, cache = id(X), weakref.ref(self)
+
+        def forget(_: weakref.ref) -> None:
+            if (alive := cache()) is not None:
+                del alive._entries[key]
+
+        if key not in self._entries:
+            self._entries[key] = weakref.ref(X, forget), compute(X)
+        return self._entries[key][1]
+
+    def __reduce__(self) -> tuple[type, tuple]:
+        """A copy starts empty, so that a saved model holds none of the data."""
+        return ArrayCache, ()
 
 
 class Levels(NamedTuple):

@@ -2,6 +2,7 @@
 
 Rows are grouped by their nearest pivot p. A group tries the candidates c in order of d(p, c), and
 stops once d(p, c) > d(p, x) + the least distance so far, for then d(x, c) is larger still.
+SciPy's k-d tree has no Gower distance, and takes seconds for 200,000 rows in a dozen columns.
 """
 
 import math
@@ -10,10 +11,11 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.compiling import kernel
-from mixviz.engine.kernels.pairs import Metric, between, distances_to, work_of
+from mixviz.engine.kernels.pairs import Metric, distances_to, work_of
 from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.kernels.simd import WIDTH, filled, root, store, total, where_less
 from mixviz.engine.progress import Progress
+from mixviz.topics.hierarchy.distances import distances
 
 _WORK_BETWEEN_REPORTS = 2_000_000_000
 _PIECES, _RINGS = 8, 16
@@ -23,14 +25,14 @@ def nearest_rows(
     X: Floats, among: Floats, metric: Metric, progress: Progress | None = None
 ) -> Ints:
     """For each row of X, the nearest row of `among`; the first on a tie."""
-    # Rows of length 1 rank alike by either, and only Euclidean distance obeys the triangle rule.
+    # Rows of length 1 rank alike by either, but cosine distance breaks the triangle inequality.
     metric = Metric.EUCLIDEAN if metric == Metric.COSINE else metric
     pivots = among[:: math.isqrt(len(among))].copy()
-    apart = between(pivots, among, metric)
+    apart = distances(metric, pivots, among)
     orders, bounds = apart.argsort(axis=1), np.sort(apart, axis=1)
     per_ring = _RINGS / (bounds[:, min(4 * len(pivots), len(among) - 1)] + 1e-200)
     if metric == Metric.GOWER and (np.isnan(among).any() or np.isnan(X).any()):
-        bounds[:] = 0  # Nor does Gower's, where it leaves columns out.
+        bounds[:] = 0  # So does Gower's, where it leaves columns out.
     every = np.tile(np.arange(len(pivots)), (_PIECES, 1))
 
     found = np.empty(len(X), np.intp)
@@ -66,7 +68,7 @@ def _search(
     gaps: Floats,
 ) -> None:
     """A group's first candidate is its pivot, and `bounds` are the distances from that."""
-    tile, lanes = np.empty((X.shape[1], WIDTH)), np.empty((2, WIDTH))
+    tile, results = np.empty((X.shape[1], WIDTH)), np.empty((2, WIDTH))
     for group in range(begin, end):
         last = starts[group + 1] - 1
         for first in range(starts[group], last + 1, WIDTH):
@@ -74,21 +76,21 @@ def _search(
                 row = rows[min(first + lane, last)]
                 for a in range(X.shape[1]):
                     tile[a, lane] = X[row, a]
-            to_pivot = distances_to(among, orders[group, 0], tile, 0, metric)
+            to_pivot = distances_to(among, orders[group, 0], tile, metric)
             best, least = filled(np.inf), filled(np.inf)
             for turn in range(len(among)):
                 if turn % 16 == 0:
-                    reach = to_pivot + (root(least * 2.0) if metric == 0 else least)
-                    if total(where_less(reach * (1 + 1e-9), bounds[group, turn], 0.0, 1.0)) == 0:
+                    radius = to_pivot + (root(least * 2.0) if metric == 0 else least)
+                    if total(where_less(radius * (1 + 1e-9), bounds[group, turn], 0.0, 1.0)) == 0:
                         break
                 row = orders[group, turn]
                 # Half squares rank as their roots do, and cost less.
-                distance, place = distances_to(among, row, tile, 0, metric or 2), float(row)
+                distance, place = distances_to(among, row, tile, metric or 2), float(row)
                 on_a_tie = where_less(least, distance, best, where_less(place, best, place, best))
                 best = where_less(distance, least, place, on_a_tie)
                 least = where_less(distance, least, distance, least)
-            store(lanes, 0, 0, best)
-            store(lanes, 1, 0, root(least * 2.0) if metric == 0 else least)
+            store(results, 0, 0, best)
+            store(results, 1, 0, root(least * 2.0) if metric == 0 else least)
             for lane in range(min(WIDTH, last + 1 - first)):
                 row = rows[first + lane]
-                found[row], gaps[row] = lanes[0, lane], lanes[1, lane]
+                found[row], gaps[row] = results[0, lane], results[1, lane]
