@@ -1,13 +1,13 @@
 """The one path from a specification to a trace, for the estimators, the pages and the lessons."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine import starts
-from mixviz.engine.family import Family
+from mixviz.engine.family import Family, Rngs
 from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, batch_of, join
 from mixviz.engine.points import checked, require_distinct
@@ -17,7 +17,8 @@ from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.search import search
 
 Seed = int | np.random.Generator | None
-# A name, centres (k, d), whole parameters, or a function of (X, k, rng) that gives a batch of one.
+# A name, centres (k, d), one set of parameters or a batch, or a function of (X, k, rng) that gives
+# a batch of one.
 Start = str | Floats | Params | Callable[[Floats, int, np.random.Generator], Params]
 
 
@@ -41,21 +42,29 @@ class Specification:
 
     def fit(self, X: Floats, progress: Progress | None = None) -> Trace:
         require_distinct(X, self.k)
-        family, rng = self.family, np.random.default_rng(self.seed)
+        rng = np.random.default_rng(self.seed)
         if self.searches:
-            return search(family, X, self.k, rng, self.options, progress)
-        params = self._starts(X, rng)
-        traces = run(family, X, params, self.options, [rng] * len(params["weights"]), progress)
-        return min(traces, key=Scorer(family, X).rank) if len(traces) > 1 else traces[0]
+            return search(self.family, X, self.k, rng, self.options, progress)
+        params = self._starts(X, [rng] * self.restarts)
+        traces = run(self.family, X, params, self.options, [rng] * len(params["weights"]), progress)
+        return min(traces, key=Scorer(self.family, X).rank) if len(traces) > 1 else traces[0]
 
-    def _starts(self, X: Floats, rng: np.random.Generator) -> Params:
+    def fit_batch(
+        self, X: Floats, seeds: Sequence[int], progress: Progress | None = None
+    ) -> list[Trace]:
+        """A textbook run for each seed. The start is a name, or a batch with one for each."""
+        require_distinct(X, self.k)
+        rngs = [np.random.default_rng(seed) for seed in seeds]
+        return run(self.family, X, self._starts(X, rngs), self.options, rngs, progress)
+
+    def _starts(self, X: Floats, rngs: Rngs) -> Params:
         family, k, start = self.family, self.k, self.start
         if isinstance(start, str):
-            return join([starts.start(family, X, k, start, [rng]) for _ in range(self.restarts)])
+            return starts.start(family, X, k, start, rngs)
         if callable(start):
-            return join([start(X, k, rng) for _ in range(self.restarts)])
+            return join([start(X, k, rng) for rng in rngs])
         if isinstance(start, dict):
-            return batch_of(start)
+            return start if start["weights"].ndim == 2 else batch_of(start)
         return family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
 
 
