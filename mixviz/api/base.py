@@ -1,7 +1,6 @@
 """What all the estimators share: checking input, and turning settings into a run."""
 
 import warnings
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -118,9 +117,6 @@ class Estimator(BaseEstimator):
         self.converged_ = trace.stop is Stop.CONVERGED
         self._publish(X, trace)
 
-    def _restarts(self) -> int:
-        return 1 if self.n_init == "auto" else whole("n_init", self.n_init, 1)
-
     def seed(self) -> int:
         """`random_state` as a number, for work that starts afresh from it many times."""
         rng = self._rng()
@@ -131,11 +127,13 @@ class Estimator(BaseEstimator):
     def _publish(self, X: Floats, trace: Trace) -> None:
         raise NotImplementedError
 
-    def _specify(self, family: Family, k: int, start: Start) -> Specification:
-        return Specification(family, k, start, self._rng(), self._options(), self._restarts())
+    def _specify(self, family: Family, k: int, start: Start, **options: Any) -> Specification:
+        limits = non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0)
+        fit_options = FitOptions(*limits, **options)
+        return Specification(family, k, start, self._rng(), fit_options, self._restarts())
 
-    def _options(self) -> FitOptions:
-        return FitOptions(non_negative("tol", self.tol), whole("max_iter", self.max_iter, 0))
+    def _restarts(self) -> int:
+        return 1 if self.n_init == "auto" else whole("n_init", self.n_init, 1)
 
     def _printing_interval(self) -> int:
         """0 for silence."""
@@ -272,11 +270,10 @@ class MixtureEstimator(DensityMixin, Estimator):
             raise InputError("warm_start needs the same columns and n_components as the last fit.")
         return True
 
-    def _warm_options(self, scale: float = 1.0) -> FitOptions:
-        """They recall the last fit's last step, or fits of one step each could never converge."""
+    def _previous_objective(self) -> float:
+        """Before the last fit's last step. Without it, warm fits of one step never converge."""
         trace = self.trace_
-        previous = scale * trace.objective[trace.n_iter - 1] if trace.n_iter else np.inf
-        return replace(self._options(), previous=previous)
+        return trace.objective[trace.n_iter - 1] if trace.n_iter else np.inf
 
     def _n_parameters(self) -> int:
         family, params = self._model()

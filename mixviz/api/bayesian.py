@@ -7,7 +7,7 @@ from typing import Any, cast
 import numpy as np
 from scipy.special import digamma
 
-from mixviz.api.base import non_negative, one_of, whole
+from mixviz.api.base import one_of, whole
 from mixviz.api.gaussian import INIT_PARAMS, GaussianEstimator
 from mixviz.api.shapes import compact
 from mixviz.arrays import Floats
@@ -79,11 +79,10 @@ class BayesianGaussianMixture(GaussianEstimator):
         self.verbose_interval = verbose_interval
 
     def specification(self, X: Floats) -> Specification:
-        k, fit_options = whole("n_components", self.n_components, 1), self._options()
+        k = whole("n_components", self.n_components, 1)
         kind = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
-        automatic = isinstance(self.reg_covar, str) and self.reg_covar == "auto"
-        added = 0.0 if automatic else non_negative("reg_covar, unless 'auto',", self.reg_covar)
+        automatic, added = self._regularisation()
         weight_prior = self._weight_prior(k)
         require_distinct(X, k)
         scales = scales_of(X, textbook=not automatic)
@@ -95,12 +94,13 @@ class BayesianGaussianMixture(GaussianEstimator):
         if self._warm(X, k):
             weights = self.trace_.weights[-1] * (self._n_rows / len(X))
             start = self._warm_start(family) | {"weights": weights}
-            return replace(self._specify(family, k, start), options=self._warm_options())
+            return self._specify(family, k, start, previous=self._previous_objective())
         if self.resp_init is not None:
             return self._specify(family, k, self._from_responsibilities(family, X, k))
         if pilot:
             start = best_start(family, X, k, pilot, self._rng())
-            return replace(self._specify(family, k, start), options=with_leaps(fit_options))
+            specification = self._specify(family, k, start)
+            return replace(specification, options=with_leaps(specification.options))
         return self._specify(family, k, method)
 
     def _weight_prior(self, k: int) -> Dirichlet:

@@ -1,6 +1,5 @@
 """Gaussian mixtures with scikit-learn's interface."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
@@ -26,7 +25,7 @@ from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import Specification
+from mixviz.fitting.fit import Specification, Start
 
 INIT_PARAMS = {
     "auto": "best",
@@ -42,7 +41,14 @@ class GaussianEstimator(MixtureEstimator):
     """A mixture whose components are published as scikit-learn publishes Gaussians."""
 
     covariance_type: str
+    reg_covar: float | str
     notes_: list[str]
+
+    def _regularisation(self) -> tuple[bool, float]:
+        """Whether `reg_covar` is "auto", and what it adds to every variance."""
+        if isinstance(self.reg_covar, str) and self.reg_covar == "auto":
+            return True, 0.0
+        return False, non_negative("reg_covar, unless 'auto',", self.reg_covar)
 
     def _editable(self) -> tuple[str, ...]:
         return ("weights_", "means_", *SPREADS)
@@ -121,17 +127,16 @@ class GaussianMixture(GaussianEstimator):
         k = whole("n_components", self.n_components, 1)
         covariance = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         remedy = one_of("remedy", self.remedy, ("auto", *REMEDIES))
-        automatic = isinstance(self.reg_covar, str) and self.reg_covar == "auto"
-        added = 0.0 if automatic else non_negative("reg_covar, unless 'auto',", self.reg_covar)
+        automatic, added = self._regularisation()
         if remedy == "auto":
             remedy = "floor" if automatic else "none"
         textbook = not automatic and remedy == "none"
         family = Gaussian(scales_of(X, textbook), covariance, remedy, added)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         if self._warm(X, k):
-            options = self._warm_options(len(X) / self._n_rows)
-            return replace(self._specify(family, k, self._warm_start(family)), options=options)
-        start: Any = method
+            previous = self._previous_objective() * (len(X) / self._n_rows)
+            return self._specify(family, k, self._warm_start(family), previous=previous)
+        start: Start = method
         if self.means_init is not None:
             means = checked("means_init", self.means_init, (k, X.shape[1]))
             start = take(family.start_at(X, means[None]), 0) | self._given(k, X.shape[1])

@@ -43,7 +43,7 @@ def _levelled(values: Floats, least: int) -> Floats:
 
 
 def _on_centres(trace: Trace, X: Floats) -> bool:
-    """Whether every point ends on its centre. A remote cluster's error excuses no other."""
+    """Whether every point ends on its centre. A distant cluster's error excuses no other."""
     means = trace.means[-1]
     error = centre_error(X, means)
     if trace.objective[-1] > len(X) * np.square(error).sum():

@@ -91,11 +91,11 @@ def run_model(
         order = np.array(model.order)
     traces = [first.renumbered(order)]
     for branch in model.branches:
-        trunk = traces[-1]
-        iteration = min(branch.iteration, len(trunk) - 1)
-        params = trunk.at(iteration)
+        before = traces[-1]
+        iteration = min(branch.iteration, len(before) - 1)
+        params = before.at(iteration)
         params["means"] = params["means"].copy()
         params["means"][branch.component] = branch.position
-        shoot = resume(trunk.family, X, params, fit_options, model.seed, progress)
-        traces.append(trunk.continued(iteration, shoot))
+        after = resume(before.family, X, params, fit_options, model.seed, progress)
+        traces.append(before.continued(iteration, after))
     return Run(traces[-1], tuple(traces[:-1]), order)

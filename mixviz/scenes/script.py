@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mixviz.api.shapes import compact
 from mixviz.data.dataset import LARGEST, Dataset
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -111,24 +112,24 @@ def _steps(space: Space) -> str:
 
 def _arguments(model: ModelSpec, run: Run) -> dict[str, Any]:
     fit_options, trace = fit_options_of(model), run.trace
-    ending = {"tol": fit_options.tol, "max_iter": fit_options.max_iter, "random_state": model.seed}
+    common = {"tol": fit_options.tol, "max_iter": fit_options.max_iter, "random_state": model.seed}
     last = min(model.branches[-1].iteration, len(run.earlier[-1]) - 1) if model.branches else 0
     start = trace.at(last) if model.branches or model.start == "placed" else None
     if not isinstance(trace.family, Gaussian):
         named = "auto" if model.start == "best" else model.start
-        return {"n_clusters": model.k, "init": start["means"] if start else named, **ending}
+        return {"n_clusters": model.k, "init": start["means"] if start else named, **common}
 
-    opening: dict[str, Any]
+    initialisation: dict[str, Any]
     if start is None:
         names = {"best": "auto", "random": "random_from_data"}
-        opening = {"init_params": names.get(model.start, model.start)}
+        initialisation = {"init_params": names.get(model.start, model.start)}
     else:
-        opening = {"means_init": start["means"]}
+        initialisation = {"means_init": start["means"]}
         if model.branches:
             precisions = _precisions(trace.family, start["covariances"])
-            opening |= {"weights_init": start["weights"], "precisions_init": precisions}
+            initialisation |= {"weights_init": start["weights"], "precisions_init": precisions}
     shape = {"n_components": model.k, "covariance_type": model.covariance}
-    return {**shape, **opening, "remedy": model.remedy, **ending}
+    return {**shape, **initialisation, "remedy": model.remedy, **common}
 
 
 def _precisions(family: Gaussian, covariances: np.ndarray) -> np.ndarray:
@@ -138,9 +139,7 @@ def _precisions(family: Gaussian, covariances: np.ndarray) -> np.ndarray:
     spread = np.sqrt(covariances.diagonal(axis1=1, axis2=2))
     scale = spread[:, None] * spread[..., None]
     precisions = np.linalg.pinv(covariances * kept / scale, hermitian=True) / scale
-    diagonals = precisions.diagonal(axis1=1, axis2=2)
-    shapes = {"tied": precisions[0], "diag": diagonals, "spherical": diagonals[:, used.argmax()]}
-    return shapes.get(family.covariance, precisions)
+    return compact(family.covariance, precisions, used)
 
 
 def _keywords(values: dict[str, Any]) -> str:

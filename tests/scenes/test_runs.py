@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.cluster import KMeans
 
+import mixviz
 from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.model_spec import Branch
 from mixviz.scenes.runs import run_model
@@ -20,6 +21,22 @@ def test_the_opening_scene_is_the_textbook_run():
     curve = [41184.7, 10014.4, 6809.1, 5995.8, 2459.9, 578.0, 573.4]
     assert opening.trace.objective.round(1).tolist() == curve
     assert np.array_equal(opening.trace.means[0], BLOBS[[190, 153, 253]][opening.order])
+
+
+@pytest.mark.parametrize(
+    ("method", "start", "estimator"),
+    [
+        ("kmeans", "random", mixviz.KMeans(4, "random")),
+        ("kmeans", "best", mixviz.KMeans(4)),
+        ("gmm", "random", mixviz.GaussianMixture(4, init_params="random_from_data")),
+        ("gmm", "best", mixviz.GaussianMixture(4)),
+    ],
+)
+def test_a_scene_has_the_estimators_trace(method, start, estimator):
+    shown = run({"model.method": method, "model.start": start, "model.k": 4, "model.seed": 5})
+    fitted = estimator.set_params(random_state=5).fit(BLOBS).trace_.renumbered(shown.order)
+    np.testing.assert_allclose(shown.trace.objective, fitted.objective, rtol=1e-12)
+    np.testing.assert_allclose(shown.trace.means, fitted.means, rtol=1e-9)
 
 
 def test_clusters_keep_their_numbers_across_seeds_and_methods():
@@ -45,13 +62,13 @@ def test_centres_not_yet_placed_are_the_seeds_rows():
 
 
 def test_a_branch_keeps_the_past_and_goes_on_from_the_moved_centre():
-    trunk = run({}).trace
+    unbranched = run({}).trace
     branch = Branch(iteration=2, component=1, position=(-1, 4))
     branched = run({"model.branches": [branch]})
-    trace, moved = branched.trace, trunk.means[2].copy()
+    trace, moved = branched.trace, unbranched.means[2].copy()
     moved[1] = branch.position
-    assert np.array_equal(trace.means[:3], [*trunk.means[:2], moved])
-    assert np.array_equal(branched.earlier[0].means, trunk.means)
+    assert np.array_equal(trace.means[:3], [*unbranched.means[:2], moved])
+    assert np.array_equal(branched.earlier[0].means, unbranched.means)
     assert len(trace.halfway) == len(trace) - 1
     peer = KMeans(3, init=moved, n_init=1, tol=0).fit(BLOBS)
     np.testing.assert_allclose(trace.means[-1], peer.cluster_centers_)

@@ -51,8 +51,8 @@ def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | Non
     sample = X[rows]
     if size < max(k, 2) or count_distinct(sample, max(k, 2)) < max(k, 2):
         raise InputError(
-            f"The sample needs at least {max(k, 2)} distinct points, with some left over to judge "
-            "the fits by. Take more points, or lower K."
+            f"The sample needs at least {max(k, 2)} distinct points, with others held out to score "
+            "the fits. Take more points, or lower K."
         )
     scales = scales_of(sample)
     prior = cluster_prior(sample, scales, pilot_fit(sample, scales, k, progress))

@@ -23,7 +23,7 @@ from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.inputs import file_input
 
 suitable = cached(suitable_columns)
-_STARTS = {"best": "Best found", "noise": "Random shares", "random": "Random points"}
+_STARTS = {"best": "Best found", "noise": "Random responsibilities", "random": "Random points"}
 _CONCENTRATIONS = (1.0, 1.1, 1.5, 2.0, 5.0, 10.0, 30.0, 100.0)
 _FIELDS = {"example", "family", "columns", "k", "start", "trials"}
 _DEFAULTS = Options().model_dump(include=_FIELDS)

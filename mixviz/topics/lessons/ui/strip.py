@@ -103,13 +103,13 @@ def _uncertain() -> tuple[str, str]:
 
 
 def _certainty() -> tuple[str, str]:
-    return "Mean largest share", f"{comparison().fits[1].certainty():.0%}"
+    return "Mean largest responsibility", f"{comparison().fits[1].certainty():.0%}"
 
 
 def _probed(place: tuple[float, ...]) -> tuple[str, str]:
     where = ", ".join(signed(f"{axis} = {v:g}") for axis, v in zip("xy", place, strict=False))
     shares = _responsibilities(np.array([place]))[0]
-    return f"Shares at {where}", " · ".join(f"{share:.0%}" for share in shares)
+    return f"Responsibilities at {where}", " · ".join(f"{share:.0%}" for share in shares)
 
 
 def _responsibilities(X: Floats) -> Floats:
