@@ -1,7 +1,4 @@
-"""The marks that still pictures are made of. Each takes a View and returns Plotly traces.
-
-Where a mark takes `ids`, component j is drawn with the colour, shape and number of `ids[j]`.
-"""
+"""Marks as Plotly traces, and the figures that hold them."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,191 +6,87 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from mixviz.analysis.metrics.agreement import confusion
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
 from mixviz.plotting import theme
-from mixviz.plotting.marks import MASS
-from mixviz.plotting.one_column import bin_edges, weighted_densities
-
-
-def dots(xy: Floats, name: str = "", **marker: Any) -> go.Scatter:
-    """Points (n, 2), or (n, 1) standing on the axis. Only a named trace is in the legend."""
-    y = xy[:, 1] if xy.shape[1] == 2 else np.zeros(len(xy))
-    return go.Scatter(
-        x=xy[:, 0],
-        y=y,
-        mode="markers",
-        marker=marker,
-        name=name,
-        showlegend=bool(name),
-        hoverinfo="skip",
-    )
-
-
-def line(x: Any, y: Any, name: str = "", **style: Any) -> go.Scatter:
-    return go.Scatter(
-        x=x, y=y, mode="lines", line=style, name=name, showlegend=bool(name), hoverinfo="skip"
-    )
-
-
-def outline(xy: Floats, name: str, **style: Any) -> go.Scatter:
-    return line(xy[:, 0], xy[:, 1], name, **style)
-
-
-def nodes(bounds: Floats, count: int) -> list[Floats]:
-    """Evenly spaced values along each axis of `bounds` (dims, 2)."""
-    return [np.linspace(low, high, count) for low, high in bounds]
-
-
-def widened(bounds: Floats, share: float) -> Floats:
-    return bounds + share * np.ptp(bounds, axis=1)[:, None] * [-1, 1]
-
-
-def grid(axes: list[Floats]) -> Floats:
-    """Every node of one axis or two, (nodes, dims), with x changing fastest."""
-    return np.column_stack([values.ravel() for values in np.meshgrid(*axes)])
-
+from mixviz.plotting.geometry import fit_marks, planar
+from mixviz.plotting.marks import (
+    MASS,
+    MUTED,
+    Bars,
+    Centres,
+    Curves,
+    Ids,
+    Mark,
+    Paths,
+    Points,
+    hex_of,
+    id_of,
+)
+from mixviz.plotting.theme import Sketch
 
 # SVG stays quick up to here. WebGL would go further, but a page can hold only eight such charts.
 MOST_POINTS = 3_000
-THUMBNAIL_POINTS = 600
-
-Ids = Sequence[int] | Ints | None
 
 
-def plane(view: View, *traces: Any, bare: bool = False, **layout: Any) -> go.Figure:
-    """A figure on the view's axes, with equal scale where that has meaning. `bare` hides them."""
+def fit_figure(view: View, family: Family, params: Params, ids: Ids = None) -> go.Figure:
+    """A still picture of any fit to any number of columns."""
+    rows = drawn_rows(view)
+    marks = fit_marks(view, family, params, rows)
+    notes = [f"Ellipses hold {MASS:.0%}" for mark in marks if isinstance(mark, Paths)]
+    return plane(view, *marks, ids=ids, notes=sample_note(view, rows) + notes)
+
+
+def plane(
+    view: View, *parts: Any, ids: Ids = None, notes: Sequence[str] = (), **layout: Any
+) -> go.Figure:
+    """Marks and Plotly traces on the view's axes, with equal scale where that has meaning."""
+    traces = [t for part in parts for t in (draw(part, ids) if isinstance(part, Mark) else [part])]
     titles = [theme.literal(title) for title in view.titles]
-    x = {"title": titles[0], "range": view.bounds[0], "visible": not bare}
-    y = {"title": "density", "rangemode": "tozero", "visible": not bare}
+    x = {"title": titles[0], "range": view.bounds[0]}
+    y: Sketch = {"title": "density", "rangemode": "tozero"}
     if view.dims == 1:
         x["ticklabelstandoff"] = 10  # room for the centres
     else:
-        y = {"title": titles[1], "range": view.bounds[1], "visible": not bare}
+        y = {"title": titles[1], "range": view.bounds[1]}
         if view.aspect:
             y |= {"scaleanchor": "x", "scaleratio": view.aspect}
-    figure = theme.figure(*traces, xaxis=x, yaxis=y, showlegend=False, barmode="stack", bargap=0)
-    return figure.update_layout(layout) if layout else figure
+    axes = {"xaxis": x | layout.get("xaxis", {}), "yaxis": y | layout.get("yaxis", {})}
+    usual = {"showlegend": False, "barmode": "stack", "annotations": corner_note(notes)}
+    return theme.figure(*traces, **usual | layout | axes)
 
 
-def points(
-    view: View,
-    rows: Ints,
-    labels: Ints | None = None,
-    certainty: Floats | None = None,
-    ids: Ids = None,
-    size: float | None = None,
-) -> list[go.Scatter]:
-    """Some `rows` of a 2-D view. `labels` and `certainty` (0 to 1) have a value for each."""
-    xy = view.points[rows]
-    size = size or float(np.clip(110 / np.sqrt(len(rows)), 3.5, 8))
-    opacity = None if certainty is None else (0.1 + 0.7 * certainty**2).round(2)
-    return [
-        go.Scatter(
-            x=xy[chosen, 0],
-            y=xy[chosen, 1],
-            mode="markers",
-            name=name,
-            marker={
-                "color": colour,
-                "symbol": symbol,
-                "size": size,
-                "opacity": 0.75 if opacity is None else opacity[chosen],
-            },
-            hovertemplate="%{x:.4g}, %{y:.4g}",
-        )
-        for label, name, colour, symbol in _groups(labels, ids)
-        for chosen in [slice(None) if labels is None else labels == label]
-    ]
+def draw(mark: Mark, ids: Ids = None, **marker: Any) -> list[Sketch]:
+    """A trace for each colour of a mark. Keywords override the markers' style."""
+    match mark:
+        case Points():
+            size = point_size(len(mark.xy))
+            traces = [
+                _points(id_of(j, ids), xy, shares, size) for j, xy, shares in mark.by_cluster()
+            ]
+        case Centres():
+            traces = [_centres(mark.xy[mark.last], ids)]
+        case Bars():
+            traces = [_bars(id_of(j, ids), mark.x, heights) for j, heights in mark.by_cluster()]
+        case Paths():
+            return _paths(mark, ids)
+        case Curves():
+            return [
+                _curve(mark.x, y, hex_of(j, ids), mark)
+                for j, y in zip(mark.colours, mark.heights[mark.last], strict=True)
+            ]
+    return [trace | {"marker": trace["marker"] | marker} for trace in traces]
 
 
-def centres(view: View, means: Floats, ids: Ids = None, size: float = 17) -> go.Scatter:
-    """Numbered discs; in one dimension they stand on the axis."""
-    xy = view.project(means)
-    numbers = [_id(ids, j) for j in range(len(means))]
-    return go.Scatter(
-        x=xy[:, 0],
-        y=xy[:, 1] if view.dims == 2 else np.zeros(len(xy)),
-        mode="markers+text" if size >= 15 else "markers",
-        text=[str(number + 1) for number in numbers],
-        textfont={"color": theme.INK, "size": 11, "weight": 700},
-        marker={
-            "color": theme.PAPER,
-            "size": size,
-            "line": {"color": [theme.colour(number) for number in numbers], "width": size / 6},
-        },
-        cliponaxis=view.dims == 2,
-        hovertemplate="Centre %{text}<extra></extra>",
-    )
+def point_size(n: int) -> float:
+    return float(np.clip(110 / np.sqrt(max(n, 1)), 3.5, 8))
 
 
-def ellipses(
-    view: View, means: Floats, covariances: Floats, ids: Ids = None, mass: float = MASS
-) -> list[go.Scatter]:
-    return [
-        _line(outline[:, 0], outline[:, 1], theme.colour(_id(ids, j)), fill="toself")
-        for j, outline in enumerate(view.ellipses(means, covariances, mass))
-    ]
-
-
-def histogram(view: View, labels: Ints | None = None, ids: Ids = None) -> list[go.Bar]:
-    """All points of a 1-D view as a density, stacked by their `labels` (n,) if given."""
-    values = view.points[:, 0]
-    edges = bin_edges(values)
-    width = edges[1] - edges[0]
-    bins = np.searchsorted(edges[1:-1], values, "right")
-    counts = confusion(np.zeros_like(bins) if labels is None else labels, bins, 0, len(edges) - 1)
-    return [
-        go.Bar(
-            x=edges[:-1] + width / 2,
-            y=counts[label] / (len(values) * width),
-            width=width,
-            name=name,
-            marker={"color": theme.translucent(colour, 0.35 if labels is None else 0.7)},
-            marker_line={"color": theme.PAPER, "width": 0.5},
-            hoverinfo="skip",
-        )
-        for label, name, colour, _ in _groups(labels, ids)
-    ]
-
-
-def curves(view: View, family: Family, params: Params, ids: Ids = None) -> list[go.Scatter]:
-    """Each component's weight × density over a 1-D view, and their sum."""
-    low, high = view.bounds[0]
-    # The means are among the places, so that a narrow peak is never stepped over.
-    x = np.union1d(np.linspace(low, high, 400), view.project(params["means"]).clip(low, high))
-    heights = weighted_densities(view, family, [params], x)[0]
-    parts = [
-        _line(x, height, theme.colour(_id(ids, j)), fill="tozeroy")
-        for j, height in enumerate(heights)
-    ]
-    return [*parts, _line(x, heights.sum(axis=0), theme.INK, dash="dot")]
-
-
-def fit_figure(
-    view: View, family: Family, params: Params, ids: Ids = None, thumbnail: bool = False
-) -> go.Figure:
-    """A still picture of any fit to any number of columns."""
-    X, notes = view.space.X, []
-    traces: list[Any]
-    if view.dims == 1 and family.hard:
-        traces = histogram(view, family.labels(X, params), ids)
-    elif view.dims == 1:
-        traces = [*histogram(view), *curves(view, family, params, ids)]
-    else:
-        rows = view.sample(THUMBNAIL_POINTS if thumbnail else MOST_POINTS)
-        resp = family.responsibilities(X[rows], params)
-        certainty = None if family.hard else resp.max(axis=1)
-        traces = points(view, rows, resp.argmax(axis=1), certainty, ids, 4 if thumbnail else None)
-        notes = sample_note(view, rows)
-        if "covariances" in params:
-            traces += ellipses(view, params["means"], params["covariances"], ids)
-            notes += [] if thumbnail else [f"Ellipses hold {MASS:.0%}"]
-    traces.append(centres(view, params["means"], ids, 11 if thumbnail else 17))
-    return plane(view, *traces, bare=thumbnail, annotations=corner_note(notes))
+def drawn_rows(view: View, limit: int = MOST_POINTS) -> Ints:
+    """A sample for a scatter plot. A histogram counts every row."""
+    return view.sample(limit if view.dims == 2 else len(view.space.X))
 
 
 def sample_note(view: View, rows: Ints) -> list[str]:
@@ -201,37 +94,95 @@ def sample_note(view: View, rows: Ints) -> list[str]:
     return [f"{len(rows):,} of {n:,} points drawn"] if len(rows) < n else []
 
 
-def corner_note(notes: Sequence[str]) -> list[dict[str, Any]]:
-    """Annotations that put small print in a figure's lower right corner."""
-    place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, "showarrow": False}
-    font = {"size": 12, "color": theme.MUTED}
-    return [{"text": " · ".join(notes), "font": font, **place}] if notes else []
+def corner_note(notes: Sequence[str], **place: Any) -> list[Sketch]:
+    """Annotations that put small print in a figure's corner, by default the lower right."""
+    place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, **place}
+    return [note(" · ".join(notes), font={"size": 12, "color": theme.MUTED}, **place)] * bool(notes)
 
 
-def _id(ids: Ids, component: int) -> int:
-    return component if ids is None else int(ids[component])
+def note(text: str, **attributes: Any) -> Sketch:
+    return {"text": text, "showarrow": False, **attributes}
 
 
-def _groups(labels: Ints | None, ids: Ids) -> list[tuple[int, str, str, str]]:
-    """The label, name, colour and shape of each cluster that has any points."""
-    if labels is None:
-        return [(0, "", theme.MUTED, "circle")]
-    numbers = {label: _id(ids, label) for label in np.flatnonzero(np.bincount(labels)).tolist()}
+def band(x0: float, x1: float, colour: str = theme.GRID, **y: Any) -> Sketch:
+    """A shaded range of x behind the traces, by default over the whole height."""
+    shape = {"type": "rect", "fillcolor": colour, "line": {"width": 0}, "layer": "below"}
+    return shape | {"x0": x0, "x1": x1, "y0": 0} | (y or {"yref": "paper", "y1": 1})
+
+
+def dots(xy: Floats, name: str = "", **marker: Any) -> Sketch:
+    """Points (n, dims). Only a named trace is in the legend."""
+    x, y = planar(xy).T
+    return _scatter(x, y, name, mode="markers", marker=marker)
+
+
+def line(x: Any, y: Any, name: str = "", **style: Any) -> Sketch:
+    return _scatter(x, y, name, mode="lines", line=style)
+
+
+def hover(template: str) -> Sketch:
+    """Gives a trace of `dots` or `line` a label under the pointer."""
+    return {"hoverinfo": "all", "hovertemplate": template}
+
+
+def _scatter(x: Any, y: Any, name: str, **attributes: Any) -> Sketch:
+    legend = {"name": name, "showlegend": bool(name)}
+    return theme.trace("scatter", x=x, y=y, hoverinfo="skip", **legend, **attributes)
+
+
+def _name(number: int) -> str:
+    return "" if number == MUTED else f"Cluster {number + 1}"
+
+
+def _points(number: int, xy: Floats, shares: Floats | None, size: float) -> Sketch:
+    opacity = 0.75 if shares is None else (0.1 + 0.7 * shares**2).round(2)
+    marker = {"color": hex_of(number), "symbol": theme.symbol(max(number, 0)), "opacity": opacity}
+    return dots(xy, _name(number), size=size, **marker) | hover("%{x:.4g}, %{y:.4g}")
+
+
+def _centres(xy: Floats, ids: Ids) -> Sketch:
+    rim = {"color": [hex_of(j, ids) for j in range(len(xy))], "width": 2.8}
+    return dots(xy, color=theme.PAPER, size=17, line=rim) | {
+        "mode": "markers+text",
+        "text": [str(id_of(j, ids) + 1) for j in range(len(xy))],
+        "textfont": {"color": theme.INK, "size": 11, "weight": 700},
+        "cliponaxis": False,  # On one column they stand on the axis.
+        **hover("Centre %{text}<extra></extra>"),
+    }
+
+
+def _bars(number: int, edges: Floats, heights: Floats) -> Sketch:
+    fill = theme.translucent(hex_of(number), 0.35 if number == MUTED else 0.7)
+    return theme.trace(
+        "bar",
+        x=(edges[:-1] + edges[1:]) / 2,
+        y=heights,
+        width=np.diff(edges),
+        name=_name(number),
+        marker={"color": fill, "line": {"color": theme.PAPER, "width": 0.5}},
+        hoverinfo="skip",
+    )
+
+
+def _paths(mark: Paths, ids: Ids) -> list[Sketch]:
+    by_colour: dict[str, list[list[Any]]] = {}
+    for j, xy in mark.of_state(mark.last):
+        by_colour.setdefault(hex_of(j, ids), []).extend(
+            [[None, None], *xy.tolist()]
+        )  # A gap first.
+    shape, dash = "spline" if mark.smooth else "linear", "dash" if mark.dashed else "solid"
     return [
-        (label, f"Cluster {number + 1}", theme.colour(number), theme.symbol(number))
-        for label, number in numbers.items()
+        line(x, y, color=colour, width=mark.width, dash=dash, shape=shape, simplify=False)
+        | _fill("toself", colour, mark.fill)
+        for colour, vertices in by_colour.items()
+        for x, y in [zip(*vertices[1:], strict=True)]
     ]
 
 
-def _line(
-    x: Floats, y: Floats, colour: str, fill: str | None = None, dash: str = "solid"
-) -> go.Scatter:
-    return go.Scatter(
-        x=x,
-        y=y,
-        mode="lines",
-        line={"color": colour, "width": 2, "dash": dash},
-        fill=fill,
-        fillcolor=theme.translucent(colour, 0.08),
-        hoverinfo="skip",
-    )
+def _curve(x: Floats, y: Floats, colour: str, mark: Curves) -> Sketch:
+    trace = line(x, y, color=colour, width=mark.width, dash="dot" if mark.dashed else "solid")
+    return trace if mark.dashed else trace | _fill("tozeroy", colour, 0.08)
+
+
+def _fill(kind: str, colour: str, opacity: float) -> Sketch:
+    return {"fill": kind, "fillcolor": theme.translucent(colour, opacity)} if opacity else {}

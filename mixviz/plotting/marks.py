@@ -1,7 +1,11 @@
-"""What can be drawn on a film's plot.
+"""What can be drawn on a plot, as plain data.
 
-A mark holds S states along its leading axis, and `at` names the state that each of the panel's
-frames shows. Positions are in plotted coordinates. A colour is a cluster's index, INK or MUTED.
+`geometry` builds marks. `film.payload` sends them to the player, `charts` draws them with Plotly
+and `svg` as thumbnails.
+
+A mark holds S states along its leading axis, and `at` names the state that each frame shows. A
+still picture is the last frame. Positions are in plotted coordinates. A colour is a cluster's
+index, INK or MUTED.
 """
 
 from collections.abc import Sequence
@@ -11,6 +15,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
+from mixviz.plotting import theme
 
 MUTED = -1
 INK = -2
@@ -22,11 +27,27 @@ MASS = 0.95
 # A point is blended from this many clusters at most: the eye can tell no more apart.
 BLENDED = 4
 
+# Cluster j takes the colour, symbol and number of `ids[j]`.
+Ids = Sequence[int] | Ints | None
+
+
+def id_of(colour: int, ids: Ids) -> int:
+    return int(colour if ids is None or colour < 0 else ids[colour])
+
+
+def hex_of(colour: int, ids: Ids = None) -> str:
+    return {MUTED: theme.MUTED, INK: theme.INK}.get(colour) or theme.colour(id_of(colour, ids))
+
 
 @dataclass(frozen=True, kw_only=True)
 class Mark:
     at: Ints | None = None  # (frames,): a state, or HIDDEN. None shows state 0 throughout.
     layer: str | None = None  # The layer that switches it on and off.
+
+    @property
+    def last(self) -> int:
+        """The state of the last frame."""
+        return 0 if self.at is None else int(self.at[-1])
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +76,29 @@ class Points(Mark):
         labels, shares = zip(*states, strict=True)
         named = None if labels[0] is None else np.stack(labels)
         return cls(xy=xy, labels=named, shares=np.stack(shares), **rest)
+
+    @property
+    def states(self) -> int:
+        return next((len(part) for part in (self.labels, self.shares) if part is not None), 0)
+
+    def memberships(self, state: int) -> tuple[Ints, Ints | None]:
+        """One state's labels and shares, each (m, n)."""
+        shares = None if self.shares is None else self.shares[state]
+        if self.labels is not None:
+            return self.labels[state], shares
+        if shares is None:
+            return np.full((1, len(self.xy)), MUTED), None
+        return np.broadcast_to(np.arange(len(shares))[:, None], shares.shape), shares
+
+    def by_cluster(self) -> list[tuple[int, Floats, Floats | None]]:
+        """On the last frame: each cluster, the points likeliest in it, and their shares of it."""
+        labels, shares = self.memberships(self.last)
+        likeliest = labels[0 if shares is None else shares.argmax(axis=0), np.arange(len(self.xy))]
+        return [
+            (j, self.xy[own], None if shares is None else shares[:, own].max(axis=0) / 255)
+            for j in np.unique(likeliest).tolist()
+            for own in [likeliest == j]
+        ]
 
 
 def leading_shares(resp: Floats) -> tuple[Ints | None, Ints]:
@@ -147,6 +191,14 @@ class Paths(Mark):
             **style,
         )
 
+    def of_state(self, state: int) -> list[tuple[int, Floats]]:
+        """Each path's colour and vertices. A closed one ends on its first vertex."""
+        paths = []
+        for path in range(*self.state_starts[state : state + 2]):
+            xy = self.xy[slice(*self.path_starts[path : path + 2])]
+            paths.append((int(self.colours[path]), np.r_[xy, xy[:1]] if self.closed else xy))
+        return paths
+
 
 @dataclass(frozen=True, kw_only=True)
 class Curves(Mark):
@@ -167,6 +219,11 @@ class Bars(Mark):
     x: Floats  # (B + 1,) edges.
     heights: Floats  # (S, c, B)
     colours: Sequence[int]  # (c,)
+
+    def by_cluster(self) -> list[tuple[int, Floats]]:
+        """On the last frame, from the bottom up: each cluster that has points, and its heights."""
+        layers = zip(self.colours, self.heights[self.last], strict=True)
+        return [(j, heights) for j, heights in layers if heights.any()]
 
 
 @dataclass(frozen=True, kw_only=True)

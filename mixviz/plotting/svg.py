@@ -1,132 +1,146 @@
-"""A small picture of a fit as plain SVG: a page can hold a hundred. It holds no text."""
+"""Marks as a small SVG picture: a page can hold a hundred. It holds no text."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from mixviz.analysis.metrics.agreement import confusion
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
-from mixviz.plotting import charts, theme
+from mixviz.plotting import geometry, theme
+from mixviz.plotting.marks import (
+    MUTED,
+    Bars,
+    Centres,
+    Curves,
+    Ids,
+    Mark,
+    Paths,
+    Points,
+    hex_of,
+    id_of,
+)
 
 WIDTH, HEIGHT = 480, 280
-_MARGIN, _BINS = 6, 48
-_FLOOR = HEIGHT - 4 * _MARGIN
 # The most points that are drawn on a line, and on a plane.
-DRAWN = {1: 20 * charts.THUMBNAIL_POINTS, 2: charts.THUMBNAIL_POINTS}
-# Outlines about the point where the pen stands, in the order of `theme.SYMBOLS`.
-_SHAPES = (
-    "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
-    "m-3.5-3.5v7h7v-7z",
-    "m0-5l-5 5 5 5 5-5z",
-    "m0-5l-5 8h10z",
-    "m0 5l5-8h-10z",
-    "m-1.5-4.5v3h-3v3h3v3h3v-3h3v-3h-3v-3z",
-    "m0-2l-2-2-2 2 2 2-2 2 2 2 2-2 2 2 2-2-2-2 2-2-2-2z",
-)
+DRAWN = {1: 12_000, 2: 600}
+_MARGIN = 6
+# Outlines about the point where the pen stands.
+_SYMBOLS = {
+    "circle": "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
+    "square": "m-3.5-3.5v7h7v-7z",
+    "diamond": "m0-5l-5 5 5 5 5-5z",
+    "triangle-up": "m0-5l-5 8h10z",
+    "triangle-down": "m0 5l5-8h-10z",
+    "cross": "m-1.5-4.5v3h-3v3h3v3h3v-3h3v-3h-3v-3z",
+    "x": "m0-2l-2-2-2 2 2 2-2 2 2 2 2-2 2 2 2-2-2-2 2-2-2-2z",
+}
 
 
 def thumbnail(
-    view: View, family: Family, params: Params, ids: Ints, ringed: Sequence[Sequence[int]] = ()
+    view: View,
+    family: Family,
+    params: Params,
+    ids: Ids = None,
+    ringed: Sequence[Sequence[int]] = (),
 ) -> str:
-    """Component j has the colour of `ids[j]`. A ring goes round each set of `ringed` centres."""
+    """A picture of a fit. A ring goes round each set of `ringed` centres."""
     with np.errstate(all="ignore"):
-        draw = _on_a_line if view.dims == 1 else _on_a_plane
-        body, centres = draw(view, family, params, ids)
-    centres = np.nan_to_num(centres).clip(-WIDTH, 2 * WIDTH)
-    size = 8 if len(centres) <= 8 else 5
-    for components in ringed:
-        own = centres[list(components)]
-        reach = np.linalg.norm(own - own.mean(axis=0), axis=1).max()
-        radius = reach + size * (2.6 if len(own) == 1 else 5)
-        body.append(_circle("mv-fault", own.mean(axis=0), radius, "none"))
-    body += [_circle("mv-centre", xy, size, theme.colour(ids[j])) for j, xy in enumerate(centres)]
-    return _svg(body, 'aria-hidden="true"')
+        marks = geometry.fit_marks(view, family, params, view.sample(DRAWN[view.dims]))
+    # The mixture's own curve would hide those of its components.
+    shown = [mark for mark in marks if not (isinstance(mark, Curves) and mark.dashed)]
+    return picture(shown, _bounds(view, marks[0]), view.aspect, ids, ringed)
 
 
 def labelled_thumbnail(view: View, labels: Ints) -> str:
-    """A whole SVG file of the points alone, coloured by their `labels` (n,)."""
-    if view.dims == 1:
-        rows = view.sample(DRAWN[1])
-        body = _bars(view, rows, labels[rows], theme.colours(labels.max() + 1))[0]
-    else:
-        rows = view.sample(DRAWN[2])
-        body = _dots(_pixels(view, view.points[rows]), labels[rows])
-    return _svg(body, 'xmlns="http://www.w3.org/2000/svg"')
+    """A picture of the data alone, coloured by their `labels` (n,)."""
+    rows = view.sample(DRAWN[view.dims])
+    points = geometry.points(view, rows, labels[rows])
+    data = geometry.histogram(points) if view.dims == 1 else points
+    return picture([data], _bounds(view, data), view.aspect)
 
 
-def _svg(body: list[str], attribute: str) -> str:
-    return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" {attribute}>{"".join(body)}</svg>'
+def picture(
+    marks: Sequence[Mark],
+    bounds: Floats,
+    aspect: float | None = None,
+    ids: Ids = None,
+    ringed: Sequence[Sequence[int]] = (),
+) -> str:
+    scale = (np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.ptp(bounds, axis=1)
+    if aspect:
+        scale = min(scale[0], scale[1] / aspect) * np.array([1, aspect])
+
+    def pixels(xy: Floats) -> Floats:
+        placed = (xy - bounds.mean(axis=1)) * scale * [1, -1] + [WIDTH / 2, HEIGHT / 2]
+        return placed.clip(-10 * WIDTH, 10 * WIDTH)
+
+    body = []
+    for mark in marks:
+        match mark:
+            case Points():
+                body += [_points(pixels(xy), id_of(j, ids)) for j, xy, _ in mark.by_cluster()]
+            case Centres():
+                body += _centres(np.nan_to_num(pixels(mark.xy[mark.last])), ids, ringed)
+            case Paths():
+                body += [_line(pixels(xy), hex_of(j, ids)) for j, xy in mark.of_state(mark.last)]
+            case Curves():
+                for j, y in zip(mark.colours, mark.heights[mark.last], strict=True):
+                    body.append(_line(pixels(np.c_[mark.x, y]), hex_of(j, ids)))
+            case Bars():
+                base = np.zeros(len(mark.x) - 1)
+                for j, y in mark.by_cluster():
+                    low, high = np.c_[mark.x[:-1], base], np.c_[mark.x[1:], base := base + y]
+                    body.append(_bars(pixels(low[y > 0]), pixels(high[y > 0]), id_of(j, ids)))
+    return document("".join(body))
 
 
-def _circle(kind: str, xy: Floats, radius: float, fill: str) -> str:
+def document(body: str) -> str:
+    """For use in a page or as a file. Either way, `currentColor` follows the page's theme."""
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {HEIGHT}" aria-hidden="true"'
+        f' fill="none" stroke-width="3.5" stroke-linejoin="round">{body}</svg>'
+    )
+
+
+def _bounds(view: View, data: Mark) -> Floats:
+    """A histogram has room for centres below it, and for curves above."""
+    if not isinstance(data, Bars):
+        return view.bounds
+    return np.array([view.bounds[0], data.heights[0].max() * np.array([-0.08, 1.15])])
+
+
+def _points(pixels: Floats, number: int) -> str:
+    symbol = _SYMBOLS[theme.symbol(number)]
+    path = "".join(f"M{x} {y}{symbol}" for x, y in pixels.round().astype(int).tolist())
+    return f'<path d="{path}" fill="{hex_of(number)}" opacity=".8"/>'
+
+
+def _centres(pixels: Floats, ids: Ids, ringed: Sequence[Sequence[int]]) -> list[str]:
+    size = 8 if len(pixels) <= 8 else 5
+    body = []
+    for components in ringed:
+        own = pixels[list(components)]
+        reach = np.linalg.norm(own - own.mean(axis=0), axis=1).max()
+        radius = reach + size * (2.6 if len(own) == 1 else 5)
+        body.append(_circle(own.mean(axis=0), radius, "none", theme.BAD))
+    return body + [_circle(xy, size, hex_of(j, ids), "currentColor") for j, xy in enumerate(pixels)]
+
+
+def _circle(xy: Floats, radius: float, fill: str, stroke: str) -> str:
     place = f'cx="{xy[0]:.0f}" cy="{xy[1]:.0f}" r="{radius:.0f}"'
-    return f'<circle class="{kind}" {place} fill="{fill}"/>'
+    return f'<circle {place} fill="{fill}" stroke="{stroke}"/>'
 
 
-def _on_a_plane(view: View, family: Family, params: Params, ids: Ints) -> tuple[list[str], Floats]:
-    rows = view.sample(DRAWN[2])
-    body = _dots(_pixels(view, view.points[rows]), ids[family.labels(view.space.X[rows], params)])
-    if "covariances" in params:
-        outlines = view.ellipses(params["means"], params["covariances"], charts.MASS)[:, ::2]
-        body += [_line(outline, ids[j]) for j, outline in enumerate(_pixels(view, outlines))]
-    return body, _pixels(view, view.project(params["means"]))
+def _line(pixels: Floats, colour: str) -> str:
+    points = " ".join(f"{x:.0f},{y:.0f}" for x, y in pixels[~np.isnan(pixels).any(axis=1)].tolist())
+    return f'<polyline points="{points}" stroke="{colour}"/>'
 
 
-def _pixels(view: View, xy: Floats) -> Floats:
-    scale = (np.array([WIDTH, HEIGHT]) - 2 * _MARGIN) / np.ptp(view.bounds, axis=1)
-    if view.aspect:
-        scale = min(scale[0], scale[1] / view.aspect) * np.array([1, view.aspect])
-    return (xy - view.bounds.mean(axis=1)) * scale * [1, -1] + [WIDTH / 2, HEIGHT / 2]
-
-
-def _dots(places: Floats, numbers: Ints) -> list[str]:
-    body = []
-    for number in np.unique(numbers).tolist():
-        shape, members = _SHAPES[number % len(_SHAPES)], places[numbers == number]
-        path = "".join(f"M{x} {y}{shape}" for x, y in members.round().astype(int).tolist())
-        body.append(f'<path d="{path}" fill="{theme.colour(number)}" opacity=".8"/>')
-    return body
-
-
-def _bars(view: View, rows: Ints, labels: Ints, paints: list[str]) -> tuple[list[str], float]:
-    """A histogram stacked by the rows' labels, and the pixels that a density of 1 rises."""
-    low, high = view.bounds[0]
-    bins = ((view.points[rows, 0] - low) / (high - low) * _BINS).astype(int)
-    heights = confusion(labels, bins) / (len(rows) * (high - low) / _BINS)
-    rise, width = 0.85 * _FLOOR / heights.sum(axis=0).max(), WIDTH / _BINS
-    body = []
-    for own, tops, paint in zip(heights * rise, heights.cumsum(0) * rise, paints, strict=False):
-        path = "".join(
-            f"M{b * width:g} {_FLOOR - tops[b]:.0f}h{width - 1:g}v{own[b]:.0f}h{1 - width:g}z"
-            for b in np.flatnonzero(own).tolist()
-        )
-        body.append(f'<path d="{path}" fill="{paint}"/>')
-    return body, rise
-
-
-def _on_a_line(view: View, family: Family, params: Params, ids: Ints) -> tuple[list[str], Floats]:
-    """A histogram, stacked by cluster or under the components' curves."""
-    (low, high), rows = view.bounds[0], view.sample(DRAWN[1])
-    if family.hard:
-        labels, paints = family.labels(view.space.X[rows], params), list(map(theme.colour, ids))
-    else:
-        labels, paints = np.zeros_like(rows), [theme.translucent(theme.MUTED, 0.35)]
-    body, rise = _bars(view, rows, labels, paints)
-
-    def pixels(x: Floats, y: Floats) -> Floats:
-        return np.column_stack([(x - low) / (high - low) * WIDTH, _FLOOR - y * rise])
-
-    if not family.hard:
-        curves = charts.curves(view, family, params)[:-1]
-        body += [_line(pixels(curve.x, curve.y), ids[j]) for j, curve in enumerate(curves)]
-    means = view.project(params["means"])[:, 0]
-    return body, pixels(means, np.zeros(len(means)))
-
-
-def _line(pixels: Floats, number: int) -> str:
-    pixels = pixels[np.isfinite(pixels).all(axis=1)].clip(-10 * WIDTH, 10 * WIDTH)
-    points = " ".join(f"{x:.0f},{y:.0f}" for x, y in pixels.tolist())
-    return f'<polyline points="{points}" stroke="{theme.colour(number)}"/>'
+def _bars(lower_left: Floats, upper_right: Floats, number: int) -> str:
+    corners = np.c_[lower_left, upper_right].tolist()
+    path = "".join(
+        f"M{x0 + 1:.1f} {y0:.0f}V{y1:.0f}H{x1:.1f}V{y0:.0f}z" for x0, y0, x1, y1 in corners
+    )
+    return f'<path d="{path}" fill="{hex_of(number)}" opacity="{0.35 if number == MUTED else 1}"/>'

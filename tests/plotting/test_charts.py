@@ -33,9 +33,9 @@ def test_a_fit_shows_every_point_and_an_ellipse_for_each_gaussian(source, n, k, 
 )
 def test_curves_and_histogram_are_densities_in_the_drawn_units(data):
     view, family, params = fitted({**data, "model.method": "gmm"})
-    total, (bars,) = charts.curves(view, family, params)[-1], charts.histogram(view)
+    bars, total, *_ = charts.fit_figure(view, family, params).data
     assert np.trapezoid(total.y, total.x) == pytest.approx(1, abs=0.02)
-    assert bars.y.sum() * bars.width == pytest.approx(1)
+    assert bars.y @ bars.width == pytest.approx(1)
 
 
 def test_a_sample_is_stated():

@@ -8,6 +8,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.plotting.film.frames import assignment_states, parameter_states
+from mixviz.plotting.geometry import grid, nodes, widened
 from mixviz.plotting.marks import Contours
 
 # Each contour of the last frame encloses one of these shares of the points.
@@ -79,10 +80,8 @@ def _leads(scores: Floats) -> Ints:
 
 def _grid(view: View) -> tuple[Floats, Floats]:
     """The corners of a grid over the plot, and its nodes in the space of the fit."""
-    low, high = view.bounds.T
-    corners = np.array([low, high]) + _OVERHANG * np.array([low - high, high - low])
-    nodes = np.stack(np.meshgrid(*np.linspace(corners[0], corners[1], _SIDE).T), axis=-1)
-    return corners, np.ascontiguousarray(view.lift(nodes.reshape(-1, 2)))
+    bounds = widened(view.bounds, _OVERHANG)
+    return bounds.T, np.ascontiguousarray(view.lift(grid(nodes(bounds, _SIDE))))
 
 
 def _sixteen_bits(values: Floats) -> Ints:

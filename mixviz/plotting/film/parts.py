@@ -87,7 +87,7 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Calculation:
-    """One point's arithmetic, for every frame of its panel."""
+    """How one point is assigned, for every frame of its panel."""
 
     title: str
     table: Table
@@ -113,15 +113,20 @@ class Panel:
     run: str = ""  # While it stays the same, the player keeps its frame.
     run_frames: Ints | None = None  # What each frame shows, if the panel follows another's frames.
 
+    @property
+    def marks(self) -> Sequence[Mark]:
+        return self.plot.marks if self.plot else ()
+
+    def with_marks(self, marks: Sequence[Mark], **changes: Any) -> Self:
+        return replace(self, plot=self.plot and replace(self.plot, marks=marks), **changes)
+
     def adding(self, *marks: Mark, layers: Sequence[Layer] = ()) -> Self:
-        assert self.plot is not None
-        plot = replace(self.plot, marks=[*self.plot.marks, *marks])
-        return replace(self, plot=plot, layers=[*self.layers, *layers])
+        return self.with_marks([*self.marks, *marks], layers=[*self.layers, *layers])
 
     def only_at(self, *frames: int) -> Ints:
         """The `at` of a mark that shows on these frame numbers alone; −1 is the last."""
-        wanted = [self.frames[-1] if frame == -1 else frame for frame in frames]
-        return np.where(np.isin(self.frames, wanted), 0, HIDDEN)
+        shown = [self.frames[-1] if frame == -1 else frame for frame in frames]
+        return np.where(np.isin(self.frames, shown), 0, HIDDEN)
 
     def at_frames(self, frames: Ints) -> Self:
         """The same panel over other frame numbers, so that its marks can follow another panel."""
@@ -130,22 +135,20 @@ class Panel:
         def moved(part: Any) -> Any:
             return part if part is None or part.at is None else replace(part, at=part.at[slots])
 
-        plot, chart = self.plot, self.chart
-        if plot:
-            plot = replace(plot, marks=[moved(mark) for mark in plot.marks])
-        if chart:
+        if chart := self.chart:
             x, y = (None if values is None else values[slots] for values in (chart.x, chart.y))
             near = chart.close_up
             near = near and CloseUp(near.layer, near.y[slots], near.ranges[slots])
             chart = replace(chart, x=x, y=y, close_up=near)
-        parts = {
-            "plot": plot,
-            "chart": chart,
-            "table": moved(self.table),
-            "tiles": moved(self.tiles),
-        }
-        captions, own = [self.captions[s] for s in slots], self.frames[slots]
-        return replace(self, frames=frames, captions=captions, run_frames=own, **parts)
+        return self.with_marks(
+            [moved(mark) for mark in self.marks],
+            frames=frames,
+            run_frames=self.frames[slots],
+            captions=[self.captions[slot] for slot in slots],
+            chart=chart,
+            table=moved(self.table),
+            tiles=moved(self.tiles),
+        )
 
 
 @dataclass(frozen=True)

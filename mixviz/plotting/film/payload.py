@@ -40,14 +40,13 @@ class PackedFilm:
 
 def pack_film(film: Film) -> PackedFilm:
     data = pack(film)
-    marks = [panel.plot.marks if panel.plot else () for panel in film.panels]
     return PackedFilm(
         data,
         digest_of(data),
         ",".join(panel.run or digest_of(repr(panel.captions)) for panel in film.panels),
         frozenset(layer.id for panel in film.panels for layer in panel.layers),
         tuple(p.frames if p.run_frames is None else p.run_frames for p in film.panels),
-        tuple(sum(len(m.xy) for m in drawn if isinstance(m, Points)) for drawn in marks),
+        tuple(sum(len(m.xy) for m in p.marks if isinstance(m, Points)) for p in film.panels),
     )
 
 

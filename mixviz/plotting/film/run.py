@@ -13,16 +13,15 @@ from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import without_rounding
 from mixviz.plotting.film.curve import objective_chart
-from mixviz.plotting.film.frames import DRAWN, Frames, frames_of
-from mixviz.plotting.film.line import line_plot
-from mixviz.plotting.film.overlays import EVENT_LABELS, event_callouts, truth_halos
+from mixviz.plotting.film.frames import Frames, frames_of
 from mixviz.plotting.film.parts import Layer, Panel
 from mixviz.plotting.film.payload import pack
-from mixviz.plotting.film.plane import plane_plot
+from mixviz.plotting.film.plot import EVENT_LABELS, plot_of
 from mixviz.plotting.film.tables import MOST_COLUMNS, parameter_table
 from mixviz.plotting.film.wording import Wording, captions_of, wording_of
 from mixviz.plotting.marks import MASS
 
+DRAWN = 20_000
 BUDGET = 4_600_000
 MOST_ITERATIONS = 120
 _FEWEST_ITERATIONS = 4
@@ -42,7 +41,7 @@ LAYERS = (
 
 
 @dataclass(frozen=True)
-class Direction:
+class PanelOptions:
     """How to film a run."""
 
     dataset: Dataset | None = None  # Gives the true clusters and the table's own row numbers.
@@ -57,78 +56,70 @@ class Direction:
     most_iterations: int = MOST_ITERATIONS
 
 
-def panel_of(trace: Trace, view: View, **direction: Any) -> Panel:
-    """Keywords are the fields of `Direction`. A long run is thinned until it fits the budget."""
-    wanted = Direction(**direction)
-    trace, *earlier = (without_rounding(run, view.space.X) for run in (trace, *wanted.earlier))
-    wanted = replace(wanted, earlier=earlier)
-    rows, k = view.sample(DRAWN), trace.weights.shape[1]
-    notable = [*wanted.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
+def panel_of(trace: Trace, view: View, **keywords: Any) -> Panel:
+    """Keywords are the fields of `PanelOptions`. A long run is thinned until it fits the budget."""
+    options = PanelOptions(**keywords)
+    trace, *earlier = (without_rounding(run, view.space.X) for run in (trace, *options.earlier))
+    options = replace(options, earlier=earlier)
+    rows, k = drawn_rows(view), trace.weights.shape[1]
+    notable = [*options.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.
     per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
-    cost = len(rows) * per_point + 3_500 * k + 40_000 * wanted.contours
-    most = int(np.clip(3 * wanted.budget // cost, _FEWEST_ITERATIONS, wanted.most_iterations))
-    fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *wanted.earlier]))
+    cost = len(rows) * per_point + 3_500 * k + 40_000 * options.contours
+    most = int(np.clip(3 * options.budget // cost, _FEWEST_ITERATIONS, options.most_iterations))
+    fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *options.earlier]))
     while True:
-        panel = _panel(Frames(trace, view, frames_of(len(trace) - 1, most, notable), rows), wanted)
+        panel = _panel(Frames(trace, view, frames_of(len(trace) - 1, most, notable), rows), options)
         kept = len(panel.frames) // 2
-        if kept * cost + fixed < wanted.budget or kept <= _FEWEST_ITERATIONS:
+        if kept * cost + fixed < options.budget or kept <= _FEWEST_ITERATIONS:
             return panel
-        if (size := len(pack(panel))) <= wanted.budget:
+        if (size := len(pack(panel))) <= options.budget:
             return panel
-        most = max(int(0.85 * kept * wanted.budget / size), _FEWEST_ITERATIONS)
+        most = max(int(0.85 * kept * options.budget / size), _FEWEST_ITERATIONS)
 
 
-def _panel(reel: Frames, wanted: Direction) -> Panel:
-    trace, view, dataset = reel.trace, reel.view, wanted.dataset
-    wording = wanted.wording or wording_of(trace)
-    row_numbers = None if dataset is None else dataset.rows + 1
+def _panel(frames: Frames, options: PanelOptions) -> Panel:
+    trace, view = frames.trace, frames.view
+    wording = options.wording or wording_of(trace)
     # Outside a transform's domain, such as the log of a negative number, nothing is drawn.
     with np.errstate(all="ignore"):
-        if view.dims == 1:
-            plot = line_plot(reel, row_numbers)
-        else:
-            plot = plane_plot(reel, row_numbers, wanted.contours)
-    marks = [*plot.marks, *event_callouts(reel)]
-    if dataset is not None and dataset.truth is not None:
-        marks.append(truth_halos(reel, plot, dataset, wanted.colours))
+        plot = plot_of(frames, options.dataset, options.colours, options.contours)
     name = "J, the sum of squared distances" if wording.objective == "J" else wording.objective
     chart = objective_chart(
-        trace, reel.frames, name[0].upper() + name[1:], wanted.earlier, wanted.moved
+        trace, frames.numbers, name[0].upper() + name[1:], options.earlier, options.moved
     )
 
-    used = {v for mark in marks for key, v in vars(mark).items() if key.endswith("layer")}
-    used -= {"weights"} if reel.family.hard else set()
+    used = {v for mark in plot.marks for key, v in vars(mark).items() if key.endswith("layer")}
     used |= {"bound"} if chart.close_up else set()
-    used |= {"contours"} if view.exact and view.dims == 2 and not reel.family.hard else set()
+    used |= {"contours"} if view.exact and view.dims == 2 and not frames.family.hard else set()
     return Panel(
-        frames=reel.frames,
-        captions=captions_of(reel, wording, wanted.origin, wanted.moved),
-        plot=replace(plot, marks=marks),
+        frames=frames.numbers,
+        captions=captions_of(frames, wording, options.origin, options.moved),
+        plot=plot,
         chart=chart,
-        table=parameter_table(reel),
+        table=parameter_table(frames),
         layers=[layer for layer in LAYERS if layer.id in used],
-        title=wanted.title,
-        notes=_notes(reel),
-        colours=wanted.colours,
+        title=options.title,
+        notes=_notes(frames),
+        colours=options.colours,
         run=digest_of(np.r_[trace.objective, trace.means[[0, -1]].ravel()]),
     )
 
 
-def _notes(reel: Frames) -> list[str]:
-    n, d = reel.view.space.X.shape
+def _notes(frames: Frames) -> list[str]:
+    n, d = frames.view.space.X.shape
     notes = []
-    if reel.sampled:
-        notes.append(f"All {n:,} rows are fitted; a random {len(reel.rows):,} are drawn.")
-    if not reel.view.exact:
-        omitted = "cells" if reel.family.hard else "contours"
+    if frames.sampled:
+        notes.append(f"All {n:,} rows are fitted; a random {len(frames.rows):,} are drawn.")
+    if not frames.view.exact:
+        omitted = "cells" if frames.family.hard else "contours"
         notes.append(f"All {d} columns are fitted; {omitted} would mislead in this projection.")
-    if not reel.view.space.linear:
+    if not frames.view.space.linear:
         notes.append("The fit and its curve are in the transformed columns.")
     if d > MOST_COLUMNS:
         notes.append(f"The table shows the first {MOST_COLUMNS}.")
-    if len(reel.assigned) < len(reel.trace):
-        kept = f"{len(reel.assigned):,} of {len(reel.trace):,} iterations"
+    if len(frames.assigned) < len(frames.trace):
+        kept = f"{len(frames.assigned):,} of {len(frames.trace):,} iterations"
         notes.append(f"Steps cover {kept}; the curve has all.")
     return notes
 

@@ -1,4 +1,4 @@
-"""The numbers beside the plot: a run's parameters, and one point's arithmetic."""
+"""The numbers beside the plot: a run's parameters, and one point's calculation."""
 
 import numpy as np
 
@@ -14,22 +14,22 @@ MOST_COLUMNS = 12
 _NEGLIGIBLE = -23_000  # The log of about 1e−9999.
 
 
-def parameter_table(reel: Frames) -> Table:
+def parameter_table(frames: Frames) -> Table:
     """A state for each frame: sizes or weights, means in original units, and spreads."""
-    trace, space = reel.trace, reel.view.space
-    iterations = reel.frames // 2
+    trace, space = frames.trace, frames.view.space
+    iterations = frames.numbers // 2
     d = min(len(space.columns), MOST_COLUMNS)
-    if reel.family.hard:
-        sizes = reel.totals(np.zeros(len(reel.X), int), 1)[..., 0]
-        sizes = np.r_[sizes, np.full((1, reel.k), np.nan)][reel.assigned_at]
-        share = Column("share", 3, bar=True), sizes / len(reel.X)
-        parts = [share if reel.sampled else (Column("points", 0), sizes)]
+    if frames.family.hard:
+        counts = [np.bincount(labels, minlength=frames.k) for labels in frames.labels]
+        sizes = np.array([*counts, np.full(frames.k, np.nan)])[frames.assigned_at]
+        share = Column("share", 3, bar=True), sizes / len(frames.X)
+        parts = [share if frames.sampled else (Column("points", 0), sizes)]
     else:
         parts = [(Column("weight", 3, bar=True), trace.weights[iterations])]
 
     means = space.to_original(trace.means[iterations])
-    values = space.values[reel.rows]
-    word = "centre" if reel.family.hard or not space.linear else "mean"
+    values = space.values[frames.rows]
+    word = "centre" if frames.family.hard or not space.linear else "mean"
     for i in range(d):
         parts.append(
             (Column(f"{word}\n{space.columns[i]}", decimals_for(values[:, i])), means[..., i])
@@ -42,7 +42,7 @@ def parameter_table(reel: Frames) -> Table:
             product = np.maximum(spreads.prod(axis=2), np.finfo(float).tiny)
             parts.append((Column("corr.", 2), covariances[..., 0, 1] / product))
     columns, cells = zip(*parts, strict=True)
-    return Table(columns, np.stack(cells, axis=2), np.arange(len(reel.frames)))
+    return Table(columns, np.stack(cells, axis=2), np.arange(len(frames.numbers)))
 
 
 def calculation_of(
@@ -77,12 +77,12 @@ def _distances(squared: Floats, transformed: bool) -> tuple[list[Column], list, 
     units = ", in the transformed columns" if transformed else ""
     cells, sentences = [], []
     for state in squared:
-        winner = int(state.argmin())
+        nearest = int(state.argmin())
         cells.append(
-            [[v**0.5, v, "← nearest" * (j == winner)] for j, v in enumerate(state.tolist())]
+            [[v**0.5, v, "← nearest" * (j == nearest)] for j, v in enumerate(state.tolist())]
         )
-        part = signed(f"{state[winner]:.3g}")
-        sentences.append(f"It joins centre {winner + 1}, and adds {part} to J{units}.")
+        part = signed(f"{state[nearest]:.3g}")
+        sentences.append(f"It joins centre {nearest + 1}, and adds {part} to J{units}.")
     return columns, cells, sentences
 
 

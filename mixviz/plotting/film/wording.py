@@ -187,13 +187,13 @@ def wording_of(trace: Trace) -> Wording:
 
 
 def captions_of(
-    reel: Frames, wording: Wording, origin: str, moved: Mapping[int, int]
+    frames: Frames, wording: Wording, origin: str, moved: Mapping[int, int]
 ) -> list[Caption]:
     """`origin` ends "The centres start …". `moved` maps an iteration to the cluster dragged."""
-    trace = reel.trace
+    trace = frames.trace
     objective, last = trace.objective.tolist(), len(trace) - 1
     halfway = [None, *trace.halfway.tolist()] if len(trace.halfway) else [None] * len(trace)
-    switches = reel.switched.sum(axis=1).tolist()
+    switches = frames.switched.sum(axis=1).tolist()
     opening, e_formula, m_formula = wording.formulas()
     alerts: dict[int, list[str]] = {}
     remarks: dict[int, list[str]] = {}
@@ -206,7 +206,7 @@ def captions_of(
             said.setdefault(frame, []).append(event.message)
 
     captions = []
-    for frame, state in zip(reel.frames.tolist(), reel.assigned_at.tolist(), strict=True):
+    for frame, state in zip(frames.numbers.tolist(), frames.assigned_at.tolist(), strict=True):
         t, is_e = divmod(frame, 2)
         value = objective[t]
         facts = Facts(objective[max(t - 1, 0)], None if t in moved else halfway[t], value)
@@ -215,11 +215,13 @@ def captions_of(
             sentence = f"You moved {wording.part} {moved[t] + 1}. The run goes on from here."
         elif frame == 0:
             badge, title, formula = "0", "Start", opening
-            subject = f"{reel.k} {wording.part}s start" if reel.k > 1 else f"{wording.part} starts"
+            subject = (
+                f"{frames.k} {wording.part}s start" if frames.k > 1 else f"{wording.part} starts"
+            )
             sentence = f"The {subject} {origin}. {wording.start()}"
         elif is_e:
             if t > 0:
-                facts = facts._replace(switched=_counted(switches[state], reel.sampled))
+                facts = facts._replace(switched=_counted(switches[state], frames.sampled))
             badge, title, formula = wording.badges[0], wording.names[0], e_formula
             title, sentence = f"Iteration {t + 1} · {title}", wording.expect(facts)
             if t == last:
@@ -232,7 +234,7 @@ def captions_of(
             if t in leaps:
                 sentence = f"EM was crawling, so it leaps ahead. The {wording.objective} "
                 sentence += f"{wording.moves(value - facts.before)}."
-            if reel.family.hard and facts.halfway is not None:
+            if frames.family.hard and facts.halfway is not None:
                 value = facts.halfway
         sentence = f"{sentence} {_first_of(remarks.get(frame, []))}".rstrip()
         alert = _first_of(alerts.get(frame, []))

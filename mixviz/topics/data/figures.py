@@ -11,7 +11,7 @@ from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.fitting.precision import without_rounding
 from mixviz.fitting.search import canonical_order
-from mixviz.plotting import charts, theme
+from mixviz.plotting import charts, geometry, theme
 from mixviz.plotting.formatting import objective_text
 
 _MOST_IN_LEGEND = 10
@@ -20,23 +20,20 @@ _NO_CLASS = (OUTLIER, NO_LABEL)
 
 def data_figure(dataset: Dataset, view: View) -> go.Figure:
     """Points, or a histogram of one column, coloured by their true labels if there are any."""
-    truth, rows = dataset.truth, view.sample(charts.MOST_POINTS)
-    ids = None if truth is None else _colour_numbers(dataset, truth, view)
-    if view.dims == 1:
-        traces, notes = charts.histogram(view, truth, ids), []
-    else:
-        truth = None if truth is None else truth[rows]
-        traces, notes = charts.points(view, rows, truth, ids=ids), charts.sample_note(view, rows)
+    truth, rows = dataset.truth, charts.drawn_rows(view)
+    points = geometry.points(view, rows, None if truth is None else truth[rows])
+    mark = geometry.histogram(points) if view.dims == 1 else points
+    traces = charts.draw(mark, None if truth is None else _colour_numbers(dataset, truth, view))
     if truth is not None:
-        for trace, code in zip(traces, np.unique(truth), strict=True):
+        for trace, code in zip(traces, np.flatnonzero(np.bincount(truth[rows])), strict=True):
             name = dataset.truth_names[code]
-            trace.name = theme.literal(name[:40])
+            trace["name"] = theme.literal(name[:40])
             if name in _NO_CLASS:
-                trace.marker.color = theme.MUTED
+                trace["marker"]["color"] = theme.MUTED
     return charts.plane(
         view,
         *traces,
-        annotations=charts.corner_note(notes),
+        notes=charts.sample_note(view, rows),
         showlegend=0 < len(dataset.truth_names) <= _MOST_IN_LEGEND,
         legend={"title": theme.literal(dataset.label[:40]), "traceorder": "normal"},
     )
@@ -46,8 +43,8 @@ def _colour_numbers(dataset: Dataset, truth: Ints, view: View) -> Ints:
     """Classes are coloured in the order that clusters are, so a good fit keeps their colours."""
     sums = np.transpose([np.bincount(truth, column) for column in view.space.X.T[:2]])
     order = canonical_order(sums / np.bincount(truth)[:, None])
-    strays = np.isin(dataset.truth_names, _NO_CLASS)
-    return np.argsort(order[np.argsort(strays[order], kind="stable")])
+    unclassed = np.isin(dataset.truth_names, _NO_CLASS)
+    return np.argsort(order[np.argsort(unclassed[order], kind="stable")])
 
 
 def data_sentence(dataset: Dataset) -> str:

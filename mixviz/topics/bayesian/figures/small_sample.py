@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 from mixviz.arrays import Floats
 from mixviz.data.view import View
 from mixviz.engine.events import Stop
-from mixviz.plotting import charts, theme
-from mixviz.plotting.charts import widened
+from mixviz.plotting import charts, geometry, theme
 from mixviz.plotting.formatting import signed
+from mixviz.plotting.geometry import widened
 from mixviz.topics.bayesian.small_sample import METHODS, Fits
 
 _LINES = (
@@ -18,34 +18,27 @@ _LINES = (
 )
 # Scores closer than this, in nats a point, are as good as equal.
 _ALIKE = 0.02
+_HELD_OUT_DRAWN = 600
 
 
 def sample_figure(fits: Fits, method: int, view: View) -> go.Figure:
     """One fit, on its sample, with the held-out points behind."""
     trace = fits.traces[method]
     params = trace.final
-    labels = trace.family.labels(view.space.X[fits.rows], params)
     if view.dims == 1:
-        rug = go.Scatter(
-            x=view.points[fits.rows, 0],
-            y=np.zeros(len(labels)),
-            mode="markers",
-            marker={"symbol": "line-ns-open", "size": 26, "color": theme.INK},
-            hoverinfo="skip",
-        )
-        (bars,) = charts.histogram(view)
+        bars = geometry.histogram(geometry.points(view, charts.drawn_rows(view)))
+        curves = geometry.curves(view, trace.family, [params])
+        rug = charts.dots(view.points[fits.rows], symbol="line-ns-open", size=26, color=theme.INK)
         # One scale for all three, which a collapsing spike leaves through the top.
-        scale = {"range": [0, 2 * max(bars.y)]}
-        return charts.plane(
-            view, bars, *charts.curves(view, trace.family, params), rug, yaxis=scale
-        )
-    behind = charts.points(view, fits.held_out[: charts.THUMBNAIL_POINTS], size=4)[0]
+        return charts.plane(view, bars, *curves, rug, yaxis={"range": [0, 2 * bars.heights.max()]})
+    labels = trace.family.labels(view.space.X[fits.rows], params)
+    held_out = geometry.points(view, fits.held_out[:_HELD_OUT_DRAWN])
     x, y = ({"range": ends} for ends in widened(view.bounds, 0.12))
     return charts.plane(
         view,
-        behind.update(opacity=0.5, name="Held out"),
-        *charts.ellipses(view, params["means"], params["covariances"]),
-        *charts.points(view, fits.rows, labels, np.ones(len(labels)), size=10),
+        charts.draw(held_out, size=4, opacity=0.38)[0] | {"name": "Held out"},
+        geometry.ellipses(view, params["means"], params["covariances"]),
+        *charts.draw(geometry.points(view, fits.rows, labels), size=10, opacity=0.8),
         xaxis=x,
         yaxis=y,
     )
@@ -79,13 +72,8 @@ def learning_figure(sizes: tuple[int, ...], scores: Floats) -> go.Figure:
     """The median held-out score of each method against the size of the sample."""
     medians = learning_medians(scores)
     lines = [
-        go.Scatter(
-            x=sizes,
-            y=np.where(np.isfinite(column), column, np.nan),
-            name=name,
-            mode="lines+markers",
-            line={"width": 2.5, **line},
-        )
+        charts.line(sizes, np.where(np.isfinite(column), column, np.nan), name, width=2.5, **line)
+        | {"mode": "lines+markers", "hoverinfo": "all"}
         for column, name, line in zip(medians.T, METHODS, _LINES, strict=True)
     ]
     x = {"title": "points in the sample", "type": "log", "tickvals": sizes}

@@ -14,7 +14,7 @@ from mixviz.topics.bayesian.surface import Surface
 
 _LEVELS = 14
 # Peaks within this many nats are equally high.
-_LEVEL = 0.005
+_TIE = 0.005
 
 
 def surface_figure(surface: Surface, path: Trace) -> go.Figure:
@@ -22,7 +22,7 @@ def surface_figure(surface: Surface, path: Trace) -> go.Figure:
     # The root of the drop spaces contours evenly around a peak.
     depth = np.sqrt(np.maximum(peaks[0, 2] - surface.log_likelihood, 0))
     floor = np.quantile(depth, 0.85)
-    ground = go.Contour(
+    contours = go.Contour(
         x=axis,
         y=axis,
         z=-depth.astype(np.float32),
@@ -37,28 +37,24 @@ def surface_figure(surface: Surface, path: Trace) -> go.Figure:
         hovertemplate="ℓ = %{customdata:.1f}<extra>Click to start here</extra>",
     )
     ends = axis[[0, -1]]
-    mirror = _quiet(x=ends, y=ends, mode="lines", line={"color": theme.MUTED, "dash": "dot"})
-    tops = _quiet(
-        x=peaks[:, 0],
-        y=peaks[:, 1],
-        mode="markers+text",
-        text=[f"ℓ = {_value(height)}" for height in peaks[:, 2]],
+    mirror = charts.line(ends, ends, color=theme.MUTED, dash="dot")
+    rim = {"color": theme.INK, "width": 1.5}
+    tops = charts.dots(peaks[:, :2], symbol="star", size=20, color=theme.PAPER, line=rim) | {
+        "mode": "markers+text",
+        "text": [signed(f"ℓ = {height:.1f}") for height in peaks[:, 2]],
         # On the side away from the path.
-        textposition=["bottom center" if means[0, 1] > y else "top center" for y in peaks[:, 1]],
-        textfont={"weight": 700},
-        marker={"symbol": "star", "size": 20, "color": theme.PAPER, "line_color": theme.INK},
-        marker_line_width=1.5,
-    )
-    steps = _quiet(
-        x=means[:, 0],
-        y=means[:, 1],
-        name="EM",
-        mode="lines+markers+text",
-        text=["start", *[""] * (len(means) - 1)],
-        textposition="top center",
-        line={"color": theme.PALETTE[4], "width": 3},
-        marker={"size": [14, *[7] * (len(means) - 1)], "line": {"color": theme.PAPER, "width": 1}},
-    )
+        "textposition": ["bottom center" if means[0, 1] > y else "top center" for y in peaks[:, 1]],
+        "textfont": {"weight": 700},
+    }
+    steps = charts.line(means[:, 0], means[:, 1], "EM", color=theme.PALETTE[4], width=3) | {
+        "mode": "lines+markers+text",
+        "text": ["start", *[""] * (len(means) - 1)],
+        "textposition": "top center",
+        "marker": {
+            "size": [14, *[7] * (len(means) - 1)],
+            "line": {"color": theme.PAPER, "width": 1},
+        },
+    }
     x, y = ({"range": ends, "constrain": "domain", "showgrid": False} for _ in range(2))
     y["constraintoward"] = "top"
     x |= {"title": {"text": "μ₁", "font": {"color": theme.colour(0), "size": 18}}}
@@ -66,7 +62,7 @@ def surface_figure(surface: Surface, path: Trace) -> go.Figure:
         "title": {"text": "μ₂", "font": {"color": theme.colour(1), "size": 18}},
         "scaleanchor": "x",
     }
-    return theme.figure(ground, mirror, tops, steps, xaxis=x, yaxis=y, showlegend=False)
+    return theme.figure(contours, mirror, tops, steps, xaxis=x, yaxis=y, showlegend=False)
 
 
 def mixture_figure(surface: Surface, path: Trace, iteration: int, title: str) -> go.Figure:
@@ -80,7 +76,7 @@ def peaks_sentence(surface: Surface) -> str:
     heights = surface.peaks[:, 2]
     if len(heights) == 1:
         return "The surface has a single peak."
-    if heights[0] - heights[1] < _LEVEL:
+    if heights[0] - heights[1] < _TIE:
         lower = f" {len(heights) - 2} more are lower." if len(heights) > 2 else ""
         return f"Two peaks are equally high: swapping μ₁ and μ₂ gives the same mixture.{lower}"
     gap = heights[0] - heights[1]
@@ -90,24 +86,18 @@ def peaks_sentence(surface: Surface) -> str:
 def path_sentence(surface: Surface, path: Trace) -> str:
     end, steps = path.means[-1, :, 0], len(path) - 1
     place = f"({_place(end[0], surface)}, {_place(end[1], surface)})"
-    journey = f"EM reaches {place} in {steps} step{'s' * (steps != 1)}"
+    route = f"EM reaches {place} in {steps} step{'s' * (steps != 1)}"
     reached = [peak for peak in surface.peaks if surface.same_place(end, peak[:2])]
     if path.stop is not Stop.CONVERGED:
-        return f"{journey}, and is still crawling."
+        return f"{route}, and has not converged."
     if reached:
-        highest = surface.peaks[0, 2] - reached[0][2] < _LEVEL
-        return f"{journey}: {'a highest peak' if highest else 'a lower peak, where it is stuck'}."
+        highest = surface.peaks[0, 2] - reached[0][2] < _TIE
+        return (
+            f"{route}: {'a highest peak' if highest else 'a lower peak, which is a local optimum'}."
+        )
     if surface.same_place(end, end[::-1]):
-        return f"{journey}: a saddle. Means that start equal stay equal."
-    return f"{journey}, and stalls there, short of the peaks that are marked."
-
-
-def _quiet(**trace: object) -> go.Scatter:
-    return go.Scatter(hoverinfo="skip", **trace)
-
-
-def _value(log_likelihood: float) -> str:
-    return signed(f"{log_likelihood:.1f}")
+        return f"{route}: a saddle. Means that start equal stay equal."
+    return f"{route}, and stalls there, short of the peaks that are marked."
 
 
 def _place(mean: float, surface: Surface) -> str:

@@ -9,7 +9,7 @@ from mixviz.arrays import Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.plotting import charts, theme
-from mixviz.topics.choose_k.figures.scores import note
+from mixviz.plotting.charts import note
 
 _BARS_A_PLOT = 400
 # The rest are squeezed if they get less than this share of an axis.
@@ -26,8 +26,7 @@ def close_up(view: View, trace: Trace, ids: Ints, remote: Ints) -> go.Figure:
     if (high - low < _SQUEEZED * np.ptp(view.bounds, axis=1)).any():
         x, y = np.c_[low, high] + np.outer(np.where(high > low, high - low, 1), [-0.1, 0.1])
         figure.update_layout(xaxis_range=x.tolist(), yaxis_range=y.tolist())
-        outside = note("Remote rows lie outside", x=0, y=1, xref="paper", yref="paper")
-        figure.add_annotation(outside, font={"size": 12, "color": theme.MUTED})
+        figure.add_annotation(*charts.corner_note(["Outliers lie outside"], x=0, y=1))
     return figure
 
 

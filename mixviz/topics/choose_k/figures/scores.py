@@ -11,6 +11,8 @@ from mixviz.analysis.model_selection.scores import LOWER_IS_BETTER, TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
+from mixviz.plotting.charts import band, dots, note
+from mixviz.plotting.theme import Sketch
 
 # Not the clusters' colours: these lines are models.
 _STYLES = {
@@ -20,6 +22,8 @@ _STYLES = {
     "diag": (theme.BAD, "diamond", "dot"),
     "spherical": (theme.MUTED, "triangle-up", "dash"),
 }
+_ABOVE = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+_RING: Sketch = {"symbol": "circle-open", "size": 20, "color": theme.GOOD, "line": {"width": 2.5}}
 # Likelihood scores span thousands but are decided by a few, so their axes stretch near the best.
 _STRETCHED = {"bic": 4.0, "aic": 4.0, "icl": 4.0, "held_out": 0.01}
 
@@ -48,38 +52,20 @@ def scores_figure(
             "fixedrange": True,
             **ticks,
         }
-        notes.append(
-            note(
-                _panel_title(score),
-                x=0,
-                y=top,
-                xref="paper",
-                yref="paper",
-                xanchor="left",
-                yanchor="bottom",
-            )
-        )
+        notes.append(note(_panel_title(score), x=0, y=top, **_ABOVE))
         for model, swept in sweeps.items():
             line = _line(model, swept, score, heights[model])
             traces.append(
                 line | {"yaxis": axis, "name": names.get(model, ""), "showlegend": not panel}
             )
-        if best := _winner(sweeps, score):
+        if best := _best(sweeps, score):
             y = heights[best[0]][ks.index(best[1])]
-            traces.append(_ring(best[1], y, axis))
-            label = _winner_note(score, names.get(best[0]), best[1]) | {"y": y, "yref": axis}
+            traces.append(dots(np.array([[best[1], y]]), **_RING) | {"yaxis": axis})
+            label = _best_note(score, names.get(best[0]), best[1]) | {"y": y, "yref": axis}
             inward = {"xanchor": "right", "xshift": 12} if best[1] == ks[-1] else {}
             notes.append(label | inward)
-    band = {
-        "type": "rect",
-        "x0": shown[1] - 0.25,
-        "x1": shown[1] + 0.25,
-        "yref": "paper",
-        "y0": 0,
-        "y1": 1,
-    }
-    band |= {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}
-    return theme.figure(*traces, annotations=notes, shapes=[band], **layout)
+    current = band(shown[1] - 0.25, shown[1] + 0.25)
+    return theme.figure(*traces, annotations=notes, shapes=[current], **layout)
 
 
 def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats], dict[str, Any]]:
@@ -114,7 +100,7 @@ def _stretch(score: str) -> float | None:
     return _STRETCHED.get(score.removeprefix("adjusted_"))
 
 
-def _winner(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
+def _best(sweeps: Mapping[str, Sweep], score: str) -> tuple[str, int] | None:
     if score != "inertia":
         return best_of(sweeps, score)
     k = elbow(sweeps[""])
@@ -136,15 +122,8 @@ def _line(model: str, swept: Sweep, score: str, heights: Floats) -> dict[str, An
     }
 
 
-def _ring(k: int, y: float, axis: str) -> go.Scatter:
-    marker = {"symbol": "circle-open", "size": 20, "color": theme.GOOD, "line": {"width": 2.5}}
-    return go.Scatter(
-        x=[k], y=[y], yaxis=axis, mode="markers", marker=marker, hoverinfo="skip", showlegend=False
-    )
-
-
-def _winner_note(score: str, name: str | None, k: int) -> dict[str, Any]:
-    """A label on the side of the winner where no line runs."""
+def _best_note(score: str, name: str | None, k: int) -> dict[str, Any]:
+    """A label on the side of the best point where no line runs."""
     if score == "inertia":
         return note("elbow", x=k, xanchor="left", yanchor="bottom", xshift=8, yshift=8)
     below = score in LOWER_IS_BETTER
@@ -158,10 +137,6 @@ def _panel_title(score: str) -> str:
     direction = "lower" if score in LOWER_IS_BETTER else "higher"
     stretch = " · stretched near the best" * bool(_stretch(score))
     return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"
-
-
-def note(text: str, **place: Any) -> dict[str, Any]:
-    return {"text": text, "showarrow": False, **place}
 
 
 def _k_axis(ks: Sequence[int]) -> dict[str, Any]:

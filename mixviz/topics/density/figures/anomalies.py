@@ -6,9 +6,10 @@ import plotly.graph_objects as go
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import charts, theme
-from mixviz.plotting.charts import dots, grid, line, nodes, widened
+from mixviz.plotting import charts, geometry, theme
+from mixviz.plotting.charts import dots, line
 from mixviz.plotting.formatting import signed
+from mixviz.plotting.geometry import grid, nodes, widened
 from mixviz.sampling import subsample
 from mixviz.topics.density.anomalies import Ranking, log_density_at
 
@@ -22,31 +23,27 @@ def anomaly_figure(
 ) -> go.Figure:
     """A contour is drawn only where nothing is projected away."""
     marked = subsample(flagged, _MOST_FLAGGED)
-    crosses = dots(view.points[marked], color=theme.BAD, symbol="x", size=9).update(
-        customdata=row_numbers[marked],
-        hoverinfo="all",
-        hovertemplate="Row %{customdata}<extra></extra>",
-        cliponaxis=view.dims == 2,
-    )
-    notes = [f"{len(marked):,} of {len(flagged):,} flagged rows marked"] * (
-        len(marked) < len(flagged)
-    )
+    crosses = dots(view.points[marked], color=theme.BAD, symbol="x", size=9)
+    crosses |= {"customdata": row_numbers[marked], "cliponaxis": view.dims == 2}
+    crosses |= charts.hover("Row %{customdata}<extra></extra>")
+    rows = charts.drawn_rows(view)
+    notes = charts.sample_note(view, rows)
+    if len(marked) < len(flagged):
+        notes.insert(0, f"{len(marked):,} of {len(flagged):,} flagged rows marked")
     if view.dims == 1:
-        curve = charts.curves(view, trace.family, trace.final)[-1]
-        traces = [*charts.histogram(view), curve, _unlikely_stretches(view, trace, threshold)]
-        hidden = {"overlaying": "y", "range": [0, 1], "visible": False}
         return charts.plane(
-            view, *traces, crosses, yaxis2=hidden, annotations=charts.corner_note(notes)
+            view,
+            geometry.histogram(geometry.points(view, rows)),
+            geometry.curves(view, trace.family, [trace.final])[0],
+            _unlikely_stretches(view, trace, threshold),
+            crosses,
+            notes=notes,
+            yaxis2={"overlaying": "y", "range": [0, 1], "visible": False},
         )
-    rows = view.sample(charts.MOST_POINTS)
-    traces = [_contour(view, trace, threshold)] if view.exact else []
-    if len(usual := np.setdiff1d(rows, flagged)):
-        traces += charts.points(view, usual)
-    notes += charts.sample_note(view, rows)
+    contour = [_contour(view, trace, threshold)] if view.exact else []
+    usual = geometry.points(view, np.setdiff1d(rows, flagged))
     x, y = ({"range": ends, "ticks": ""} for ends in widened(view.bounds, 0.08))
-    return charts.plane(
-        view, *traces, crosses, xaxis=x, yaxis=y, annotations=charts.corner_note(notes)
-    )
+    return charts.plane(view, *contour, usual, crosses, notes=notes, xaxis=x, yaxis=y)
 
 
 def threshold_figure(ranking: Ranking, threshold: float, low: float) -> go.Figure:
@@ -86,13 +83,11 @@ def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:
         return np.nan_to_num(log_density_at(view.space, trace, view.lift(grid(axes))), nan=-1e300)
 
 
-def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> go.Scatter:
+def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> theme.Sketch:
     x = nodes(view.bounds, _NODES[0])[0]
     unlikely = (_field(view, trace, [x]) < threshold).astype(np.uint8)
-    shade = theme.translucent(theme.BAD, 0.12)
-    return line(x, unlikely, width=0, shape="hvh").update(
-        yaxis="y2", fill="tozeroy", fillcolor=shade
-    )
+    shade = {"fill": "tozeroy", "fillcolor": theme.translucent(theme.BAD, 0.12)}
+    return line(x, unlikely, width=0, shape="hvh") | shade | {"yaxis": "y2"}
 
 
 def _contour(view: View, trace: Trace, threshold: float) -> go.Contour:

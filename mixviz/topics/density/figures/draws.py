@@ -5,9 +5,11 @@ import plotly.graph_objects as go
 
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
-from mixviz.plotting import charts, theme
-from mixviz.plotting.charts import dots, line, nodes
+from mixviz.plotting import charts, geometry, theme
+from mixviz.plotting.charts import dots, line
 from mixviz.plotting.formatting import signed
+from mixviz.plotting.geometry import nodes, widened
+from mixviz.plotting.marks import Mark, Points
 from mixviz.topics.density.draws import Draws
 
 _BINS = 50
@@ -16,34 +18,20 @@ _MOST_LINES = 12
 
 def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
     """On the data's own axes. The latest point is ringed."""
-    xy, n = view.project(draws.points), len(draws.points)
-    shown = np.arange(min(n, charts.MOST_POINTS))
-    components = np.unique(draws.components).tolist()
-    notes = [f"the first {len(shown):,} of {n:,} shown"] * (view.dims == 2 and n > len(shown))
+    xy, params = geometry.planar(view.project(draws.points)), trace.final
+    shown = len(xy) if view.dims == 1 else min(len(xy), charts.MOST_POINTS)
+    points = Points.hard(xy[:shown], draws.components[None, :shown])
+    marks: list[Mark]
     if view.dims == 1:
-        edges = nodes(view.bounds, _BINS + 1)[0]
-        width = edges[1] - edges[0]
-        traces = [
-            go.Bar(
-                x=edges[:-1] + width / 2,
-                y=np.histogram(xy[draws.components == j], edges)[0] / (n * width),
-                marker_color=theme.translucent(theme.colour(j), 0.55),
-                hoverinfo="skip",
-            )
-            for j in components
-        ]
-        traces += charts.curves(view, trace.family, trace.final)
+        # The bins hold still as points arrive. Two more, out of sight, take those beyond them.
+        low, high = np.sort(np.r_[widened(view.bounds, 0.1)[0], xy[:, 0]])[[0, -1]]
+        bars = geometry.histogram(points, np.r_[low, nodes(view.bounds, _BINS + 1)[0], high])
+        marks = [bars, *geometry.curves(view, trace.family, [params])]
     else:
-        size = float(np.clip(110 / len(shown) ** 0.5, 3.5, 8))
-        members = {j: xy[shown[draws.components[shown] == j]] for j in components}
-        traces = [
-            dots(points, color=theme.colour(j), symbol=theme.symbol(j), size=size, opacity=0.75)
-            for j, points in members.items()
-        ]
-        traces += charts.ellipses(view, trace.final["means"], trace.final["covariances"])
+        marks = [points, geometry.ellipses(view, params["means"], params["covariances"])]
     latest = dots(xy[-1:], symbol="circle-open", size=17, color=theme.INK, line={"width": 2})
-    latest.cliponaxis = view.dims == 2
-    return charts.plane(view, *traces, latest, annotations=charts.corner_note(notes))
+    notes = [f"the first {shown:,} of {len(xy):,} shown"] * (shown < len(xy))
+    return charts.plane(view, *marks, latest | {"cliponaxis": view.dims == 2}, notes=notes)
 
 
 def shares_figure(draws: Draws) -> go.Figure:
@@ -66,7 +54,7 @@ def shares_figure(draws: Draws) -> go.Figure:
         *traces,
         xaxis={"title": "points drawn", "type": "log", "dtick": 1, "exponentformat": "none"},
         yaxis={"title": "share (dashed: weight)", "range": [-0.04 * top, 1.04 * top]},
-        annotations=[note | {"y": 1} for note in charts.corner_note(notes)],
+        annotations=charts.corner_note(notes, y=1),
     )
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
-from mixviz.plotting import theme
-from mixviz.plotting.charts import dots, grid, line, nodes, widened
+from mixviz.plotting import charts, theme
+from mixviz.plotting.charts import dots, line
 from mixviz.plotting.formatting import signed
+from mixviz.plotting.geometry import grid, nodes, widened
 from mixviz.topics.density.estimators import Estimate, Histogram
 from mixviz.topics.density.validation import Scores, Trial
 
@@ -23,7 +24,7 @@ _MARGIN = {"l": 52, "b": 44}
 _FILL = theme.translucent(theme.ACCENT, 0.3)
 
 
-def frame_of(trial: Trial) -> Floats:
+def bounds_of(trial: Trial) -> Floats:
     """(dims, 2): the ends of each axis, with room for a kernel's tails."""
     return widened(trial.extent, 0.1)
 
@@ -42,37 +43,30 @@ def estimate_figure(
     estimate: Estimate, trial: Trial, titles: Sequence[str], top: float
 ) -> go.Figure:
     """`top` is the density at the top of the scale, which all four pictures share."""
-    bounds, points = frame_of(trial), trial.points[:DOTS]
+    bounds, points = bounds_of(trial), trial.points[:DOTS]
     axes, density = heights(estimate, bounds)
     stepped = isinstance(estimate, Histogram)
-    x: dict[str, Any] = {
-        "title": theme.literal(titles[0]),
-        "range": bounds[0],
-        "nticks": 5,
-        "ticks": "",
-    }
+    x: theme.Sketch = {"title": theme.literal(titles[0]), "range": bounds[0]}
     if len(axes) == 1:
-        y: dict[str, Any] = {"title": "density", "range": [-0.07 * top, top]}
-        curve = line(axes[0], density, color=theme.ACCENT, shape="hvh" if stepped else "linear")
+        y: theme.Sketch = {"title": "density", "range": [-0.07 * top, top]}
+        shape = "hvh" if stepped else "linear"
+        curve = line(axes[0], density, color=theme.ACCENT, width=1.5, shape=shape)
         rug = np.c_[points, np.full(len(points), -0.035 * top)]
-        tick: dict[str, Any] = {
-            "symbol": "line-ns-open",
-            "size": 8,
-            "color": theme.INK,
-            "opacity": 0.25,
-        }
-        traces = [curve.update(fill="tozeroy", fillcolor=_FILL, line_width=1.5), dots(rug, **tick)]
+        traces = [
+            curve | {"fill": "tozeroy", "fillcolor": _FILL},
+            dots(rug, symbol="line-ns-open", size=8, color=theme.INK, opacity=0.25),
+        ]
     else:
         y = {"title": theme.literal(titles[1]), "range": bounds[1], "showgrid": False}
         x["showgrid"] = False
         # Shading by the square root keeps the tails visible.
         shades = (255 * np.sqrt(np.minimum(density / top, 1))).round().astype(np.uint8)
-        field = go.Heatmap(x=axes[0], y=axes[1], z=shades, zmin=0, zmax=255, hoverinfo="skip")
-        field.update(
-            colorscale=theme.SEQUENTIAL, showscale=False, zsmooth=False if stepped else "fast"
-        )
+        field = theme.trace("heatmap", x=axes[0], y=axes[1], z=shades, zmin=0, zmax=255)
+        field |= {"showscale": False, "zsmooth": False if stepped else "fast", "hoverinfo": "skip"}
+        field["colorscale"] = theme.SEQUENTIAL
         traces = [field, dots(points, color=theme.INK, size=2.5, opacity=0.5)]
-    return theme.figure(*traces, xaxis=x, yaxis={**y, "nticks": 5, "ticks": ""}, margin=_MARGIN)
+    ticks = {"nticks": 5, "ticks": ""}
+    return theme.figure(*traces, xaxis=x | ticks, yaxis=y | ticks, margin=_MARGIN)
 
 
 def score_figure(scores: Scores, now: float, title: str, best: float) -> go.Figure:
@@ -80,12 +74,8 @@ def score_figure(scores: Scores, now: float, title: str, best: float) -> go.Figu
     settings = list(scores.settings)
     whole = all(isinstance(setting, int) for setting in settings)
     held_out = line(settings, scores.held_out, "held out", color=theme.ACCENT, width=2.5)
-    held_out.update(
-        mode="lines+markers",
-        marker_size=5,
-        hoverinfo="all",
-        hovertemplate=f"{title}: %{{x}}<br>%{{y:.3f}}<extra></extra>",
-    )
+    held_out |= {"mode": "lines+markers", "marker": {"size": 5}}
+    held_out |= charts.hover(f"{title}: %{{x}}<br>%{{y:.3f}}<extra></extra>")
     training = line(settings, scores.training, "training", color=theme.MUTED, width=1.5, dash="dot")
     peak = np.array([[scores.best, scores.held_out.max()]])
     ticks = {"tickvals": [0.01, 0.1, 1] if not whole else settings, "type": "log"}
@@ -147,8 +137,8 @@ def ranking_sentence(held_out: dict[str, float], stored: dict[str, int], mixture
         return f"{sentence} With K = {mixtures.best}, the GMM would do about as well or better."
     close = [name for name in others if held_out[name] > held_out[first] - _ALIKE]
     if close:
-        rival = min(close, key=lambda name: stored[name])
-        return f"{sentence} With {count_text(stored[rival])} numbers, {rival} does about as well."
+        name = min(close, key=stored.__getitem__)
+        return f"{sentence} With {count_text(stored[name])} numbers, {name} does about as well."
     gap = held_out[first] - held_out[others[0]]
     size = count_text(stored[others[0]])
     return f"{sentence} Next is {others[0]}, with {size} numbers and a score {gap:.2f} lower."

@@ -7,8 +7,9 @@ import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
 from mixviz.plotting import charts, theme
-from mixviz.plotting.charts import dots, outline
+from mixviz.plotting.charts import dots
 from mixviz.plotting.formatting import signed
+from mixviz.plotting.marks import MASS
 from mixviz.topics.density.gaussian import PlaneGaussian
 
 _TRUE, _ESTIMATED, _MAHALANOBIS = theme.PALETTE[0], theme.PALETTE[1], theme.PALETTE[3]
@@ -23,10 +24,10 @@ def gaussian_figure(
     circle = PlaneGaussian(gaussian.mean, np.eye(2))
     traces = [
         dots(shown, color=_TRUE, size=5, opacity=0.35 if gaussian.rank == 2 else 0.8),
-        _ellipse(gaussian, f"holds {charts.MASS:.0%}", color=_TRUE, width=2.5),
+        _ellipse(gaussian, f"holds {MASS:.0%}", color=_TRUE, width=2.5),
         _ellipse(estimate, "estimate", color=_ESTIMATED, width=2.5, dash="dash"),
-        outline(np.array([ends[0], gaussian.mean, ends[1]]), "axes, one σ", color=theme.INK),
-        outline(
+        _outline(np.array([ends[0], gaussian.mean, ends[1]]), "axes, one σ", color=theme.INK),
+        _outline(
             circle.outline(circle.mahalanobis(point)),
             "same Euclidean distance",
             color=theme.MUTED,
@@ -36,7 +37,7 @@ def gaussian_figure(
     ]
     if math.isfinite(distance := gaussian.mahalanobis(point)):
         level = gaussian.outline(distance)
-        traces.append(outline(level, "same Mahalanobis distance", color=_MAHALANOBIS, dash="dot"))
+        traces.append(_outline(level, "same Mahalanobis distance", color=_MAHALANOBIS, dash="dot"))
     traces += [
         dots(gaussian.mean[None], color=theme.INK, size=6),
         dots(point[None], color=_MAHALANOBIS, size=13, symbol="diamond"),
@@ -82,5 +83,9 @@ def matrix(values: Floats) -> str:
     return r"\begin{pmatrix}" + r"\\".join(rows) + r"\end{pmatrix}"
 
 
-def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> go.Scatter:
-    return outline(gaussian.outline(gaussian.radius(charts.MASS)), name, **style)
+def _outline(xy: Floats, name: str, **style: object) -> theme.Sketch:
+    return charts.line(xy[:, 0], xy[:, 1], name, **style)
+
+
+def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> theme.Sketch:
+    return _outline(gaussian.outline(gaussian.radius(MASS)), name, **style)

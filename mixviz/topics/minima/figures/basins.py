@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from mixviz.plotting import charts, theme
+from mixviz.plotting import charts, geometry, theme
 from mixviz.topics.minima import basins as outcome
 from mixviz.topics.minima.figures.entries import ASIDE, COLOURED, WORSE, colour_of, letter, percent
 from mixviz.topics.minima.seed_study import Basins, Study
@@ -42,15 +42,15 @@ def regions(basins: Basins) -> list[Region]:
 
 
 def basin_figure(study: Study, basins: Basins) -> go.Figure:
-    view, rows = study.view, study.view.sample(charts.MOST_POINTS // 2)
+    view, rows = study.view, charts.drawn_rows(study.view, charts.MOST_POINTS // 2)
+    points = geometry.points(view, rows)
     if view.dims == 1:
-        data = charts.histogram(view)
-        data[0].marker.color = theme.translucent(theme.MUTED, 0.75)
-        y = np.array([0, 1.1 * data[0].y.max()])  # The edges of one row of cells.
+        (data,) = charts.draw(
+            geometry.histogram(points), color=theme.translucent(theme.MUTED, 0.75)
+        )
+        y = np.array([0, 1.1 * data["y"].max()])  # The edges of one row of cells.
     else:
-        data, y = charts.points(view, rows, size=4), basins.axes[1]
-        data[0].update(marker_color=theme.INK, marker_opacity=0.55)
-        data[0].update(hoverinfo="skip", hovertemplate=None)
+        data, y = charts.dots(points.xy, size=4, color=theme.INK, opacity=0.55), basins.axes[1]
     layers = [
         go.Heatmap(
             x=basins.axes[0],
@@ -67,10 +67,10 @@ def basin_figure(study: Study, basins: Basins) -> go.Figure:
         for region in regions(basins)
     ]
     held = np.delete(np.arange(len(basins.centres)), basins.swept)
-    centres = charts.centres(view, basins.centres[held], held, size=22)
-    centres.update(marker_line_color=theme.INK, hovertemplate="Centre %{text}, held<extra></extra>")
-    notes = charts.corner_note(charts.sample_note(view, rows) if view.dims == 2 else [])
-    figure = charts.plane(view, *layers, *data, centres, annotations=notes)
+    rim = {"color": theme.INK, "width": 3.7}
+    (centres,) = charts.draw(geometry.centres(view, basins.centres[held]), held, size=22, line=rim)
+    centres |= charts.hover("Centre %{text}, held<extra></extra>")
+    figure = charts.plane(view, *layers, data, centres, notes=charts.sample_note(view, rows))
     return figure.update_xaxes(constrain="domain", showgrid=False).update_yaxes(
         constrain="domain", constraintoward="top", showgrid=False
     )

@@ -9,7 +9,7 @@ from mixviz.analysis.optima.grouping import Group
 from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.params import take
-from mixviz.plotting import charts, theme
+from mixviz.plotting import charts, geometry, theme
 from mixviz.topics.minima.seed_study import Study
 
 _MOST_DRAWN = 5_000
@@ -46,26 +46,20 @@ def changes_figure(study: Study, changes: Changes) -> go.Figure:
     if view.dims == 1:
         return _on_a_line(view, rows, changes).update_layout(annotations=notes)
     moved = changes.share > 0
-    steady = charts.points(view, rows[~moved], changes.before[~moved]) if not all(moved) else []
-    size = float(np.clip(110 / np.sqrt(len(moved)), 3.5, 8))
-    for trace in steady:
-        trace.update(marker_opacity=0.3 if moved.any() else 0.75, marker_size=size)
-    movers = []
+    size = charts.point_size(len(rows))
+    steady, movers = (
+        geometry.points(view, rows[own], changes.before[own]) for own in (~moved, moved)
+    )
+    traces = charts.draw(steady, size=size, opacity=0.3 if moved.any() else 0.75)
     if moved.any():
-        movers = charts.points(view, rows[moved], changes.before[moved], size=size)
-        xy, share = view.points[rows[moved]], changes.share[moved]
-        rings = {"color": theme.INK, "opacity": (0.15 + 0.75 * share / share.max()).round(2)}
-        movers.append(
-            go.Scatter(
-                x=xy[:, 0],
-                y=xy[:, 1],
-                mode="markers",
-                marker={"symbol": "circle-open", "size": size + 6, **rings},
-                hovertext=_stories(changes, moved),
-                hoverinfo="text",
-            )
+        traces += charts.draw(movers, size=size)
+        share = changes.share[moved]
+        opacity = (0.15 + 0.75 * share / share.max()).round(2)
+        rings = charts.dots(
+            movers.xy, symbol="circle-open", size=size + 6, color=theme.INK, opacity=opacity
         )
-    return charts.plane(view, *steady, *movers, annotations=notes)
+        traces.append(rings | {"hovertext": _stories(changes, moved), "hoverinfo": "text"})
+    return charts.plane(view, *traces, annotations=notes)
 
 
 def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:

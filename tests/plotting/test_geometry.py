@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from mixviz.plotting.film.cells import voronoi
+from mixviz.plotting.geometry import bin_edges, voronoi
 
 BOX = np.array([[-5.0, 5.0], [-4.0, 4.0]])
 CASES = {
@@ -28,3 +28,16 @@ def test_cells_tile_the_box_and_hold_only_nearest_places(centres):
     for own, cell in enumerate(cells):
         distances = cdist(cell, centres)
         assert (distances[:, [own]] <= distances + 1e-9).all()
+
+
+@pytest.mark.parametrize(("step", "count"), [(1, 7), (1, 300), (0.1, 137), (25, 90)])
+def test_evenly_spread_rounded_values_give_level_bars(step, count):
+    values = np.repeat(3 + step * np.arange(count), 4)
+    heights = np.histogram(values, bin_edges(values))[0]
+    assert heights.sum() == len(values)
+    assert len(set(heights[:-1])) == 1
+
+
+def test_other_values_are_all_inside_the_bins():
+    values = np.random.default_rng(0).normal(size=400)
+    assert np.histogram(values, bin_edges(values))[0].sum() == 400

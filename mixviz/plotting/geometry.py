@@ -1,0 +1,216 @@
+"""Marks from a view and a fit's parameters.
+
+Parameters with a leading axis of S give marks of S states. Other keywords are fields of the mark.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.family import Family
+from mixviz.engine.params import Params
+from mixviz.plotting.marks import INK, MASS, MUTED, Bars, Centres, Curves, Mark, Paths, Points
+
+_CURVE_NODES = 320
+_MOST_DOTTED_NODES = 150
+_CELL_STYLE: dict[str, Any] = {
+    "closed": True,
+    "under": True,
+    "fill": 0.1,
+    "stroke": 0.55,
+    "width": 1.2,
+}
+# Cells reach this many plots' widths past the data, for those who zoom out.
+_CELL_REACH = 12
+
+
+def fit_marks(view: View, family: Family, params: Params, rows: Ints) -> list[Mark]:
+    """A still picture of any fit, with `rows` of the data. The centres come last."""
+    marks: list[Mark]
+    if family.hard:
+        data = points(view, rows, family.labels(view.space.X[rows], params))
+        marks = [histogram(data) if view.dims == 1 else data]
+    elif view.dims == 1:
+        marks = [histogram(points(view, rows)), *curves(view, family, [params])]
+    else:
+        resp = family.responsibilities(view.space.X[rows], params)
+        marks = [Points.soft(view.points[rows], [resp])]
+        if "covariances" in params:
+            marks.append(ellipses(view, params["means"], params["covariances"]))
+    return [*marks, centres(view, params["means"])]
+
+
+def points(view: View, rows: Ints, labels: Ints | None = None) -> Points:
+    """Some rows of the data: grey, or coloured by `labels`, which has a value for each."""
+    xy = planar(view.points[rows])
+    return Points(xy=xy) if labels is None else Points.hard(xy, labels[None])
+
+
+def centres(view: View, means: Floats, **style: Any) -> Centres:
+    return Centres(xy=np.array(planar(view.project(means)), ndmin=3), **style)
+
+
+def ellipses(
+    view: View, means: Floats, covariances: Floats, mass: float = MASS, **style: Any
+) -> Paths:
+    # A spline through every third vertex is still an ellipse to within a pixel.
+    outlines = view.ellipses(means, covariances, mass)[..., : -1 : 3 if view.linear else 1, :]
+    style = {"closed": True, "smooth": view.linear, "fill": 0.08, "width": 2.4, **style}
+    return Paths.regular(np.array(outlines, ndmin=4), **style)
+
+
+def histogram(data: Points, edges: Floats | None = None) -> Bars:
+    """The density along x. State 0 is all grey; in the others, clusters divide each bar."""
+    x = data.xy[:, 0]
+    edges = bin_edges(x) if edges is None else edges
+    bins, size = np.searchsorted(edges[1:-1], x, "right"), len(edges) - 1
+    states = [data.memberships(state) for state in range(data.states)]
+    k = max((int(labels.max()) + 1 for labels, _ in states), default=0)
+    counts = np.zeros((len(states) + 1, k + 1, size))
+    counts[0, k] = np.bincount(bins, minlength=size)
+    for own, (labels, shares) in zip(counts[1:], states, strict=True):
+        weights = None if shares is None else (shares / np.maximum(shares.sum(axis=0), 1)).ravel()
+        own.flat = np.bincount((labels.astype(np.intp) * size + bins).ravel(), weights, own.size)
+    at = np.array([len(states)]) if data.at is None else data.at + 1
+    heights = counts / (len(x) * np.diff(edges))
+    return Bars(x=edges, heights=heights, colours=[*range(k), MUTED], at=at)
+
+
+def bin_edges(values: Floats) -> Floats:
+    """Bins that each hold equally many of the possible values, where those are rounded."""
+    distinct = np.unique(values)
+    if len(distinct) == 1:
+        return distinct[0] + np.array([-0.5, 0.5])
+    span, gaps = distinct[-1] - distinct[0], np.diff(distinct)
+    width, step = span / np.clip(2 * np.sqrt(len(values)), 8, 64), gaps.min()
+    if span / step > 1e4 or not np.allclose(gaps / step, (gaps / step).round(), atol=0.01, rtol=0):
+        return np.linspace(distinct[0], distinct[-1], round(span / width) + 1)
+    width = step * max(round(width / step), 1)
+    return distinct[0] - step / 2 + width * np.arange(np.ceil((span + step) / width - 1e-6) + 1)
+
+
+def curves(
+    view: View, family: Family, fits: Sequence[Params], **style: Any
+) -> tuple[Curves, Curves]:
+    """The mixture's density over one column, and each component's weight × density.
+
+    Both are in the units drawn, and 0 outside a transform's domain.
+    """
+    (x,) = nodes(view.bounds, _CURVE_NODES)
+    if discrete := getattr(family, "discrete", False):
+        x = np.unique(x.round().clip(0))
+    else:
+        # With nodes at the last means, even the narrowest component is drawn.
+        x = np.union1d(x, view.project(fits[-1]["means"]).clip(*view.bounds[0]))
+    with np.errstate(all="ignore"):
+        Z = np.ascontiguousarray(view.lift(x[:, None]))
+        log_jacobian = 0.0 if view.transformed else view.space.log_jacobian(x[:, None])
+        scores = np.stack([family.log_joint(Z, params).T for params in fits])
+        heights = np.nan_to_num(np.exp(scores + log_jacobian))
+    total, clusters = heights.sum(axis=1, keepdims=True), list(range(heights.shape[1]))
+    dots = discrete and len(x) <= _MOST_DOTTED_NODES
+    return (
+        Curves(x=x, heights=total, colours=[INK], dashed=True, **style),
+        Curves(x=x, heights=heights, colours=clusters, width=2.4, dots=dots, **style),
+    )
+
+
+def cells(view: View, means: Floats, X: Floats, **style: Any) -> Paths:
+    """The Voronoi cells of means (S, k, 2) around the points X."""
+    low, high = X.min(axis=0), X.max(axis=0)
+    # Past the data, a transform's inverse may fold over or run away.
+    margin = _CELL_REACH * (high - low).max() if view.linear else 0
+    states = []
+    for state in means:
+        polygons = voronoi(state, np.c_[low - margin, high + margin])
+        if not view.linear:
+            polygons = [_subdivided(polygon, 64) for polygon in polygons]
+        ends = np.cumsum([len(polygon) for polygon in polygons])[:-1]
+        states.append(list(enumerate(np.split(view.project(np.concatenate(polygons)), ends))))
+    return Paths.ragged(states, **_CELL_STYLE, **style)
+
+
+def intervals(view: View, means: Floats, top: float, **style: Any) -> Paths:
+    """The Voronoi cells of means (S, k, 1), as bands across a plot of height `top`."""
+    order = means[..., 0].argsort(axis=1)
+    ranked = np.take_along_axis(means, order[..., None], axis=1)
+    middles = view.project((ranked[:, 1:] + ranked[:, :-1]) / 2)[..., 0]
+    ends = widened(view.bounds, _CELL_REACH)[0]
+    cuts = np.pad(middles, ((0, 0), (1, 1)), constant_values=ends)
+    x = np.stack([cuts[:, :-1], cuts[:, 1:], cuts[:, 1:], cuts[:, :-1]], axis=2)
+    y = np.broadcast_to([-top, -top, 3 * top, 3 * top], x.shape)
+    return Paths.regular(np.stack([x, y], axis=3), order, glide=False, **_CELL_STYLE, **style)
+
+
+def voronoi(centres: Floats, box: Floats) -> list[Floats]:
+    """For centres (k, 2), the polygon of each inside `box`, [[x low, x high], [y low, y high]].
+
+    The box is cut by one bisector after another, so centres may be in a line or in one place.
+    """
+    (left, right), (bottom, top) = box.tolist()
+    corners = [
+        complex(left, bottom),
+        complex(right, bottom),
+        complex(right, top),
+        complex(left, top),
+    ]
+    sites = centres[:, 0] + 1j * centres[:, 1]
+    offsets = sites - sites[:, None]
+    cells = []
+    for own, nearest_first in enumerate(np.abs(offsets).argsort(axis=1).tolist()):
+        site, others = complex(sites[own]), offsets[own].tolist()
+        polygon = [corner - site for corner in corners]
+        for other in nearest_first:
+            if not polygon or abs(others[other]) > 2 * max(map(abs, polygon)):
+                break
+            if others[other]:
+                polygon = _nearer_half(polygon, others[other])
+            elif other < own:
+                polygon = []  # Of two centres in one place, the first takes every point.
+        cells.append((np.array(polygon, complex) + site).view(float).reshape(-1, 2))
+    return cells
+
+
+def _nearer_half(polygon: list[complex], other: complex) -> list[complex]:
+    """The part of a convex polygon that is nearer to 0 than to `other`."""
+    beyond = [(corner / other).real - 0.5 for corner in polygon]
+    if max(beyond) <= 0:
+        return polygon
+    kept = []
+    start, before = polygon[-1], beyond[-1]
+    for corner, after in zip(polygon, beyond, strict=True):
+        if (before > 0) != (after > 0):
+            kept.append(start + (corner - start) * (before / (before - after)))
+        if after <= 0:
+            kept.append(corner)
+        start, before = corner, after
+    return kept
+
+
+def _subdivided(polygon: Floats, pieces: int) -> Floats:
+    """The same polygon with every edge in pieces, so that a transform can bend it."""
+    along = np.arange(pieces)[:, None] / pieces
+    edges = np.roll(polygon, -1, axis=0) - polygon
+    return (polygon[:, None] + along * edges[:, None]).reshape(-1, 2)
+
+
+def planar(xy: Floats) -> Floats:
+    """(..., dims) to (..., 2): on one column, things stand on the axis."""
+    return xy if xy.shape[-1] == 2 else np.concatenate([xy, np.zeros_like(xy)], axis=-1)
+
+
+def widened(bounds: Floats, share: float) -> Floats:
+    return bounds + share * np.ptp(bounds, axis=1)[:, None] * [-1, 1]
+
+
+def nodes(bounds: Floats, count: int) -> list[Floats]:
+    """Evenly spaced values along each axis of `bounds` (dims, 2)."""
+    return [np.linspace(low, high, count) for low, high in bounds]
+
+
+def grid(axes: list[Floats]) -> Floats:
+    """Every node of one axis or two, (nodes, dims), with x changing fastest."""
+    return np.column_stack([values.ravel() for values in np.meshgrid(*axes)])
