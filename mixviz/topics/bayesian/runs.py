@@ -130,8 +130,7 @@ def relabel(trace: Trace, X: Floats, progress: Progress | None = None) -> Ints:
     Nearness is Kullback–Leibler divergence. The first draw after the burn-in keeps its numbers.
     """
     X, first = subsample(X, _MATCHED_ROWS), _burn_in(trace)
-    likeliest = first + int(trace.objective[first:].argmax())
-    average = trace.family.responsibilities(X, trace.at(likeliest))
+    average = trace.family.responsibilities(X, trace.at(first))
     ids = np.full(trace.weights.shape, -1)
     for done in range(_MOST_PASSES):
         before, log_average, average = ids.copy(), np.log(average + 1e-12), np.zeros_like(average)

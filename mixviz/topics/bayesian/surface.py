@@ -59,8 +59,7 @@ class Surface:
         peaks: list[Floats] = []
         for trace in sorted(traces, key=lambda trace: -trace.objective[-1]):
             means = trace.means[-1, :, 0]
-            held = self.family.responsibilities(self.X, trace.final).sum(axis=0).min() > 0.5
-            if (held or not peaks) and not any(self.same_place(means, p[:2]) for p in peaks):
+            if not any(self.same_place(means, peak[:2]) for peak in peaks):
                 peaks.append(np.r_[means, trace.objective[-1]])
         return np.array(peaks)
 
