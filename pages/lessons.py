@@ -4,7 +4,7 @@ from itertools import groupby
 
 import streamlit as st
 
-from mixviz.scenes.lessons.script import Bookmark, Lesson, lessons
+from mixviz.scenes.lessons import Bookmark, Lesson, lessons
 from mixviz.ui import assets, state
 from mixviz.ui.cache import cached
 

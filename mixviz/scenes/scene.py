@@ -13,7 +13,7 @@ from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes.base import Frozen
 from mixviz.scenes.data_spec import OWN, DataSpec
-from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.lessons import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 
 FURTHER = "Go further"

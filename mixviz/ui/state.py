@@ -9,10 +9,10 @@ from mixviz.data.uploads import Attachment, Upload
 from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.scenes import edits
+from mixviz.scenes.course import scene_at
 from mixviz.scenes.data_spec import OWN, DataSpec
 from mixviz.scenes.edits import lost_centres, same_centres_moved
-from mixviz.scenes.lessons.course import scene_at
-from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.lessons import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.runs import Run, run_model, sweep_model
 from mixviz.scenes.scene import PAGES, Scene, example

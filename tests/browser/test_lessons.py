@@ -3,8 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from mixviz.scenes import links
-from mixviz.scenes.lessons.course import bookmarks, scene_at
-from mixviz.scenes.lessons.script import Bookmark, lessons
+from mixviz.scenes.course import bookmarks, scene_at
+from mixviz.scenes.lessons import Bookmark, lessons
 from tests.topics.lessons.test_claims import NUMBER, rounds_to
 
 PICTURE = '[data-testid="mixviz-player"][data-frame], [data-testid="mixviz-chart"] .main-svg'

@@ -12,9 +12,9 @@ from mixviz.data.samples import SAMPLES as TABLES
 from mixviz.data.source import points_source
 from mixviz.data.uploads import read_attachment, read_upload
 from mixviz.scenes import edits, files, links
+from mixviz.scenes.course import scene_at
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.lessons.course import scene_at
-from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.lessons import Bookmark
 from mixviz.scenes.model_spec import Branch
 from mixviz.scenes.scene import PAGES, Scene, example
 

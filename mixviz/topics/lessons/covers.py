@@ -12,8 +12,8 @@ from mixviz.arrays import Floats
 from mixviz.plotting import svg, theme
 from mixviz.plotting.geometry import grid, widened
 from mixviz.plotting.marks import Paths
-from mixviz.scenes.lessons.course import bookmarks, scene_at
-from mixviz.scenes.lessons.script import lessons
+from mixviz.scenes.course import bookmarks, scene_at
+from mixviz.scenes.lessons import lessons
 from mixviz.topics.density.validation import Trial
 from mixviz.topics.families.figures.films import digit_images
 from mixviz.topics.hierarchy.figures.dendrogram import branches

@@ -6,7 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from mixviz.errors import InputError
-from mixviz.scenes.lessons.script import Bookmark
+from mixviz.scenes.lessons import Bookmark
 from mixviz.scenes.scene import PAGES
 from mixviz.ui import assets, progress, state
 from mixviz.ui.session import session

@@ -12,8 +12,8 @@ from mixviz.analysis.diagnosis import diagnose
 from mixviz.analysis.model_selection.recipe import Recipe
 from mixviz.analysis.model_selection.recommendation import best_of
 from mixviz.analysis.model_selection.sweep import sweep
+from mixviz.scenes.course import neighbour, scene_at
 from mixviz.scenes.edits import edit
-from mixviz.scenes.lessons.course import neighbour, scene_at
 from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.runs import family_of, fit_options_of
 from mixviz.scenes.scene import example

@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
+from mixviz.scenes.course import bookmarks
 from mixviz.scenes.edits import edit
-from mixviz.scenes.lessons.course import bookmarks
-from mixviz.scenes.lessons.script import Lesson, Reveal, lessons
+from mixviz.scenes.lessons import Lesson, Reveal, lessons
 from mixviz.scenes.scene import example
 from tests.topics.lessons.facts import Facts, facts_at
 

@@ -4,9 +4,9 @@ import pytest
 from mixviz.data.source import points_source
 from mixviz.plotting.film import run
 from mixviz.scenes import links
+from mixviz.scenes.course import scene_at
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.lessons.course import scene_at
-from mixviz.scenes.lessons.script import Bookmark, lessons
+from mixviz.scenes.lessons import Bookmark, lessons
 from mixviz.scenes.scene import PAGES, example
 from mixviz.topics.lessons.results import Results
 from mixviz.ui import assets, cache

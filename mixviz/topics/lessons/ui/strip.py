@@ -9,8 +9,8 @@ from mixviz.analysis.metrics.agreement import adjusted_rand
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
 from mixviz.plotting.formatting import signed
-from mixviz.scenes.lessons.course import neighbour, scene_at
-from mixviz.scenes.lessons.script import Bookmark, Score
+from mixviz.scenes.course import neighbour, scene_at
+from mixviz.scenes.lessons import Bookmark, Score
 from mixviz.topics.compare.comparison import inertia_of
 from mixviz.topics.compare.ui.results import comparison
 from mixviz.ui import assets, state

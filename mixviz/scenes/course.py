@@ -3,7 +3,7 @@
 from functools import cache
 
 from mixviz.scenes.edits import edit
-from mixviz.scenes.lessons.script import Bookmark, lessons
+from mixviz.scenes.lessons import Bookmark, lessons
 from mixviz.scenes.scene import Scene, example
 
 
