@@ -1,8 +1,7 @@
 """Where do K-means and GMM differ?"""
 
-from mixviz.topics.compare.ui.details import details
-from mixviz.topics.compare.ui.results import comparison, play_comparison, verdict
-from mixviz.topics.compare.ui.sidebar import comparison_controls, preset_buttons
+from mixviz.topics.compare.ui.controls import comparison_controls, preset_buttons
+from mixviz.topics.compare.ui.results import comparison, details, play_comparison, verdict
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.text import fit_notes
 

@@ -13,14 +13,10 @@ from mixviz.ui.widgets.text import fit_notes
 
 controls.data_controls()
 controls.model_controls()
-play_scene(film=diagnosed_film())
+play_scene(diagnosed_film())
 with controls.toolbar():
     diagnosis_popover()
     lessons = Path(__file__).with_name("lessons.py")
     st.page_link(lessons, label="New here? Take a lesson", icon=":material/school:")
 fit_notes([state.run().trace.family])
-
-results = st.expander("Results and downloads", key="results", on_change="rerun")
-if results.open:
-    with results:
-        results_panel()
+controls.results_expander(results_panel)

@@ -3,8 +3,7 @@
 from mixviz.scenes.edits import edit, load_dataset
 from mixviz.scenes.scene import example
 from mixviz.topics.compare.comparison import compare
-from mixviz.topics.compare.presets import PRESETS
-from mixviz.topics.compare.sides import Pair
+from mixviz.topics.compare.sides import PRESETS, Pair
 
 
 def scene_of(preset="best", changes=None):

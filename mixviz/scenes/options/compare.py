@@ -12,7 +12,7 @@ DATA = DataSpec(source="elongated")
 MODEL = ModelSpec(method="kmeans", k=3, start="best")
 FRAME = -1
 
-# The notches of the ε dial, as shares of the columns' mean variance.
+# The values on the ε slider, as shares of the columns' mean variance.
 SOFTNESS = (1e-5, 1e-3, 0.01, 0.03, 0.1, 0.2, 0.4, 0.7, 1.5, 3.0)
 ELONGATIONS = 10
 SWEEP_ROWS = 1_000
@@ -41,9 +41,10 @@ class Options(RunLayers):
     def work(self, model: ModelSpec, n: int, d: int) -> float:
         right = self.right.model_copy(update={"k": max(self.right.k, model.k)})
         # A side that stops early is also run to its end.
-        patient = ModelSpec.model_fields["max_iter"].default
+        default_limit = ModelSpec.model_fields["max_iter"].default
         sides = [
-            side.model_copy(update={"max_iter": side.max_iter + patient}) for side in (model, right)
+            side.model_copy(update={"max_iter": side.max_iter + default_limit})
+            for side in (model, right)
         ]
         work = sum(side.work(n, d) for side in sides)
         if self.detail == "elongation":

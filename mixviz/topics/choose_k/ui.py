@@ -1,14 +1,12 @@
-"""The sweeps behind `/choose-k`, and the panels that explain one fit's score."""
+"""The sections of `/choose-k`: the scores, the chosen fit, and how its score is made."""
 
 import time
-from dataclasses import replace
+from functools import partial
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from mixviz.analysis.metrics.indices import NOT_DEFINED, silhouette
-from mixviz.analysis.model_selection.held_out import with_held_out
 from mixviz.analysis.model_selection.numbering import matched_order
 from mixviz.analysis.model_selection.recommendation import criterion, recommend
 from mixviz.analysis.model_selection.scores import TITLES
@@ -18,98 +16,182 @@ from mixviz.data.space import Space
 from mixviz.engine.covariances import count_parameters
 from mixviz.engine.events import Stop
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.progress import Progress, part_of
 from mixviz.plotting.formatting import signed
 from mixviz.scenes.edits import edit
-from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
-from mixviz.scenes.options.choose_k import FOLDS, Options
-from mixviz.scenes.runs import recipe_of, sweep_model
+from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
+from mixviz.scenes.runs import sweep_model
 from mixviz.scenes.scene import example
-from mixviz.topics.choose_k.figures.chosen_fit import makeup_figure, silhouette_figure
+from mixviz.topics.choose_k.figures.chosen_fit import close_up, makeup_figure, silhouette_figure
 from mixviz.topics.choose_k.figures.scores import scores_figure
-from mixviz.ui import state
+from mixviz.topics.choose_k.sweeps import (
+    Sweeps,
+    covariance_types,
+    cross_validated,
+    in_original_units,
+    scores_table,
+    swept_model,
+)
+from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
-from mixviz.ui.widgets.chart import chart
+from mixviz.ui.widgets import controls
+from mixviz.ui.widgets.chart import Click, chart
+from mixviz.ui.widgets.text import fit_notes, verdict_place
 
-_PATIENCE = 2.0  # seconds
+_PREVIEW_AFTER = 2.0  # seconds
 # Spherical is cheap too, but alone it misleads about columns in different units.
 _CHEAPEST_FIRST = ("", "diag", "spherical", "tied", "full")
-_COLUMNS = {
-    "k": "K",
-    "log_likelihood": "Log-likelihood",
-    "adjusted_log_likelihood": "Adjusted log-likelihood",
-    "parameters": "Parameters",
-    **TITLES,
+# By method and by the value of "options.scores": a title, and the scores drawn.
+_SCORES: dict[str, dict[str, tuple[str, ...]]] = {
+    "gmm": {"main": ("BIC and AIC", "bic", "aic"), "more": ("ICL and held-out", "icl", "held_out")},
+    "kmeans": {
+        "main": ("Elbow and silhouette", "inertia", "silhouette"),
+        "more": ("Three more indices", "calinski_harabasz", "davies_bouldin", "dunn"),
+    },
 }
+_GAPS = "A gap in a line is a fit with a collapsed or spurious component, which cannot win."
 _ADJUSTMENT = (
     "**Adjusted BIC** decides here. A narrow component on rounded, clipped or repeated values "
     "raises ℓ without finding a cluster, so the adjusted scores leave that gain out."
 )
 
 
-def sweeps_of(space: Space, model: ModelSpec, largest: int, held_out: bool) -> dict[str, Sweep]:
-    """K-means' one sweep under "", or a sweep for each covariance type."""
-    model = swept_fit(model, "full", 1, largest)
+def show() -> None:
+    options, space, verdict = state.scene().options, state.view().space, verdict_place()
+    sweeps = _all_sweeps(space)
+    advice = recommend(sweeps)
+    name = options.covariance or advice.model
+    name = name if name in sweeps else next(iter(sweeps))
+    swept = sweeps[name]
+    k = options.k if options.k in swept.traces else advice.k
+    ids = np.argsort(cached(_order)(space, swept, k))
+
+    verdict.markdown(f"**{advice.headline}** {advice.reasons}")
+    curves, picture = st.columns([11, 9], gap="medium")
+    with curves:
+        _curves(sweeps, name, k)
+    with picture:
+        _fit_controls(sweeps, name, k)
+        outliers = sweeps[advice.model].outliers.rows
+        figure = cached(close_up)(state.view(), swept.traces[k], ids, outliers)
+        chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
+        _remarks(swept, name, k)
+    gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())
+    fit_notes([swept.family], [*swept.notes, _GAPS] if gaps else swept.notes)
+
+    if name:
+        _explain_bic(swept, k, len(space.X), criterion(sweeps, "bic") != "bic")
+    else:
+        _explain_silhouette(swept, k, space, ids)
+    controls.lazy_expander("All the scores", "table", lambda: _table(sweeps))
+
+
+def _all_sweeps(space: Space) -> Sweeps:
+    model, options = state.scene().model, state.scene().options
+    names = covariance_types(model, space.X.shape[1])
+    models = {name: swept_model(model, name, 1, options.largest) for name in names}
     with st.container():
-        sweeps = cached(_sweeps, "Fitting each K")(space, model)
-    if held_out and model.method == "gmm":
-        return cached(_held_out, "Scoring unseen points")(space, model, tuple(sweeps.items()))
+        sweeps = cached(_sweeps_with_preview, "Fitting each K")(space, models)
+    if options.scores == "more" and model.method == "gmm":
+        return cached(cross_validated, "Scoring unseen points")(space, models, sweeps)
     return sweeps
 
 
-def label_rows(model: ModelSpec) -> None:
+def _sweeps_with_preview(space: Space, models: dict[str, ModelSpec]) -> Sweeps:
+    """On a wide table full covariance takes far the longest, so the others show meanwhile."""
+    sweeps: Sweeps = {}
+    preview, began = st.empty(), time.monotonic()
+    for done, name in enumerate(sorted(models, key=_CHEAPEST_FIRST.index), 1):
+        if sweeps and time.monotonic() > began + _PREVIEW_AFTER:
+            with preview.container():
+                _preview(sweeps)
+        label = f"Fitting each K: covariance type {done} of {len(models)}" if name else ""
+        # Cached on its own, since a fit that is opened from here is taken from it.
+        sweeps[name] = in_original_units(cached(sweep_model, label)(space, models[name]), space)
+    preview.empty()
+    return {name: sweeps[name] for name in models}
+
+
+def _preview(sweeps: Sweeps) -> None:
+    advice, bic = recommend(sweeps), criterion(sweeps, "bic")
+    sentence = f"{TITLES[bic]} is lowest at K = {advice.k} so far. Other covariance types follow."
+    st.markdown(sentence)
+    figure = scores_figure(sweeps, [bic], (advice.model, advice.k), COVARIANCES)
+    chart(figure, key=f"so-far-{len(sweeps)}", alt=sentence, height=480)
+
+
+def _order(space: Space, swept: Sweep, k: int) -> Ints:
+    """The order of the clusters in the player and the downloads."""
+    return matched_order(swept, k, space.X)
+
+
+def _curves(sweeps: Sweeps, name: str, k: int) -> None:
+    def choose(click: Click) -> None:
+        if click.custom:
+            covariance, k = click.custom
+            state.edit({"options.k": k} | ({"options.covariance": covariance} if name else {}))
+
+    groups = _SCORES[state.scene().model.method]
+    titles = {group: title for group, (title, *_) in groups.items()}
+    chosen = widgets.switch("Scores", "options.scores", titles)
+    scores = [criterion(sweeps, score) for score in groups[chosen][1:]]
+    figure = scores_figure(sweeps, scores, (name, k), COVARIANCES)
+    alt = "Scores against K. Click a point to see its fit."
+    chart(figure, key="scores", alt=alt, height=480, on_click=choose)
+
+
+def _fit_controls(sweeps: Sweeps, name: str, k: int) -> None:
+    shown = swept_model(state.scene().model, name, k, state.scene().options.largest)
+    select = partial(widgets.select, label_visibility="collapsed")
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        select("K shown", "options.k", {j: f"K = {j}" for j in sweeps[name].ks}, shown=k, width=90)
+        if name:
+            types = {value: COVARIANCES[value] for value in sweeps}
+            select("Covariance shown", "options.covariance", types, shown=name, width=110)
+        st.button("Open in player", "replay", on_click=state.open_in_player, args=(shown,))
+        st.button("Label the rows", "label", on_click=_label_rows, args=(shown,), type="primary")
+
+
+def _label_rows(model: ModelSpec) -> None:
     """Go to the profiles and downloads of a fit."""
     changes = {"data": state.scene().data, "model": model, "options.tab": "clusters"}
     state.open_scene(edit(example("data"), changes, state.dataset), follow=False)
 
 
-def swept_fit(model: ModelSpec, covariance: str, k: int, largest: int) -> ModelSpec:
-    """The model whose run is the fit at `k` of one sweep."""
-    changes = {"covariance": covariance or "full", "k": k, "start": "best", "sweep": largest}
-    return model.model_copy(update=ONE_RUN | changes)
-
-
-@cached
-def numbers_of(space: Space, swept: Sweep, k: int) -> Ints:
-    """Each cluster's number, as the player and the downloads give it."""
-    return np.argsort(matched_order(swept, k, space.X))
-
-
-def remarks_on(swept: Sweep, covariance: str, k: int, options: Options) -> str:
+def _remarks(swept: Sweep, covariance: str, k: int) -> None:
     """Why the fit shown is not the one chosen, or is not finished."""
-    remarks = []
+    options, remarks = state.scene().options, []
     if options.k not in (None, k):
         remarks.append(f"K = {options.k} was not tried, so K = {k} is shown.")
     if covariance and options.covariance not in (None, covariance):
         remarks.append("In one column, diagonal and spherical covariances are the same as full.")
     if swept.traces[k].stop is Stop.MAX_ITER:
         remarks.append("This fit was stopped before it converged.")
-    return " ".join(remarks)
+    if remarks:
+        st.caption(" ".join(remarks))
 
 
-def explain_mixture(swept: Sweep, k: int, n: int, adjusted: bool) -> None:
+def _explain_bic(swept: Sweep, k: int, n: int, adjusted: bool) -> None:
     family = swept.family
     assert isinstance(family, Gaussian)
     d, p = int(family.scales.used.sum()), int(swept.value("parameters", k))
-    misfit = -2 * swept.value("log_likelihood", k)
-    making = (
+    deviance = -2 * swept.value("log_likelihood", k)
+    text = (
         f"**How the score is made.** At K = {k} there are p = {p} free parameters: {k - 1} in the "
         f"weights, {k * d} in the means and {count_parameters(family.covariance, k, d)} in the "
-        f"covariances. BIC = −2ℓ + p ln n = {misfit:,.1f} + {p} × {np.log(n):.2f} = "
-        f"**{misfit + p * np.log(n):,.1f}**. AIC charges 2 for each instead: "
-        f"**{misfit + 2 * p:,.1f}**."
+        f"covariances. BIC = −2ℓ + p ln n = {deviance:,.1f} + {p} × {np.log(n):.2f} = "
+        f"**{deviance + p * np.log(n):,.1f}**. AIC charges 2 for each instead: "
+        f"**{deviance + 2 * p:,.1f}**."
     )
-    st.markdown(signed(making))
+    st.markdown(signed(text))
     if adjusted:
         gain = swept.value("log_likelihood", k) - swept.value("adjusted_log_likelihood", k)
-        score = misfit + 2 * gain + p * np.log(n)
+        score = deviance + 2 * gain + p * np.log(n)
         here = f"it is **{signed(f'{score:,.1f}')}**" if round(2 * gain, 1) else "it equals BIC"
         st.markdown(f"{_ADJUSTMENT} At K = {k} {here}.")
-    figure = makeup_figure(swept, n, adjusted)
-    chart(figure, key="makeup", alt="BIC as misfit plus penalty", height=300)
+    chart(makeup_figure(swept, n, adjusted), key="makeup", alt="BIC as −2ℓ + penalty", height=300)
 
 
-def explain_partition(swept: Sweep, k: int, space: Space, ids: Ints) -> None:
+def _explain_silhouette(swept: Sweep, k: int, space: Space, ids: Ints) -> None:
     found = cached(silhouette)(space.X, swept.family.labels(space.X, swept.traces[k].final))
     if found is None:
         st.markdown(f"**Point by point.** The silhouette is {NOT_DEFINED} at K = {k}.")
@@ -119,71 +201,9 @@ def explain_partition(swept: Sweep, k: int, space: Space, ids: Ints) -> None:
         f"**Point by point.** At K = {k} the mean silhouette is {found.mean:.2f}, and "
         f"{misplaced:.1%} of the points lie nearer to another cluster than to their own."
     )
-    chart(
-        silhouette_figure(found, ids), key="silhouette", alt="Each point's silhouette", height=300
-    )
+    figure = silhouette_figure(found, ids)
+    chart(figure, key="silhouette", alt="Each point's silhouette", height=300)
 
 
-def scores_table(sweeps: dict[str, Sweep]) -> None:
-    tables = {COVARIANCES.get(name): pd.DataFrame(swept.columns) for name, swept in sweeps.items()}
-    table = pd.concat(tables.values(), ignore_index=True)
-    ranked_by = {criterion(sweeps, score) for score in ("bic", "aic", "icl", "held_out")}
-    if "adjusted_bic" in ranked_by:
-        ranked_by.add("adjusted_log_likelihood")
-    names = [name for name in _COLUMNS if name in ranked_by or not name.startswith("adjusted")]
-    shown = table[[name for name in names if name in table]].rename(columns=_COLUMNS)
-    if "sound" in table:
-        shown.insert(0, "Covariance", [name for name, rows in tables.items() for _ in rows.index])
-        remarks = np.where(table["converged"], "", "stopped early")
-        shown["Remark"] = np.where(table["sound"], remarks, "collapsed or spurious")
-    st.dataframe(shown, hide_index=True, placeholder=NOT_DEFINED)
-
-
-def _of_type(model: ModelSpec, covariance: str) -> ModelSpec:
-    return model.model_copy(update={"covariance": covariance or "full"})
-
-
-def _sweeps(space: Space, model: ModelSpec) -> dict[str, Sweep]:
-    """On a wide table full covariance takes far the longest, so the others show meanwhile."""
-    names = list(COVARIANCES) if model.method == "gmm" else [""]
-    if len(names) > 1 and space.X.shape[1] == 1:
-        names = ["full", "tied"]  # In one column, diagonal and spherical are the same as full.
-    sweeps: dict[str, Sweep] = {}
-    meanwhile, began = st.empty(), time.monotonic()
-    for done, name in enumerate(sorted(names, key=_CHEAPEST_FIRST.index), 1):
-        if sweeps and time.monotonic() > began + _PATIENCE:
-            with meanwhile.container():
-                _show_so_far(sweeps)
-        label = f"Fitting each K: covariance type {done} of {len(names)}" if name else ""
-        # Cached on its own, since a fit that is opened from here is taken from it.
-        swept = cached(sweep_model, label)(space, _of_type(model, name))
-        examples, ordinary = map(
-            space.to_original, (swept.outliers.examples, swept.outliers.ordinary)
-        )
-        remote = swept.outliers._replace(examples=examples, ordinary=ordinary)
-        sweeps[name] = replace(swept, outliers=remote)
-    meanwhile.empty()
-    return {name: sweeps[name] for name in names}
-
-
-def _show_so_far(sweeps: dict[str, Sweep]) -> None:
-    advice, bic = recommend(sweeps), criterion(sweeps, "bic")
-    sentence = f"{TITLES[bic]} is lowest at K = {advice.k} so far. Other covariance types follow."
-    st.markdown(sentence)
-    figure = scores_figure(sweeps, [bic], (advice.model, advice.k), COVARIANCES)
-    chart(figure, key=f"so-far-{len(sweeps)}", alt=sentence, height=480)
-
-
-def _held_out(
-    space: Space, model: ModelSpec, sweeps: tuple[tuple[str, Sweep], ...], progress: Progress
-) -> dict[str, Sweep]:
-    return {
-        name: with_held_out(
-            swept,
-            recipe_of(_of_type(model, name), space.X),
-            space.X,
-            FOLDS,
-            part_of(progress, done, done + 1, len(sweeps)),
-        )
-        for done, (name, swept) in enumerate(sweeps)
-    }
+def _table(sweeps: Sweeps) -> None:
+    st.dataframe(scores_table(sweeps), hide_index=True, placeholder=NOT_DEFINED)

@@ -1,7 +1,8 @@
 """Both sides fitted, numbered alike, and scored against each other and the true labels."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,39 +11,93 @@ from mixviz.analysis.metrics.matching import match_labels
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.space import Space
-from mixviz.topics.compare.sides import Fit, Pair, Side, fit_side
+from mixviz.engine.families.soft_kmeans import SoftKMeans
+from mixviz.engine.loop import FitOptions
+from mixviz.engine.progress import Progress
+from mixviz.engine.trace import Trace
+from mixviz.fitting.search import canonical_order
+from mixviz.scenes.runs import run_model, specification_of
+from mixviz.topics.compare.sides import SOFT, Pair, Side, epsilon_of, variance_of
+
+_BLOCK_CELLS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A side's run, and the cluster that each row ends in."""
+
+    space: Space
+    trace: Trace
+    labels: Ints
+
+    @property
+    def k(self) -> int:
+        return self.trace.weights.shape[1]
+
+    def certainty(self) -> float:
+        """Each point's largest responsibility at the end, on average."""
+        X, family, params = self.space.X, self.trace.family, self.trace.final
+        blocks = np.array_split(X, len(X) * self.k // _BLOCK_CELLS + 1)
+        return sum(family.responsibilities(b, params).max(axis=1).sum() for b in blocks) / len(X)
+
+    def renumbered(self, ids: Ints) -> Self:
+        """With cluster j called `ids[j]`."""
+        return replace(self, trace=self.trace.renumbered(ids.argsort()), labels=ids[self.labels])
+
 
 Fitter = Callable[[Space, Side], Fit]
 
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """`unhurried` holds, for a side that was stopped early, the fit that it was heading for."""
+    """`continued` holds, for a side that was stopped early, the fit that it was heading for."""
 
     dataset: Dataset
     pair: Pair
     fits: tuple[Fit, Fit]
-    unhurried: tuple[Fit | None, Fit | None]
+    continued: tuple[Fit | None, Fit | None]
     scores: tuple[float, float] | None  # Each side's ARI against the true labels.
     agreement: float  # The ARI between the sides.
     disputed: int
     renumbered: bool  # Whether a side's clusters changed numbers to match the other's.
 
 
+def fit_side(space: Space, side: Side, progress: Progress | None = None) -> Fit:
+    if side.kind == SOFT:
+        trace = _soft_run(space, side, progress)
+    else:
+        trace = run_model(space, side.model, progress).trace
+    return Fit(space, trace, trace.family.labels(space.X, trace.final))
+
+
+def _soft_run(space: Space, side: Side, progress: Progress | None) -> Trace:
+    assert side.softness is not None
+    X, model = space.X, side.model
+    family = SoftKMeans(epsilon_of(side.softness, variance_of(space)))
+    options = FitOptions(model.tol, model.max_iter, half_steps=True)
+    soft = replace(specification_of(model, X), family=family, options=options)
+    trace = soft.fit(X, progress)
+    if model.start == "best":
+        # Near the limit this is K-means, which has the better search.
+        hard = replace(soft, start=run_model(space, model, progress).trace.means[0])
+        trace = max(hard.fit(X, progress), trace, key=lambda run: run.objective[-1])
+    return trace if model.start == "placed" else trace.renumbered(canonical_order(trace.means[-1]))
+
+
 def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparison:
     sides, (left, right) = fit_pair(dataset, pair, fitter)
-    unhurried = _unhurried(sides[0], left, fitter), _unhurried(sides[1], right, fitter)
-    # The side with more clusters is renumbered, so that partners share a number and a colour.
+    continued = _continued(sides[0], left, fitter), _continued(sides[1], right, fitter)
+    # The side with more clusters is renumbered, so that matches share a number and a colour.
     if left.k > right.k:
-        left = left.renumbered(ids := partners(left.labels, right.labels, left.k))
+        left = left.renumbered(ids := matched_ids(left.labels, right.labels, left.k))
     else:
-        right = right.renumbered(ids := partners(right.labels, left.labels, right.k))
+        right = right.renumbered(ids := matched_ids(right.labels, left.labels, right.k))
     first, second = score(dataset, left.labels), score(dataset, right.labels)
     return Comparison(
         dataset,
         pair,
         (left, right),
-        unhurried,
+        continued,
         None if first is None or second is None else (first, second),
         adjusted_rand(left.labels, right.labels),
         int(np.count_nonzero(left.labels != right.labels)),
@@ -50,7 +105,7 @@ def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparis
     )
 
 
-def partners(labels: Ints, reference: Ints, k: int) -> Ints:
+def matched_ids(labels: Ints, reference: Ints, k: int) -> Ints:
     """The numbers for k clusters that dispute the fewest points. On a tie they keep their own."""
     ids = match_labels(labels, reference, k, k)
     return ids if np.sum(ids[labels] != reference) < np.sum(labels != reference) else np.arange(k)
@@ -67,11 +122,11 @@ def fit_pair(
     return (pair.left, side), (left, fitter(space, side))
 
 
-def starting_with(side: Side, leader: Fit, space: Space) -> Side:
-    """`side`, fitted in `space`, with its centres at the places where `leader` began."""
-    places = space.from_space(leader.space, leader.trace.means[0])
+def starting_with(side: Side, first: Fit, space: Space) -> Side:
+    """`side`, fitted in `space`, with its centres at the places where `first` began."""
+    places = space.from_space(first.space, first.trace.means[0])
     centres = tuple(map(tuple, places.tolist()))
-    return side.changed(k=leader.k, start="placed", centres=centres, branches=())
+    return side.changed(k=first.k, start="placed", centres=centres, branches=())
 
 
 def labelled(dataset: Dataset) -> Bools:
@@ -90,7 +145,7 @@ def score(dataset: Dataset, labels: Ints) -> float | None:
 
 
 def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
-    """The J of the true clusters, where they are a rival answer to the fit's own."""
+    """The J of the true clusters, where they are an alternative to the fit's own."""
     truth, X = dataset.truth, fit.space.X
     if truth is None or len(dataset.truth_names) != fit.k or not labelled(dataset).all():
         return None
@@ -104,9 +159,9 @@ def inertia_of(X: Floats, labels: Ints) -> float:
     return float(sum((points - points[0]).var(axis=0).sum() * len(points) for points in clusters))
 
 
-def _unhurried(side: Side, fit: Fit, fitter: Fitter) -> Fit | None:
+def _continued(side: Side, fit: Fit, fitter: Fitter) -> Fit | None:
     """The same run under the default stopping rule, if stopping sooner changed the clusters."""
-    if not side.hurried or side.model.branches:
+    if not side.stops_early or side.model.branches:
         return None
-    whole = fitter(fit.space, side.unhurried())
-    return whole if adjusted_rand(whole.labels, fit.labels) < 1 else None
+    continued = fitter(fit.space, side.with_default_stop())
+    return continued if adjusted_rand(continued.labels, fit.labels) < 1 else None

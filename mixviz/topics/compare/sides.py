@@ -1,31 +1,21 @@
-"""The two sides of a comparison, and the fit of one."""
+"""What is compared: two sides, and the presets that are one click away."""
 
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
+from typing import Any, Self
 
-import numpy as np
-
-from mixviz.arrays import Ints
 from mixviz.data.space import Space
-from mixviz.engine.families.soft_kmeans import SoftKMeans
-from mixviz.engine.loop import FitOptions
-from mixviz.engine.progress import Progress
-from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import Specification
-from mixviz.fitting.search import canonical_order
 from mixviz.scenes.base import Frozen
 from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
-from mixviz.scenes.runs import run_model, start_of
 from mixviz.scenes.scene import Scene
 
 SOFT = "soft"
+OPENING_SOFTNESS = 0.4
 KINDS = {
     "kmeans": "K-means",
     **{kind: f"GMM, {title.lower()}" for kind, title in COVARIANCES.items()},
     SOFT: "EM with Σ = εI",
 }
 _DEFAULT = ModelSpec()
-_SHARES_AT_ONCE = 1_000_000
 
 
 class Side(Frozen):
@@ -42,12 +32,12 @@ class Side(Frozen):
         return "kmeans" if self.softness is None else SOFT
 
     @property
-    def hurried(self) -> bool:
+    def stops_early(self) -> bool:
         """Whether its stopping rule is looser than the default. K-means has no tolerance."""
         loose = self.kind != "kmeans" and self.model.tol > _DEFAULT.tol
         return loose or self.model.max_iter < _DEFAULT.max_iter
 
-    def unhurried(self) -> Self:
+    def with_default_stop(self) -> Self:
         tol, max_iter = self.model.tol, self.model.max_iter
         return self.changed(tol=min(tol, _DEFAULT.tol), max_iter=max(max_iter, _DEFAULT.max_iter))
 
@@ -80,29 +70,6 @@ class Pair(Frozen):
         return (left, right) if left != right else (f"{left} (left)", f"{right} (right)")
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A side's run, and the cluster that each row ends in."""
-
-    space: Space
-    trace: Trace
-    labels: Ints
-
-    @property
-    def k(self) -> int:
-        return self.trace.weights.shape[1]
-
-    def certainty(self) -> float:
-        """Each point's largest responsibility at the end, on average."""
-        X, family, params = self.space.X, self.trace.family, self.trace.final
-        blocks = np.array_split(X, len(X) * self.k // _SHARES_AT_ONCE + 1)
-        return sum(family.responsibilities(b, params).max(axis=1).sum() for b in blocks) / len(X)
-
-    def renumbered(self, ids: Ints) -> Self:
-        """With cluster j called `ids[j]`."""
-        return replace(self, trace=self.trace.renumbered(ids.argsort()), labels=ids[self.labels])
-
-
 def variance_of(space: Space) -> float:
     return float(space.X.var(axis=0).mean()) or 1.0
 
@@ -112,34 +79,53 @@ def epsilon_of(softness: float, variance: float) -> float:
     return float(f"{softness * variance:.0e}")
 
 
-def fit_side(space: Space, side: Side, progress: Progress | None = None) -> Fit:
-    if side.kind == SOFT:
-        trace = _soft_run(space, side, progress)
-    else:
-        trace = run_model(space, side.model, progress).trace
-    return Fit(space, trace, trace.family.labels(space.X, trace.final))
-
-
-def _soft_run(space: Space, side: Side, progress: Progress | None) -> Trace:
-    assert side.softness is not None
-    X, model = space.X, side.model
-    family = SoftKMeans(epsilon_of(side.softness, variance_of(space)))
-    fit_options = FitOptions(model.tol, model.max_iter, half_steps=True)
-    starts = [start_of(model, X)]
-    if model.start == "best":
-        # Near the limit this is K-means, which has the better search.
-        starts.insert(0, run_model(space, model, progress).trace.means[0])
-    traces = [
-        Specification(family, model.k, start, model.seed, fit_options).fit(X, progress)
-        for start in starts
-    ]
-    best = max(traces, key=lambda trace: trace.objective[-1])
-    return best if model.start == "placed" else best.renumbered(canonical_order(best.means[-1]))
-
-
 def _name(side: Side, other: Side) -> str:
     name = KINDS[side.kind]
     if side.model.method == "gmm":
         plain = side.kind == "full" and (other.model.method != "gmm" or other.kind == "full")
         name = "GMM" if plain else f"{COVARIANCES[side.kind]} GMM"
     return name if side.model.k == other.model.k else f"{name} at K = {side.model.k}"
+
+
+@dataclass(frozen=True)
+class Preset:
+    """It keeps the data, K and seed."""
+
+    title: str
+    left: Side
+    right: Side
+    shared_start: bool = False
+
+    def changes(self, scene: Scene) -> dict[str, Any]:
+        """The edit that turns `scene` into this comparison."""
+        kept = {"k": scene.model.k, "seed": scene.model.seed}
+        detail = "tables" if scene.options.detail == "epsilon" else scene.options.detail
+        return {
+            "model": self.left.changed(**kept).model,
+            "options.right": self.right.changed(**kept).model,
+            "options.shared_start": self.shared_start,
+            "options.left_softness": self.left.softness,
+            "options.right_softness": self.right.softness,
+            "options.detail": "epsilon" if self.right.softness else detail,
+        }
+
+    def shown_by(self, scene: Scene) -> bool:
+        def traits(pair: Pair | Preset) -> list[object]:
+            sides = pair.left, pair.right
+            runs = None if pair.shared_start else [(s.model.start, s.model.tol) for s in sides]
+            return [runs, *(side.kind for side in sides)]
+
+        return traits(Pair.of(scene)) == traits(self)
+
+
+_KMEANS, _RANDOM = Side(model=ModelSpec(start="best")), Side(model=_DEFAULT)
+_GMM, _SOFT = _KMEANS.changed(method="gmm"), Side(model=_KMEANS.model, softness=OPENING_SOFTNESS)
+
+PRESETS = {
+    "best": Preset("Best fits", _KMEANS, _GMM),
+    # scikit-learn's defaults for a mixture.
+    "early": Preset("Stopped early", _KMEANS, _GMM.changed(start="kmeans", tol=1e-3)),
+    "shared": Preset("Shared start", _RANDOM, _GMM, shared_start=True),
+    "tied": Preset("Tied or full", _GMM.changed(covariance="tied"), _GMM),
+    "epsilon": Preset("ε dial", _RANDOM, _SOFT, shared_start=True),
+}

@@ -7,15 +7,15 @@ from itertools import product
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.data.generators import GENERATORS, MAX_SEED
+from mixviz.data.generators import GENERATORS, MAX_SEED, Knob
 from mixviz.data.space import Space
 from mixviz.engine.progress import Progress, part_of
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options.compare import DATA, ELONGATIONS, SOFTNESS, SWEEP_ROWS
-from mixviz.topics.compare.comparison import Fitter, fit_pair, score
-from mixviz.topics.compare.sides import Pair, Side, epsilon_of, fit_side, variance_of
+from mixviz.topics.compare.comparison import Fitter, fit_pair, fit_side, score
+from mixviz.topics.compare.sides import Pair, Side, epsilon_of, variance_of
 
 KNOB = "elongation"
 
@@ -30,15 +30,19 @@ class ElongationSweep:
 
 @dataclass(frozen=True, eq=False)
 class EpsilonSweep:
-    """EM with Σ = εI at each notch of the dial, beside K-means from the same start."""
+    """EM with Σ = εI at each value of the slider, beside K-means from the same start."""
 
     epsilons: Floats
     certainty: Floats  # The mean of each point's largest responsibility.
     agreement: Floats  # The share of points that end in their K-means cluster.
 
 
+def knob_of(data: DataSpec) -> Knob:
+    return next(knob for knob in GENERATORS[data.source].knobs if knob.id == KNOB)
+
+
 def sweep_recipe(data: DataSpec, pair: Pair) -> tuple[DataSpec, Pair]:
-    """All that a sweep depends on. Data that cannot be lengthened give way to the example."""
+    """All that a sweep depends on. Data that cannot be lengthened are replaced by the example."""
     own = KNOB in data.knobs
     if not own:
         data = DATA
@@ -58,21 +62,21 @@ def sweep_elongation(
     data: DataSpec, pair: Pair, seeds: int, progress: Progress | None = None
 ) -> ElongationSweep:
     """Each repeat draws new points and new starts. The first uses the scene's own seeds."""
-    knob = next(knob for knob in GENERATORS[data.source].knobs if knob.id == KNOB)
+    knob = knob_of(data)
     # Closer together at the low end, where K-means breaks.
     spaced = knob.low + (knob.high - knob.low) * np.linspace(0, 1, ELONGATIONS) ** 1.5
     elongations = np.unique(np.round(spaced / knob.step) * knob.step)
     scores = np.empty((2, len(elongations), seeds))
     cases = list(product(enumerate(elongations.tolist()), range(seeds)))
     for case, ((column, elongation), repeat) in enumerate(cases):
-        fitter = _reporting(progress, case / len(cases))
+        fitter = _fitter(progress, case / len(cases))
         drawn = {"seed": _later(data.seed or 0, repeat), "knobs": data.knobs | {KNOB: elongation}}
         dataset = load_dataset(data.model_copy(update=drawn))
         left, right = (side.changed(seed=_later(side.model.seed, repeat)) for side in pair.sides)
         _, fits = fit_pair(dataset, pair.model_copy(update={"left": left, "right": right}), fitter)
         scores[:, column, repeat] = [score(dataset, fit.labels) for fit in fits]
     names = [
-        name + " with an early stop" * side.hurried
+        name + " with an early stop" * side.stops_early
         for name, side in zip(pair.names, pair.sides, strict=True)
     ]
     return ElongationSweep(elongations, scores, names, data.n or 0)
@@ -80,10 +84,10 @@ def sweep_elongation(
 
 def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = None) -> EpsilonSweep:
     """`model` is K-means with its centres placed, so that every run numbers them alike."""
-    hard = _reporting(progress, 0)(space, Side(model=model)).labels
+    hard = _fitter(progress, 0)(space, Side(model=model)).labels
     variance, rows = variance_of(space), []
-    for notch, softness in enumerate(SOFTNESS):
-        fitter = _reporting(progress, notch / len(SOFTNESS))
+    for step, softness in enumerate(SOFTNESS):
+        fitter = _fitter(progress, step / len(SOFTNESS))
         soft = fitter(space, Side(model=model, softness=softness))
         rows.append(
             (epsilon_of(softness, variance), soft.certainty(), np.mean(soft.labels == hard))
@@ -91,7 +95,7 @@ def sweep_epsilon(space: Space, model: ModelSpec, progress: Progress | None = No
     return EpsilonSweep(*np.array(rows).T)
 
 
-def _reporting(progress: Progress | None, done: float) -> Fitter:
+def _fitter(progress: Progress | None, done: float) -> Fitter:
     """Fits that keep telling `progress` how far the whole sweep is, so that it can stop them."""
     return partial(fit_side, progress=part_of(progress, done, done))
 

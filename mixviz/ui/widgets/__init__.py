@@ -27,6 +27,12 @@ def segments(label: str, path: str, options: Options, **keywords: Any) -> Any:
     return _choice(st.segmented_control, label, path, options, **keywords)
 
 
+def switch(label: str, path: str, options: Options, **keywords: Any) -> Any:
+    """Segments that choose what a page shows, with no label in view."""
+    keywords = {"label_visibility": "collapsed", "width": "content", **keywords}
+    return segments(label, path, options, **keywords)
+
+
 def select_slider(label: str, path: str, options: Options, **keywords: Any) -> Any:
     """A slider over chosen numbers, for a range too wide for even steps."""
     return _choice(st.select_slider, label, path, options, order=sorted, **keywords)
@@ -109,12 +115,10 @@ def _bounded(path: str, keywords: dict[str, Any]) -> dict[str, Any]:
     """The field's bounds, or narrower ones given, widened if need be to hold the present value."""
     parent_path, _, name = path.rpartition(".")
     parent, value = state.scene().get(parent_path), state.scene().get(path)
-    fit_options = type(parent).model_fields[name].metadata if isinstance(parent, BaseModel) else []
+    rules = type(parent).model_fields[name].metadata if isinstance(parent, BaseModel) else []
     bounds = {}
     for keyword, rule_name, widest in (("min_value", "ge", min), ("max_value", "le", max)):
-        own = next(
-            (getattr(rule, rule_name) for rule in fit_options if hasattr(rule, rule_name)), None
-        )
+        own = next((getattr(rule, rule_name) for rule in rules if hasattr(rule, rule_name)), None)
         if (bound := keywords.get(keyword, own)) is None:
             raise TypeError(f"{path} needs Field({rule_name}=...).")
         bounds[keyword] = type(value)(widest(bound, value))

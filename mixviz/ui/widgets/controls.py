@@ -158,6 +158,17 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
                 widget(label, f"{path}.{name}", **keywords)
 
 
+def lazy_expander(label: str, key: str, draw: Callable[[], None]) -> None:
+    """Nothing inside is computed until it is opened."""
+    if (expander := st.expander(label, key=key, on_change="rerun")).open:
+        with expander:
+            draw()
+
+
+def results_expander(draw: Callable[[], None]) -> None:
+    lazy_expander("Results and downloads", "results", draw)
+
+
 def reset_button(key: str = "reset") -> None:
     icon = ":material/restart_alt:"
     st.button("Reset this page", key, on_click=state.reset, type="tertiary", icon=icon)
@@ -187,6 +198,5 @@ Topics = Mapping[str, tuple[str, Callable[[], None]]]
 
 def topic_switch(topics: Topics, changes: Callable[[str], dict[str, Any]] | None = None) -> str:
     titles = {name: title for name, (title, _) in topics.items()}
-    look: dict[str, Any] = {"label_visibility": "collapsed", "width": "content"}
     with toolbar():
-        return str(widgets.segments("Topic", "options.topic", titles, changes=changes, **look))
+        return str(widgets.switch("Topic", "options.topic", titles, changes=changes))

@@ -60,10 +60,10 @@ def words(page):
 @pytest.mark.parametrize("button", ["replay", "label"])
 def test_the_fit_that_opens_is_the_one_shown(open_page, button):
     page = open_page("choose_k", {"options.k": 6, "options.covariance": "full"})
-    misfit = re.search(r"ln n = ([\d,.]+)", words(page))[1]
+    deviance = re.search(r"ln n = ([\d,.]+)", words(page))[1]
     opened = links.decode(links.encode(page.button(button).click().run().scene))
     trace = run_model(load_dataset(opened.data).space(False), opened.model).trace
-    assert f"{-2 * trace.fit[-1]:,.1f}" == misfit
+    assert f"{-2 * trace.fit[-1]:,.1f}" == deviance
 
 
 @pytest.mark.parametrize(("source", "adjusted"), [("faithful", False), ("iris", True)])
@@ -85,7 +85,7 @@ def test_a_chosen_k_outlasts_a_new_seed_and_a_smaller_range(open_page):
     assert "At K = 6" in words(page.number_input("options-largest").set_value(7).run())
 
 
-def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
+def test_the_picture_is_framed_on_the_rows_that_are_not_outliers():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
     swept = sweep(Recipe(Lloyd(), FitOptions()), space.X, [3])
@@ -95,7 +95,7 @@ def test_the_picture_is_framed_on_the_rows_that_are_not_remote():
 
 def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monkeypatch):
     shown = []
-    monkeypatch.setattr(ui, "_PATIENCE", -1)
+    monkeypatch.setattr(ui, "_PREVIEW_AFTER", -1)
     monkeypatch.setattr(ui, "chart", lambda figure, key, **_: shown.append(key))
     page = open_page("choose_k", {"options.largest": 2, "model.seed": 41})
     assert shown[:3] == ["so-far-1", "so-far-2", "so-far-3"]
@@ -103,7 +103,7 @@ def test_finished_covariance_types_are_shown_during_a_long_sweep(open_page, monk
 
 
 @pytest.mark.parametrize(("standardise", "logged"), [(True, False), (False, True)])
-def test_j_is_on_a_log_axis_only_if_remote_rows_dwarf_it(standardise, logged):
+def test_j_is_on_a_log_axis_only_if_outliers_dwarf_it(standardise, logged):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[0, 0] = 9999
     X = X / X.std(axis=0) if standardise else X

@@ -12,8 +12,7 @@ from mixviz.scenes import links
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.scene import example
 from mixviz.topics.compare.comparison import score
-from mixviz.topics.compare.presets import PRESETS
-from mixviz.topics.compare.sides import Pair
+from mixviz.topics.compare.sides import PRESETS, Pair
 from tests.comparisons import both, compared, scene_of
 
 
@@ -24,15 +23,15 @@ def test_the_default_is_right_for_every_seed(data_seed):
         left, right = (adjusted_rand_score(found.dataset.truth, fit.labels) for fit in found.fits)
         assert left < 0.5 and right > 0.95
         assert found.scores == pytest.approx((left, right))
-        assert found.unhurried == (None, None)
+        assert found.continued == (None, None)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_gmm_from_k_means_fails_when_stopped_early_and_not_when_left_to_run(seed):
     found = compared("early", both("seed", seed))
-    stopped, whole = found.fits[1].trace, found.unhurried[1]
-    assert found.scores[1] < 0.6 and score(found.dataset, whole.labels) > 0.95
-    assert np.allclose(whole.trace.objective[: len(stopped)], stopped.objective)
+    stopped, continued = found.fits[1].trace, found.continued[1]
+    assert found.scores[1] < 0.6 and score(found.dataset, continued.labels) > 0.95
+    assert np.allclose(continued.trace.objective[: len(stopped)], stopped.objective)
 
 
 @pytest.mark.parametrize(("left", "right"), [(3, 3), (2, 5), (5, 2), (1, 3)])

@@ -13,8 +13,8 @@ from mixviz.plotting.film.payload import pack_film
 from mixviz.plotting.film.run import BUDGET
 from mixviz.plotting.film.tables import calculation_of
 from mixviz.plotting.marks import HIDDEN, Points, Rings
+from mixviz.topics.compare.figures.confusion import confusion_html, confusion_tables
 from mixviz.topics.compare.figures.film import comparison_film
-from mixviz.topics.compare.figures.tables import confusion_html, confusion_tables
 from mixviz.topics.compare.figures.verdict import ari, verdict_of
 from tests.comparisons import both, compared
 
@@ -147,7 +147,11 @@ def test_the_names_of_true_clusters_stay_text():
         ("early", {}, ["Both miss", "started from K-means and stopped", "reaches ARI 0.99"]),
         ("tied", {}, ["prefers Tied GMM", "with 11 parameters", "with 17."]),
         ("tied", {"data.source": "iris"}, ["prefers Full GMM: 580.8 with 44"]),
-        ("shared", {"data.source": "blobs", **both("seed", 2)}, ["stuck", "3244.1", "573.4"]),
+        (
+            "shared",
+            {"data.source": "blobs", **both("seed", 2)},
+            ["local optimum", "3244.1", "573.4"],
+        ),
         ("best", {"data.source": "faithful"}, ["no true labels"]),
         ("best", {"data.n": 2, **both("k", 2)}, ["collapsed"]),
         ("epsilon", {}, ["the average point belongs"]),

@@ -69,7 +69,7 @@ def test_the_epsilon_sweep_runs_from_k_means_to_equal_shares():
     assert (np.diff(sweep.epsilons) > 0).all() and (np.diff(sweep.certainty) <= 0).all()
     assert sweep.certainty[[0, -1]] == pytest.approx([1, 1 / 3], abs=1e-3)
     assert sweep.agreement[0] == 1
-    (notch,) = np.flatnonzero(sweep.epsilons == fit.trace.family.epsilon)
-    assert sweep.agreement[notch] == pytest.approx(1 - found.disputed / 450)
+    (step,) = np.flatnonzero(sweep.epsilons == fit.trace.family.epsilon)
+    assert sweep.agreement[step] == pytest.approx(1 - found.disputed / 450)
     last_same = sweep.epsilons[np.argmax(sweep.agreement < 1) - 1]
     assert f"ε = {last_same:g}**" in figures.epsilon_sentence(sweep)

@@ -9,12 +9,13 @@ from mixviz.analysis.metrics.agreement import adjusted_rand
 from mixviz.arrays import Ints
 from mixviz.data.view import View
 from mixviz.engine.families.soft_kmeans import SoftKMeans
+from mixviz.engine.trace import Trace
+from mixviz.plotting.film.contours import boundaries
 from mixviz.plotting.film.frames import assignment_states
 from mixviz.plotting.film.parts import Caption, Film, Layer, Panel
 from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
-from mixviz.plotting.marks import HIDDEN, Centres, Contours, Mark, Paths, Rings
-from mixviz.topics.compare.comparison import Comparison, labelled, partners
-from mixviz.topics.compare.figures.borders import borders, every_frame
+from mixviz.plotting.marks import HIDDEN, INK, Centres, Contours, Mark, Paths, Rings
+from mixviz.topics.compare.comparison import Comparison, labelled, matched_ids
 from mixviz.topics.compare.figures.verdict import ari, epsilon_text
 
 _VIOLET = 6  # A place in the palette.
@@ -24,6 +25,9 @@ _BOUNDARIES = (
     Layer("overlay", "Overlay", False, "Add the other side’s boundaries, in violet", lazy=True),
 )
 _KEPT_LAYERS = ("cells", "ellipses", "trails", "uncertainty", "truth")
+# Each is a grid for one cluster in one frame. Past this many, only the last frame has boundaries.
+_MAX_GRIDS = 400
+_LINE_NODES = 2_000
 
 
 def comparison_film(
@@ -44,7 +48,7 @@ def comparison_film(
         captions = _scored(comparison, side, panel.captions, labels[-1], at, rows)
         panels[side] = replace(panel, captions=captions).at_frames(frames)
         if view.exact:
-            line = borders(trace, view, panel)
+            line = _boundaries(trace, view, panel)
             assert line.at is not None
             lines.append(replace(line, at=line.at[slots]))
 
@@ -52,7 +56,7 @@ def comparison_film(
     k = max(fit.k for fit in comparison.fits)
     # Each frame is paired afresh, so that no point is disputed for its cluster's number alone.
     states_of = zip(labels[0][pairs[:, 0]], labels[1][pairs[:, 1]], strict=True)
-    disputed = np.array([partners(right, left, k)[right] != left for left, right in states_of])
+    disputed = np.array([matched_ids(right, left, k)[right] != left for left, right in states_of])
     rings = Rings(chosen=disputed, at=np.r_[HIDDEN, at.ravel()], layer=_DISPUTED.id)
     finished = []
     for side, panel in enumerate(panels):
@@ -63,20 +67,20 @@ def comparison_film(
 
 
 def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
-    trace, whole = comparison.fits[side].trace, comparison.unhurried[side]
+    trace, continued = comparison.fits[side].trace, comparison.continued[side]
     panel = panel_of(
         trace,
         view,
         dataset=comparison.dataset,
         title=_title(comparison, side),
         origin=origin,
-        earlier=[whole.trace] if whole else [],
+        earlier=[continued.trace] if continued else [],
         budget=BUDGET // 3,
     )
     assert panel.plot is not None and panel.chart is not None
     # Rings mean a dispute here and nothing else, and half the width holds only so much.
     lines = [line for line in panel.chart.figure["data"] if "meta" not in line]
-    if whole:
+    if continued:
         lines[0] |= {"showlegend": False}
     chart = replace(panel.chart, figure={**panel.chart.figure, "data": lines}, close_up=None)
     chart = replace(chart, title="J, squared distances") if trace.family.hard else chart
@@ -104,7 +108,7 @@ def _notes(comparison: Comparison, view: View, panels: Sequence[Panel]) -> list[
         "The fits are in the transformed columns.": not view.space.linear,
         "A long run skips steps.": any(len(p.frames) < 2 * len(trace) for trace, p in runs),
         "Curved boundaries show on the last frame.": view.exact
-        and not all(every_frame(trace, view, panel) for trace, panel in runs),
+        and not all(_in_every_frame(trace, view, panel) for trace, panel in runs),
     }
     return [note for note, applies in notes.items() if applies]
 
@@ -113,7 +117,7 @@ def _title(comparison: Comparison, side: int) -> str:
     title, family = comparison.pair.names[side], comparison.fits[side].trace.family
     if isinstance(family, SoftKMeans):
         title += f", ε = {epsilon_text(family.epsilon)}"
-    if comparison.unhurried[side]:
+    if comparison.continued[side]:
         title += ", stopped early"
     return f"{title}: ends at ARI {ari(comparison.scores[side])}" if comparison.scores else title
 
@@ -135,7 +139,7 @@ def _scored(
         for slot in range(1, len(scored) - 1):
             sentence = f"ARI {word}{ari(scores[at[slot]])} so far. {scored[slot].sentence}"
             scored[slot] = scored[slot]._replace(sentence=sentence)
-    if comparison.unhurried[side]:
+    if comparison.continued[side]:
         sentence = "The stopping rule ends the run here, but the dotted curve shows more to gain."
         scored[-1] = scored[-1]._replace(sentence=sentence)
     return scored
@@ -150,3 +154,37 @@ def _boundary_marks(lines: Sequence[Paths | Contours], side: int, overlay: bool)
     if isinstance(other, Paths):
         return [own, replace(other, colours=np.full_like(other.colours, _VIOLET), stroke=1)]
     return [own, replace(other, colour=_VIOLET, stroke=1)]
+
+
+def _boundaries(trace: Trace, view: View, panel: Panel) -> Paths | Contours:
+    """Where the most likely cluster changes in each of the panel's frames. The view is exact."""
+    assert panel.plot is not None
+    if view.dims == 1:
+        return _cuts(trace, view, panel.frames, panel.plot.bounds[1, 1])
+    if trace.family.hard:
+        cells = next(m for m in panel.plot.marks if isinstance(m, Paths) and m.layer == "cells")
+        return replace(
+            cells, colours=np.full_like(cells.colours, INK), fill=0, stroke=0.5, width=1.6
+        )
+    # Outside a transform's domain there is no boundary.
+    with np.errstate(all="ignore"):
+        if _in_every_frame(trace, view, panel):
+            return boundaries(trace, view, panel.frames, width=1.6)
+        last = boundaries(trace, view, panel.frames[[0, -1]], width=1.6)
+    return replace(last, at=panel.only_at(-1))
+
+
+def _in_every_frame(trace: Trace, view: View, panel: Panel) -> bool:
+    fields = len(panel.frames) // 2 * (trace.weights.shape[1] - 1)
+    return trace.family.hard or view.dims == 1 or fields <= _MAX_GRIDS
+
+
+def _cuts(trace: Trace, view: View, frames: Ints, top: float) -> Paths:
+    iterations, at = assignment_states(frames)
+    x = np.linspace(view.points.min(), view.points.max(), _LINE_NODES)
+    Z, middles = np.ascontiguousarray(view.lift(x[:, None])), (x[1:] + x[:-1]) / 2
+    states = []
+    for t in iterations.tolist():
+        cuts = middles[np.diff(trace.family.labels(Z, trace.at(t))) != 0]
+        states.append([(INK, np.array([[cut, -top], [cut, top]])) for cut in cuts])
+    return Paths.ragged(states, at=at, stroke=0.75, width=1.6)

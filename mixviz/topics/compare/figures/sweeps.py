@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
-from mixviz.topics.compare.figures.verdict import BROKEN, ari, epsilon_text
+from mixviz.topics.compare.figures.verdict import MISSED, ari, epsilon_text
 from mixviz.topics.compare.sweeps import ElongationSweep, EpsilonSweep
 
 # Not the first clusters' colours, since these lines are not clusters.
@@ -49,13 +49,13 @@ def elongation_sentence(sweep: ElongationSweep) -> str:
     x, parts = sweep.elongations, []
     for name, values in zip(sweep.names, sweep.scores, strict=True):
         medians = np.median(values, axis=1)
-        sound = np.flatnonzero(medians >= BROKEN)
-        if not len(sound):
-            parts.append(f"{name} is below {BROKEN} at every elongation")
-        elif sound[-1] < len(x) - 1:
-            across = [sound[-1] + 1, sound[-1]]
-            crossing = np.interp(BROKEN, medians[across], x[across])
-            parts.append(f"{name} falls below {BROKEN} near **elongation {crossing:.0f}**")
+        above = np.flatnonzero(medians >= MISSED)
+        if not len(above):
+            parts.append(f"{name} is below {MISSED} at every elongation")
+        elif above[-1] < len(x) - 1:
+            across = [above[-1] + 1, above[-1]]
+            crossing = np.interp(MISSED, medians[across], x[across])
+            parts.append(f"{name} falls below {MISSED} near **elongation {crossing:.0f}**")
         else:
             parts.append(f"{name} never falls below {ari(medians.min())}")
     return f"By median ARI, {parts[0]}; {parts[1]}."
@@ -79,7 +79,7 @@ def epsilon_figure(sweep: EpsilonSweep, now: float) -> go.Figure:
 
 
 def epsilon_sentence(sweep: EpsilonSweep) -> str:
-    """The notches rise, so K-means is the run of full agreement at their start."""
+    """The steps rise, so K-means is the run of full agreement at their start."""
     same = int(np.cumprod(sweep.agreement == 1).sum())
     if not same:
         share = min(sweep.agreement[0], 0.9999)

@@ -7,10 +7,10 @@ from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.fitting.criteria import bic
 from mixviz.fitting.precision import without_rounding
 from mixviz.plotting.formatting import objective_text, signed
-from mixviz.topics.compare.comparison import Comparison, score, true_inertia
-from mixviz.topics.compare.sides import SOFT, Fit
+from mixviz.topics.compare.comparison import Comparison, Fit, score, true_inertia
+from mixviz.topics.compare.sides import SOFT
 
-RECOVERED, BROKEN = 0.9, 0.5
+RECOVERED, MISSED = 0.9, 0.5
 # Responsibilities are hard once the largest averages this much, which reads as 100.0%.
 _HARD = 0.9995
 # Centres this close, beside the spread of the data, look like one.
@@ -34,11 +34,11 @@ def verdict_of(comparison: Comparison) -> tuple[str, str]:
     n, count = len(comparison.dataset.rows), comparison.disputed
     dispute = f"They disagree on {count:,} of {n:,} points (ringed)."
     dispute = dispute if count else f"They agree on all {n:,} points."
-    troubles = [text for side in (0, 1) if (text := _trouble(comparison, side))]
+    warnings = [text for side in (0, 1) if (text := _warning(comparison, side))]
     if sorted(kinds) == ["kmeans", SOFT]:
         lead = _hardness(comparison, kinds.index(SOFT))
-        return lead, " ".join([dispute, *troubles, _scores(comparison).replace("**", "")])
-    reasons = troubles or [_by_inertia(comparison) or _by_bic(comparison)]
+        return lead, " ".join([dispute, *warnings, _scores(comparison).replace("**", "")])
+    reasons = warnings or [_by_inertia(comparison) or _by_bic(comparison)]
     return _scores(comparison), " ".join([*reasons, dispute]).strip()
 
 
@@ -65,18 +65,18 @@ def _scores(comparison: Comparison) -> str:
 
 def _grade(value: float, high: str, middle: str, low: str) -> str:
     shown = round(value, 2)
-    return high if shown >= RECOVERED else middle if shown > BROKEN else low
+    return high if shown >= RECOVERED else middle if shown > MISSED else low
 
 
-def _trouble(comparison: Comparison, side: int) -> str:
+def _warning(comparison: Comparison, side: int) -> str:
     name, trace = comparison.pair.names[side], comparison.fits[side].trace
-    if whole := comparison.unhurried[side]:
-        reached = score(comparison.dataset, whole.labels)
+    if continued := comparison.continued[side]:
+        reached = score(comparison.dataset, continued.labels)
         end = "ends elsewhere" if reached is None else f"reaches ARI {ari(reached)}"
         origin = " started from K-means and" * (comparison.pair.sides[side].model.start == "kmeans")
         return (
             f"{name}{origin} stopped at update {len(trace) - 1:,}. "
-            f"Left to run (dotted curve), it {end} at update {len(whole.trace) - 1:,}."
+            f"Left to run (dotted curve), it {end} at update {len(continued.trace) - 1:,}."
         )
     if trace.degenerate:
         return f"{name} has a collapsed component."
@@ -94,7 +94,7 @@ def _by_inertia(comparison: Comparison) -> str:
             claim = (
                 "prefers its own cut, for its lower J"
                 if found <= true
-                else "is stuck at a higher J"
+                else "is at a local optimum of J"
             )
             return f"{name} {claim}: {own}, against {other} for the true clusters."
     return ""

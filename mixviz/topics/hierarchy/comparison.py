@@ -1,9 +1,13 @@
-"""How rival clusterings compare."""
+"""A cut of the tree, scored beside K-means and GMM."""
 
 from typing import NamedTuple
 
-from mixviz.analysis.metrics.indices import Silhouette
+from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.analysis.metrics.indices import Silhouette, silhouette
+from mixviz.analysis.metrics.matching import match_labels
 from mixviz.arrays import Ints
+from mixviz.data.dataset import Dataset
+from mixviz.topics.hierarchy.distances import MetricSpace
 
 
 class Partition(NamedTuple):
@@ -14,11 +18,20 @@ class Partition(NamedTuple):
     with_tree: float
 
 
+def score_partition(
+    name: str, labels: Ints, of_tree: Ints, data: MetricSpace, dataset: Dataset
+) -> Partition:
+    labels = match_labels(labels, of_tree)[labels]
+    with_truth = None if dataset.truth is None else adjusted_rand(labels, dataset.truth)
+    separation = silhouette(data.X, labels, metric=data.metric)
+    return Partition(name, labels, separation, with_truth, adjusted_rand(labels, of_tree))
+
+
 def comparison_sentence(partitions: list[Partition]) -> str:
     if len(partitions) > 1 and all(partition.with_tree == 1 for partition in partitions):
         return "The methods give the same clusters."
-    compact = _leaders({p.name: p.silhouette.mean for p in partitions if p.silhouette})
-    right = _leaders({p.name: p.with_truth for p in partitions if p.with_truth is not None})
+    compact = _best({p.name: p.silhouette.mean for p in partitions if p.silhouette})
+    right = _best({p.name: p.with_truth for p in partitions if p.with_truth is not None})
     claims = [f"Closest to the true clusters: {', '.join(right)}."] * bool(right)
     claims += [f"Highest silhouette: {', '.join(compact)}."] * bool(compact)
     if right and compact and set(right).isdisjoint(compact):
@@ -28,7 +41,7 @@ def comparison_sentence(partitions: list[Partition]) -> str:
     return " ".join(claims)
 
 
-def _leaders(scores: dict[str, float]) -> list[str]:
+def _best(scores: dict[str, float]) -> list[str]:
     """All that share the best score, as it is shown."""
     shown = {name: round(score, 3) for name, score in scores.items()}
     return [name for name in shown if shown[name] == max(shown.values())]

@@ -49,8 +49,13 @@ def confusion_tables(comparison: Comparison) -> list[Confusion]:
     return [*tables, Confusion(title, sentence, counts, *names)]
 
 
+def confusions_html(comparison: Comparison) -> str:
+    tables = "".join(map(confusion_html, confusion_tables(comparison)))
+    return f'<div class="mv-confusions">{tables}</div>'
+
+
 def confusion_html(table: Confusion) -> str:
-    """Styled by ui/compare/confusion.css. A large table names only every few rows and columns."""
+    """Styled by ui/confusion.css. A large table names only every few rows and columns."""
     rows, columns = table.counts.shape
     largest = max(int(table.counts.max()), 1)
     written = max(rows, columns) <= _MOST_WRITTEN and columns * len(f"{largest:,}") <= _MOST_DIGITS
@@ -84,9 +89,9 @@ def _cells(counts: list[int], largest: int, written: bool) -> str:
 
 
 def _paired(counts: Ints) -> str:
-    partners = match(-counts)
-    rows = np.flatnonzero(partners < counts.shape[1])
-    return f"{counts[rows, partners[rows]].sum():,} of {counts.sum():,}"
+    matches = match(-counts)
+    rows = np.flatnonzero(matches < counts.shape[1])
+    return f"{counts[rows, matches[rows]].sum():,} of {counts.sum():,}"
 
 
 def _markers(k: int) -> list[str]:

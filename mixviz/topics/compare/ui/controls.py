@@ -7,8 +7,16 @@ import streamlit as st
 from mixviz.scenes.model_spec import COVARIANCES, MAX_K
 from mixviz.scenes.options.compare import DATA, SOFTNESS
 from mixviz.topics.compare.figures.verdict import epsilon_text
-from mixviz.topics.compare.presets import OPENING_SOFTNESS, PRESETS
-from mixviz.topics.compare.sides import KINDS, SOFT, Pair, Side, epsilon_of, variance_of
+from mixviz.topics.compare.sides import (
+    KINDS,
+    OPENING_SOFTNESS,
+    PRESETS,
+    SOFT,
+    Pair,
+    Side,
+    epsilon_of,
+    variance_of,
+)
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
 from mixviz.ui.widgets import controls
@@ -89,9 +97,9 @@ def _model_picker(name: str, side: Side) -> None:
     widgets.select(label, path, KINDS, shown=side.kind, changes=changes, key=f"{name}-kind")
     if side.kind == SOFT and side.softness:
         unit = _variance(state.dataset().space(distance_based=True))
-        notches = {s: epsilon_text(epsilon_of(s, unit)) for s in (*SOFTNESS, side.softness)}
+        steps = {s: epsilon_text(epsilon_of(s, unit)) for s in (*SOFTNESS, side.softness)}
         tip = "Every cluster's variance. As it falls, responsibilities harden into K-means."
-        widgets.select_slider("ε", softness, notches, help=tip)
+        widgets.select_slider("ε", softness, steps, help=tip)
 
 
 def _for_both(pair: Pair, label: str, field: str) -> None:

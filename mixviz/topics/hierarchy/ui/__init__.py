@@ -1,1 +1,0 @@
-"""The controls and sections of `/hierarchy`."""
