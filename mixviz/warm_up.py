@@ -48,12 +48,11 @@ def _further(X: Floats) -> None:
     from mixviz.analysis.metrics import indices
     from mixviz.engine.conjugate import WEIGHT_PRIORS
     from mixviz.engine.families.registry import FAMILIES
-    from mixviz.engine.families.variational import Variational
     from mixviz.engine.kernels.draws import draw_labels
     from mixviz.engine.kernels.kde import kernel_sums
     from mixviz.engine.kernels.pairs import Metric
     from mixviz.engine.scales import scales_of
-    from mixviz.fitting.priors import data_prior
+    from mixviz.fitting.priors import variational_family
     from mixviz.topics.hierarchy.distances import MetricSpace
     from mixviz.topics.hierarchy.tree import build_tree
 
@@ -65,9 +64,6 @@ def _further(X: Floats) -> None:
     counts = np.rint(np.exp(X))
     for name in ("student-t", "poisson", "negative-binomial"):
         _use(FAMILIES[name].for_data(counts), counts)
-    scales = scales_of(X)
     for weights in WEIGHT_PRIORS.values():
-        _use(
-            Variational(scales, prior=data_prior(X, scales), weight_prior=weights(1.0), n=len(X)), X
-        )
+        _use(variational_family(X, scales_of(X), 2, "full", weights(1.0), scaled=False), X)
     draw_labels(X, X, np.full(len(X), 0.5), X[:2], np.zeros((2, 3, 3)))

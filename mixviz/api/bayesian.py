@@ -17,12 +17,12 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.variational import MIN_COUNT, Variational
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.params import Params, batch_of, take
-from mixviz.engine.points import checked, require_distinct
+from mixviz.engine.points import checked
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.priors import cluster_prior, data_prior, rough_pilot
+from mixviz.fitting.priors import rough_pilot, variational_family
 from mixviz.fitting.search.variational import best_start, with_leaps
 
 
@@ -83,22 +83,18 @@ class BayesianGaussianMixture(GaussianEstimator):
         kind = one_of("covariance_type", self.covariance_type, COVARIANCE_TYPES)
         method = INIT_PARAMS[one_of("init_params", self.init_params, INIT_PARAMS)]
         automatic, added = self._regularisation()
-        weight_prior = self._weight_prior(k)
-        require_distinct(X, k)
         scales = scales_of(X, textbook=not automatic)
-        pilot = rough_pilot(X, scales, k) if method == "best" and self.resp_init is None else None
-        prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
-        family = Variational(
-            scales, kind, added=added, prior=self._given(prior), weight_prior=weight_prior, n=len(X)
-        )
+        scaled = method == "best" and self.resp_init is None
+        family = variational_family(X, scales, k, kind, self._weight_prior(k), scaled)
+        family = replace(family, added=added, prior=self._given(family.prior))
         if self._warm(X, k):
             weights = self.trace_.weights[-1] * (self._n_rows / len(X))
             start = self._warm_start(family) | {"weights": weights}
             return self._specify(family, k, start, previous=self._previous_objective())
         if self.resp_init is not None:
             return self._specify(family, k, self._from_responsibilities(family, X, k))
-        if pilot:
-            start = best_start(family, X, k, pilot, self._rng())
+        if scaled:
+            start = best_start(family, X, k, rough_pilot(X, scales, k), self._rng())
             specification = self._specify(family, k, start)
             return replace(specification, options=with_leaps(specification.options))
         return self._specify(family, k, method)

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.engine.conjugate import NormalWishart
+from mixviz.engine.conjugate import Dirichlet, NormalWishart
 from mixviz.engine.covariances import constrain, raise_to
 from mixviz.engine.families.gaussian import Gaussian
+from mixviz.engine.families.variational import Variational
 from mixviz.engine.kernels.cholesky import exceeds
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
-from mixviz.engine.points import count_distinct
+from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
 from mixviz.fitting.fit import Specification
@@ -20,6 +21,24 @@ from mixviz.fitting.search.initialisation import initialisations
 from mixviz.fitting.search.sampling import search_sample, unexplained_rows
 
 _PILOT_RULES = FitOptions(tol=1e-3, max_iter=40)
+
+
+def variational_family(
+    X: Floats,
+    scales: Scales,
+    k: int,
+    kind: str,
+    weight_prior: Dirichlet,
+    scaled: bool,
+    progress: Progress | None = None,
+) -> Variational:
+    """Under scikit-learn's prior, or one `scaled` to the clusters, which suits a search."""
+    require_distinct(X, k)
+    if scaled:
+        prior = cluster_prior(X, scales, rough_pilot(X, scales, k, progress), kind)
+    else:
+        prior = data_prior(X, scales, kind)
+    return Variational(scales, kind, prior=prior, weight_prior=weight_prior, n=len(X))
 
 
 def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:

@@ -18,7 +18,7 @@ from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import Specification, Start
-from mixviz.fitting.priors import cluster_prior, data_prior, pilot_fit, rough_pilot
+from mixviz.fitting.priors import cluster_prior, pilot_fit, rough_pilot, variational_family
 from mixviz.fitting.search import canonical_order
 from mixviz.fitting.search.variational import best_start, with_leaps
 from mixviz.sampling import subsample
@@ -69,22 +69,18 @@ def variational_run(
     progress: Progress | None = None,
 ) -> Trace:
     """What `BayesianGaussianMixture` fits. Small data get only the spares they have points for."""
-    X, kind = space.X, model.covariance
+    X = space.X
     require_distinct(X, min(model.k, components))
-    k, scales = count_distinct(X, components), scales_of(X)
-    fit_options = FitOptions(model.tol * len(X), model.max_iter)
-    pilot = rough_pilot(X, scales, k, part_of(progress, 0, 0.2)) if model.start == "best" else None
-    prior = cluster_prior(X, scales, pilot, kind) if pilot else data_prior(X, scales, kind)
-    weights = WEIGHT_PRIORS[weight_prior](concentration)
-    family = Variational(scales, kind, prior=prior, weight_prior=weights, n=len(X))
-    if pilot:
-        rng = np.random.default_rng(model.seed)
-        found = best_start(family, X, k, pilot, rng, part_of(progress, 0.2, 0.9))
-        return Specification(family, k, found, model.seed, with_leaps(fit_options)).fit(
-            X, part_of(progress, 0.9, 1)
-        )
-    start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
-    return Specification(family, k, start, model.seed, fit_options).fit(X, progress)
+    k, weights = count_distinct(X, components), WEIGHT_PRIORS[weight_prior](concentration)
+    scaled, pilot = model.start == "best", part_of(progress, 0, 0.2)
+    family = variational_family(X, scales_of(X), k, model.covariance, weights, scaled, pilot)
+    start: Start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
+    options = FitOptions(model.tol * len(X), model.max_iter)
+    if scaled:
+        rng, options = np.random.default_rng(model.seed), with_leaps(options)
+        start = best_start(family, X, k, rough_pilot(X, family.scales, k), rng)
+    specification = Specification(family, k, start, model.seed, options)
+    return specification.fit(X, part_of(progress, 0.2 * scaled, 1))
 
 
 def variational_colours(trace: Trace, order: tuple[int, ...] = ()) -> list[int]:
