@@ -3,7 +3,7 @@
 import streamlit as st
 
 from mixviz.scenes.options.minima import SEEDS, default_seeds, seeded_starts
-from mixviz.topics.minima.seed_study import study_seeds, surveyed_model
+from mixviz.topics.minima.seed_study import studied_model, study_seeds
 from mixviz.topics.minima.ui import sections
 from mixviz.topics.minima.ui.gallery import show_gallery
 from mixviz.topics.minima.ui.replay import replay_section
@@ -14,13 +14,13 @@ from mixviz.ui.widgets import controls
 SECTIONS = {
     "runs": ("All runs", sections.runs_section),
     "replay": ("Replay", replay_section),
-    "starts": ("Starts compared", sections.starts_section),
+    "starts": ("Initialisations", sections.starts_section),
     "basins": ("Basin map", sections.basins_section),
     "changes": ("Points that change", sections.changes_section),
 }
 
 scene = state.scene()
-model = surveyed_model(scene)
+model = studied_model(scene)
 seeds = scene.options.seeds or default_seeds(len(state.dataset().rows))
 
 controls.data_controls()

@@ -11,8 +11,8 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from mixviz.analysis.optima.grouping import Survey, survey
-from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
+from mixviz.analysis.optima.grouping import SeedStudy
+from mixviz.analysis.optima.run_results import RunResult, run_seeds
 from mixviz.api.base import Estimator, whole
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
@@ -27,44 +27,46 @@ class Exploration:
 
     _estimator: Estimator
     _data: Any
-    _survey: Survey
+    _study: SeedStudy
 
     @cached_property
     def optima(self) -> pd.DataFrame:
         """A row for each optimum, best first. `seed` is one that reaches its best partition."""
-        found = self._survey
+        study = self._study
         rows = [
             (
                 group.objective,
                 group.worst,
-                found.gap(group.objective),
-                len(group.ends),
-                len(group.ends) / len(found.ends),
-                len(group.twins),
+                study.gap(group.objective),
+                len(group.results),
+                len(group.results) / len(study.results),
+                len(group.partitions),
                 group.example.seed,
                 group.seeds,
             )
-            for group in found.optima
+            for group in study.optima
         ]
         return pd.DataFrame(rows, columns=_OPTIMA).rename_axis("optimum")
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row for each seed. `twin` tells apart the exact partitions within an optimum."""
-        found = self._survey
-        twins = {
-            seed: place
-            for group in found.optima
-            for place, twin in enumerate(group.twins)
-            for seed in twin.seeds
+        study = self._study
+        partitions = {
+            seed: index
+            for group in study.optima
+            for index, partition in enumerate(group.partitions)
+            for seed in partition.seeds
         }
         columns = {
-            "seed": [end.seed for end in found.ends],
-            "objective": [end.objective for end in found.ends],
-            "updates": [len(end.curve) - 1 for end in found.ends],
-            "status": [end.status for end in found.ends],
-            "optimum": pd.array([found.ranks.get(end.seed) for end in found.ends], "Int64"),
-            "twin": pd.array([twins.get(end.seed) for end in found.ends], "Int64"),
+            "seed": [result.seed for result in study.results],
+            "objective": [result.objective for result in study.results],
+            "updates": [result.updates for result in study.results],
+            "status": [result.status for result in study.results],
+            "optimum": pd.array(
+                [study.ranks.get(result.seed) for result in study.results], "Int64"
+            ),
+            "twin": pd.array([partitions.get(result.seed) for result in study.results], "Int64"),
         }
         return pd.DataFrame(columns)
 
@@ -76,12 +78,12 @@ class Exploration:
     @property
     def curves(self) -> dict[int, Floats]:
         """Each seed's objective at every iteration."""
-        return {end.seed: end.curve for end in self._survey.ends}
+        return {result.seed: result.curve for result in self._study.results}
 
     @cached_property
     def unsettled(self) -> Floats:
         """For each row, the share of converged runs that cluster it otherwise than the best."""
-        return self._survey.unsettled(self._best.params)
+        return self._study.disagreement(self._best.params)
 
     def replay(self, seed: int | None = None) -> Any:
         """A copy of the estimator fitted with that seed, by default the best."""
@@ -89,17 +91,17 @@ class Exploration:
         return clone(self._estimator).set_params(random_state=seed).fit(self._data)
 
     def __repr__(self) -> str:
-        found = self._survey
-        counts = [f"{len(found.ends)} seeds", f"{len(found.optima)} optima"]
-        counts += [f"{len(group.ends)} {status}" for status, group in found.aside.items()]
-        table = self.optima.drop(columns="seeds").to_string(max_rows=12) if found.optima else ""
+        study = self._study
+        counts = [f"{len(study.ends)} seeds", f"{len(study.optima)} optima"]
+        counts += [f"{len(group.ends)} {status}" for status, group in study.unranked.items()]
+        table = self.optima.drop(columns="seeds").to_string(max_rows=12) if study.optima else ""
         return f"Exploration({', '.join(counts)})\n{table}".rstrip()
 
     @property
     def _best(self) -> RunResult:
-        if not self._survey.optima:
+        if not self._study.optima:
             raise InputError("No run converged, so there is no best one. See `set_aside`.")
-        return self._survey.optima[0].example
+        return self._study.optima[0].example
 
 
 def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100) -> Exploration:
@@ -116,16 +118,19 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
     chosen, estimator = _seeds(seeds), clone(estimator)
     points = estimator.read(X)
     specification = estimator.specification(points)
-    family, k, start = specification.family, specification.k, specification.start
-    if isinstance(start, str) and start != "best" and specification.restarts == 1:
-        ends = results_from_seeds(family, points, k, start, chosen, specification.options)
+    if (
+        isinstance(specification.start, str)
+        and not specification.searches
+        and specification.restarts == 1
+    ):
+        results = run_seeds(specification, points, chosen)
     else:
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            scorer, ends = Scorer(family, points), []
+            scorer, results = Scorer(specification.family, points), []
             for seed in chosen:
                 fitted = clone(estimator).set_params(random_state=seed).fit(points)
-                ends.append(RunResult.of(seed, fitted.trace_, scorer))
-    return Exploration(estimator, X, survey(family, points, ends))
+                results.append(RunResult.of(seed, fitted.trace_, scorer))
+    return Exploration(estimator, X, SeedStudy(specification.family, points, results))
 
 
 def _seeds(seeds: Any) -> list[int]:

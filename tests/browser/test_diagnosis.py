@@ -19,7 +19,7 @@ def test_the_floor_bounds_a_collapse_and_restarts_end_it(app):
 
 def test_the_search_on_wine_ends_at_card_a_or_above(app):
     page = app.open("steps", GMM | {"data.source": "wine"}).page
-    page.get_by_role("button", name="A better fit lies elsewhere").click()
+    page.get_by_role("button", name="This is only a local optimum").click()
     app.click("remedy")
     expect(app.widget("diagnosis")).to_have_count(0)
     # Card A of /minima is −2781.24.

@@ -7,13 +7,17 @@ def on_last_frame(player):
     expect(player).to_have_attribute("data-frame", player.get_attribute("data-last"))
 
 
-def test_a_new_user_finds_the_stuck_seeds_sees_why_and_replays_one(app):
+def test_a_new_user_finds_the_local_optima_sees_why_and_replays_one(app):
     app.open().navigate("minima")
     page = app.page
     expect(page.get_by_text("71 of 100 seeds reach the best fit found")).to_be_visible()
     tiles = page.get_by_role("group", name="100 seeds").get_by_role("button")
-    fates = [tiles.nth(seed).get_attribute("aria-label") for seed in range(6)]
-    assert [seed for seed, fate in enumerate(fates) if "optimum A" not in fate] == [2, 3, 5]
+    outcomes = [tiles.nth(seed).get_attribute("aria-label") for seed in range(6)]
+    assert [seed for seed, outcome in enumerate(outcomes) if "optimum A" not in outcome] == [
+        2,
+        3,
+        5,
+    ]
 
     cards = page.locator(".mv-card")
     expect(cards.first).to_contain_text(re.compile(r"Best found.*No fault found.*573\.4", re.S))
@@ -41,13 +45,13 @@ def test_a_new_user_finds_the_stuck_seeds_sees_why_and_replays_one(app):
     expect(app.widget("diagnosis")).to_have_count(0)
 
 
-def test_starts_twins_and_the_basin_map(app):
+def test_initialisations_similar_optima_and_the_basin_map(app):
     page = app.open("minima").page
     app.click("options-twins")
     expect(page.locator(".mv-letter").nth(2)).to_have_text("B2")
 
     with app.rerun():
-        page.get_by_role("tab", name="Starts compared").click()
+        page.get_by_role("tab", name="Initialisations").click()
     expect(page.get_by_text("100% succeed from farthest points, against 71%")).to_be_visible()
 
     with app.rerun():
@@ -63,7 +67,7 @@ def test_starts_twins_and_the_basin_map(app):
     expect(app.player().locator(".mv-sentence")).to_contain_text("where they were placed")
 
 
-def test_the_first_page_diagnoses_a_stuck_run_and_frees_it(app):
+def test_the_first_page_diagnoses_a_local_optimum_and_escapes_it(app):
     page = app.open("steps", {"model.seed": 3}).page
     player = app.player()
     expect(player).to_be_in_viewport(ratio=0.99)

@@ -1,17 +1,17 @@
-"""Components that are not clusters: collapsed, starved, spurious, duplicate or on remote rows."""
+"""Components that are not clusters: collapsed, nearly empty, spurious, duplicate or on outliers."""
 
 import numpy as np
 
-from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, numbers, part
+from mixviz.analysis.diagnosis.finding import Fault, Finding, Pointer, noun, numbers
 from mixviz.arrays import Floats
 from mixviz.engine.events import RESTARTS, Kind, Stop
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Assessment
 
 # The Bhattacharyya coefficient above which two components describe the same points alike.
-_SAME = 0.98
-# A starved component is spurious or has fewer points than this, and has a small part of a share.
-_FEWEST, _PART_OF_SHARE = 1.5, 0.1
+_DUPLICATE = 0.98
+# A nearly empty component has less than this part of an even share of the points.
+_PART_OF_SHARE = 0.1
 
 
 def collapsed(trace: Trace, n: int) -> Finding | None:
@@ -23,65 +23,65 @@ def collapsed(trace: Trace, n: int) -> Finding | None:
     return Finding(
         Fault.COLLAPSED,
         "A component has collapsed",
-        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}{_unseen(trace)}. "
+        f"Component {numbers(j)} has shrunk flat onto {_points(trace, j, n)}{_hidden(trace)}. "
         f"{outcome}, so the run stopped.",
         (Pointer((j,), "collapsed"),),
     )
 
 
-def floored(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
-    if not (flat := verdict.collapsed & verdict.degenerate).any():
+def floored(trace: Trace, flags: Assessment, n: int) -> Finding | None:
+    if not (flat := flags.collapsed & flags.degenerate).any():
         return None
     j = int(flat.argmax())
     return Finding(
         Fault.FLOOR,
         "The floor has bounded the likelihood",
-        f"Component {numbers(j)} was shrinking flat onto {_points(trace, j, n)}{_unseen(trace)}. "
+        f"Component {numbers(j)} was shrinking flat onto {_points(trace, j, n)}{_hidden(trace)}. "
         "The covariance floor stopped it, so the likelihood stays finite. That component is "
         "still not a cluster, and how much it adds to the likelihood depends on the floor.",
         (Pointer((j,), "held by the floor"),),
     )
 
 
-def starved(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
-    weights, name = trace.weights[-1], part(trace.family)
-    few, small = weights * n < _FEWEST, weights * len(weights) < _PART_OF_SHARE
-    if not (thin := small & (few | verdict.spurious) & ~verdict.outliers).any():
+def nearly_empty(trace: Trace, flags: Assessment, n: int) -> Finding | None:
+    weights, name = trace.weights[-1], noun(trace.family)
+    few, small = np.rint(weights * n) <= 1, weights * len(weights) < _PART_OF_SHARE
+    if not (thin := small & (few | flags.spurious) & ~flags.outliers).any():
         return None
     j = int(np.where(thin, weights, np.inf).argmin())
     reason = "too few to call a cluster" if few[j] else "which could lie so close by chance"
     return Finding(
-        Fault.STARVED,
-        f"A {name} is starved of points",
+        Fault.NEARLY_EMPTY,
+        f"A {name} is nearly empty",
         f"{name.capitalize()} {numbers(j)} holds {_points(trace, j, n)}, {reason}.",
         (Pointer((j,), f"holds {_points(trace, j, n)}"),),
     )
 
 
-def spurious(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
-    if not (thin := verdict.spurious & verdict.degenerate).any():
+def spurious(trace: Trace, flags: Assessment, n: int) -> Finding | None:
+    if not (thin := flags.spurious & flags.degenerate).any():
         return None
     j, d = int(np.where(thin, trace.weights[-1], np.inf).argmin()), trace.means.shape[2]
     parameters = trace.family.n_parameters(2, d) - trace.family.n_parameters(1, d)
     return Finding(
         Fault.SPURIOUS,
-        "A component may be a chance pattern",
-        f"Component {numbers(j)} is very thin{_unseen(trace)}. With {parameters} parameters "
+        "A component may be spurious",
+        f"Component {numbers(j)} is very thin{_hidden(trace)}. With {parameters} parameters "
         f"for {_points(trace, j, n)}, it could fit them this well by chance.",
         (Pointer((j,), "thin, perhaps by chance"),),
     )
 
 
-def remote(trace: Trace, verdict: Assessment, n: int) -> Finding | None:
-    if not verdict.outliers.any():
+def on_outliers(trace: Trace, flags: Assessment, n: int) -> Finding | None:
+    if not flags.outliers.any():
         return None
-    j = int(verdict.outliers.argmax())
+    j = int(flags.outliers.argmax())
     return Finding(
-        Fault.REMOTE,
-        "A component holds only remote rows",
+        Fault.OUTLIERS,
+        "A component holds only outliers",
         f"Component {numbers(j)} holds {_points(trace, j, n)} far from all the rest. That keeps "
         "the other components in shape, but check the data for errors or codes such as −999.",
-        (Pointer((j,), "remote rows"),),
+        (Pointer((j,), "outliers"),),
     )
 
 
@@ -91,7 +91,7 @@ def duplicate(trace: Trace, X: Floats) -> Finding | None:
     resp = trace.family.responsibilities(X, trace.final)
     roots = np.sqrt(resp / np.maximum(resp.sum(axis=0), 1))
     overlap = np.triu(roots.T @ roots, 1)
-    if overlap.max() < _SAME:
+    if overlap.max() < _DUPLICATE:
         return None
     pair = divmod(int(overlap.argmax()), len(overlap))
     return Finding(
@@ -103,7 +103,7 @@ def duplicate(trace: Trace, X: Floats) -> Finding | None:
     )
 
 
-def _unseen(trace: Trace) -> str:
+def _hidden(trace: Trace) -> str:
     return ", in a direction that the plot may hide" * (trace.means.shape[2] > 2)
 
 

@@ -14,12 +14,12 @@ class Fault(StrEnum):
     LIMIT = "limit"
     PLATEAU = "plateau"
     SHARED = "shared"  # Two centres share a cluster while one spans two.
-    STUCK = "stuck"  # Any other fit that moving one centre improves.
+    MISPLACED = "misplaced"  # Any other fit that moving one centre improves.
     DUPLICATE = "duplicate"
-    STARVED = "starved"
-    REMOTE = "remote"  # The data's fault, and not the fit's.
+    NEARLY_EMPTY = "nearly-empty"
+    OUTLIERS = "outliers"  # The data's fault, and not the fit's.
     NOT_ROUND = "not-round"
-    OUTDONE = "outdone"  # None of those, yet a clearly better fit exists.
+    LOCAL_OPTIMUM = "local-optimum"  # None of those, yet a clearly better fit exists.
     SPURIOUS = "spurious"  # A sizeable component whose shape may be chance.
 
 
@@ -51,7 +51,7 @@ class Finding(NamedTuple):
         return self.fault is not Fault.FLOOR
 
 
-def part(family: Family) -> str:
+def noun(family: Family) -> str:
     return "centre" if family.hard else "component"
 
 

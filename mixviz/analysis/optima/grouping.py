@@ -1,14 +1,15 @@
-"""The ends of many runs, grouped into distinct optima."""
+"""The results of many seeds, grouped into distinct optima."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from mixviz.analysis.metrics.agreement import confusion
 from mixviz.analysis.metrics.matching import match
-from mixviz.analysis.optima.identity import Catalogue, units_of
+from mixviz.analysis.optima.identity import OptimumIndex, column_scales
 from mixviz.analysis.optima.run_results import RunResult, Status
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
@@ -19,47 +20,70 @@ from mixviz.fitting.degeneracy import Scorer
 
 @dataclass(frozen=True, eq=False)
 class Group:
-    """Runs that ended alike, best first. `twins` divides them by their exact partition."""
+    """Runs that ended alike, best first. `partitions` divides them by their exact partition."""
 
-    ends: tuple[RunResult, ...]
-    twins: tuple["Group", ...] = ()
+    results: Sequence[RunResult]
+    partitions: Sequence["Group"] = ()
 
     @property
     def objective(self) -> float:
-        return self.ends[0].objective
+        return self.results[0].objective
 
     @property
     def worst(self) -> float:
-        return self.ends[-1].objective
+        return self.results[-1].objective
 
     @cached_property
     def seeds(self) -> list[int]:
-        return sorted(end.seed for end in self.ends)
+        return sorted(result.seed for result in self.results)
 
     @cached_property
     def example(self) -> RunResult:
         """The run that stands for the group: the lowest seed to reach its best partition."""
-        return min((self.twins[0] if self.twins else self).ends, key=lambda end: end.seed)
+        return min((self.partitions or [self])[0].results, key=lambda result: result.seed)
 
 
-@dataclass(frozen=True, eq=False)
-class Survey:
-    """`optima` are ranked, best first. Runs that earned no rank are `aside`."""
+class SeedStudy:
+    """`results` by seed, `optima` best first, and the runs that are `unranked`, by status.
 
-    family: Family
-    X: Floats
-    ends: tuple[RunResult, ...]
-    optima: tuple[Group, ...]
-    aside: dict[Status, Group]
+    Runs are taken best first, and each joins the first optimum whose best run it is similar to.
+    """
 
-    @property
-    def k(self) -> int:
-        return len(self.ends[0].params["weights"])
+    def __init__(
+        self,
+        family: Family,
+        X: Floats,
+        results: Sequence[RunResult],
+        progress: Progress | None = None,
+    ) -> None:
+        self.family, self.X, self.k = family, X, len(results[0].params["weights"])
+        ranked, index = (
+            best_first(family, X, results),
+            OptimumIndex(family, X, self.k, len(results)),
+        )
+        optima: dict[int, dict[int, list[RunResult]]] = defaultdict(dict)
+        members: dict[int, list[RunResult]] = defaultdict(list)
+        unranked: dict[Status, list[RunResult]] = defaultdict(list)
+        for done, result in enumerate(ranked):
+            if progress:
+                progress(done / len(results))
+            if result.status != "converged":
+                unranked[result.status].append(result)
+                continue
+            if (rank := index.find(result)) is None:
+                rank = index.add(result)
+            members[rank].append(result)
+            optima[rank].setdefault(index.partition(result), []).append(result)
+        self.results = sorted(ranked, key=lambda result: result.seed)
+        self.optima = [
+            Group(members[rank], [*map(Group, optima[rank].values())]) for rank in optima
+        ]
+        self.unranked = {status: Group(unranked[status]) for status in sorted(unranked)}
 
     @cached_property
     def ranks(self) -> dict[int, int]:
         """The optimum that each converged seed reached."""
-        return {end.seed: rank for rank, group in enumerate(self.optima) for end in group.ends}
+        return {seed: rank for rank, group in enumerate(self.optima) for seed in group.seeds}
 
     def gap(self, objective: float) -> float:
         return abs(objective - self.optima[0].objective)
@@ -73,68 +97,44 @@ class Survey:
         ours, theirs = (self.family.labels(self.X, one) for one in (params, reference))
         shared = confusion(ours, theirs, self.k, self.k)
         # Distance breaks ties, as when a cluster spans two of one size, so that all break alike.
-        gaps = np.square((params["means"][:, None] - reference["means"]) / self._unit).sum(axis=2)
+        gaps = np.square((params["means"][:, None] - reference["means"]) / self._scales).sum(axis=2)
         return match(gaps / (self.k * gaps.max() + 1) - shared)
 
-    def unsettled(self, reference: Params) -> Floats:
+    def disagreement(self, reference: Params) -> Floats:
         """For each row, the share of converged runs that put it elsewhere than `reference` does."""
-        home, moves = self.family.labels(self.X, reference), np.zeros(len(self.X))
-        for twin in (twin for group in self.optima for twin in group.twins):
-            moves += len(twin.ends) * (self.labels(twin.example.params, reference) != home)
+        labels, moves = self.family.labels(self.X, reference), np.zeros(len(self.X))
+        for group in (partition for optimum in self.optima for partition in optimum.partitions):
+            moves += len(group.results) * (self.labels(group.example.params, reference) != labels)
         return moves / max(len(self.ranks), 1)
 
     @cached_property
-    def _unit(self) -> Floats:
-        return units_of(self.X)
+    def _scales(self) -> Floats:
+        return column_scales(self.X)
 
 
-def survey(
-    family: Family, X: Floats, ends: Sequence[RunResult], progress: Progress | None = None
-) -> Survey:
-    """Take runs best first; each joins the first optimum whose best run it resembles."""
-    ranked = best_first(family, X, ends)
-    catalogue = Catalogue(family, X, len(ends[0].params["weights"]), len(ends))
-    members: dict[int, list[RunResult]] = {}
-    twins: dict[int, dict[int, list[RunResult]]] = {}
-    aside: dict[Status, list[RunResult]] = {}
-    for done, end in enumerate(ranked):
-        if progress:
-            progress(done / len(ends))
-        if end.status != "converged":
-            aside.setdefault(end.status, []).append(end)
-            continue
-        place = catalogue.find(end)
-        place = catalogue.add(end) if place is None else place
-        members.setdefault(place, []).append(end)
-        twins.setdefault(place, {}).setdefault(catalogue.partition(end), []).append(end)
-    optima = tuple(
-        Group(tuple(group), tuple(Group(tuple(twin)) for twin in twins[place].values()))
-        for place, group in members.items()
-    )
-    apart = {status: Group(tuple(aside[status])) for status in sorted(aside)}
-    return Survey(family, X, tuple(sorted(ranked, key=lambda end: end.seed)), optima, apart)
-
-
-def best_first(family: Family, X: Floats, ends: Sequence[RunResult]) -> list[RunResult]:
+def best_first(family: Family, X: Floats, results: Sequence[RunResult]) -> list[RunResult]:
     """Runs whose lead may be owed to a spurious component are marked so."""
     sign, scorer = 1 if family.minimise else -1, Scorer(family, X)
-    ranked = sorted(ends, key=lambda end: (sign * end.objective, end.seed))
-    leader, lowest = 0, np.inf
-    for place, end in enumerate(ranked):
-        if sign * end.objective >= lowest:
+    ranked = sorted(results, key=lambda result: (sign * result.objective, result.seed))
+    best, lowest = 0, np.inf
+    for rank, result in enumerate(ranked):
+        if sign * result.objective >= lowest:
             break
-        if end.status == "converged":
-            earned = penalised_loss(family, X, scorer, end)
-            leader, lowest = (place, earned) if earned < lowest else (leader, lowest)
-    return [
-        end._replace(status="spurious") if place < leader and end.status == "converged" else end
-        for place, end in enumerate(ranked)
+        if (
+            result.status == "converged"
+            and (loss := penalised_loss(family, X, scorer, result)) < lowest
+        ):
+            best, lowest = rank, loss
+    ranked[:best] = [
+        replace(result, status="spurious") if result.status == "converged" else result
+        for result in ranked[:best]
     ]
+    return ranked
 
 
-def penalised_loss(family: Family, X: Floats, scorer: Scorer, end: RunResult) -> float:
-    """Lower is better. Each spurious component pays BIC's charge, which exceeds its gain."""
-    (n, d), verdict = X.shape, scorer.assess(end.params)
-    charge = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
-    loss = end.objective if family.minimise else -end.objective
-    return loss + charge * (verdict.spurious & verdict.degenerate).sum()
+def penalised_loss(family: Family, X: Floats, scorer: Scorer, result: RunResult) -> float:
+    """Lower is better. Each spurious component pays BIC's penalty, which exceeds its gain."""
+    (n, d), flags = X.shape, scorer.assess(result.params)
+    penalty = (family.n_parameters(2, d) - family.n_parameters(1, d)) * np.log(n) / 2
+    loss = result.objective if family.minimise else -result.objective
+    return loss + penalty * (flags.spurious & flags.degenerate).sum()

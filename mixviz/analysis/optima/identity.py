@@ -1,126 +1,109 @@
 """When two runs have found the same optimum."""
 
+from functools import lru_cache, partial
+
 import numpy as np
 
 from mixviz.analysis.metrics.agreement import confusion
 from mixviz.analysis.metrics.matching import match
-from mixviz.analysis.optima.run_results import RunResult, shortfall
+from mixviz.analysis.optima.run_results import CLEAR_GAP, RunResult, relative_gap
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.sampling import subsample
 
-# Two fits are one optimum if at most this share of the points changes cluster,
-MOVED = 0.1
-# each cluster has this much in common with its partner (in both ÷ in either),
-ALIKE = 2 / 3
-# and their objectives are this close: see `shortfall`. Points count by their responsibilities.
-CLOSE = 0.01
-
-_ROWS, _ROWS_PER_CLUSTER = 2_000, 40
-# Whole labels are a rough guide to responsibilities, so the quick screen is lenient with them.
-_SOFT_SCREEN, _SCREEN_SLACK = 0.5, 2
-_WORTH_SCREENING, _KEPT = 4, 12
+# Two fits with no clear gap in their objectives are one optimum if at most this share of the points
+# changes cluster, and each cluster has this Jaccard index with its partner.
+_MAX_MOVED, _MIN_JACCARD = 0.1, 2 / 3
+_ROWS, ROWS_PER_CLUSTER = 2_000, 40
+# So few candidates are compared in full sooner than they could be ruled out.
+_FEW = 3
 
 
-def units_of(X: Floats) -> Floats:
+def column_scales(X: Floats) -> Floats:
     """Each column's standard deviation, or 1 where it is constant."""
     spread = X.std(axis=0)
     return np.where(spread > 0, spread, 1.0)
 
 
-class Catalogue:
+class OptimumIndex:
     """A list of optima, each known by its first run. Large data are compared on a sample."""
 
     def __init__(self, family: Family, X: Floats, k: int, capacity: int) -> None:
         self._family, self._n, self._k = family, len(X), k
-        self._X = subsample(X, max(_ROWS, _ROWS_PER_CLUSTER * k))
-        self._leaders: list[RunResult] = []
+        sample = subsample(X, max(_ROWS, ROWS_PER_CLUSTER * k))
+        self._assignments = lru_cache(_FEW + 1)(partial(_assignments, family, sample))
+        self._firsts: list[RunResult] = []
         self._objectives = np.empty(capacity)
-        self._labels = np.empty((capacity, len(self._X)), np.min_scalar_type(k))
+        self._labels = np.empty((capacity, len(sample)), np.min_scalar_type(k))
         self._sizes = np.empty((capacity, k), int)
-        self._latest: tuple[RunResult, Ints] | None = None
-        self._recent: dict[int, tuple[RunResult, Floats]] = {}
         self._partitions: dict[bytes, int] = {}
         self._found: dict[tuple[int, float], int] = {}
 
-    def add(self, end: RunResult) -> int:
-        place, labels = len(self._leaders), self._labels_of(end)
-        self._leaders.append(end)
-        self._objectives[place], self._labels[place] = end.objective, labels
-        self._sizes[place] = np.bincount(labels, minlength=self._k)
-        return place
+    def add(self, result: RunResult) -> int:
+        index, labels = len(self._firsts), self._assignments(result)[0]
+        self._firsts.append(result)
+        self._objectives[index], self._labels[index] = result.objective, labels
+        self._sizes[index] = np.bincount(labels, minlength=self._k)
+        return index
 
-    def find(self, end: RunResult) -> int | None:
-        """The first optimum that `end` is a copy or a near twin of."""
-        key = self.partition(end), 0 if self._family.hard else round(end.objective / self._n, 6)
+    def find(self, result: RunResult) -> int | None:
+        """The first optimum that `result` equals or is similar to."""
+        objective = 0 if self._family.hard else round(result.objective / self._n, 6)
+        key = self.partition(result), objective
         if key not in self._found:
-            alike = (place for place in self._screened(end) if self._alike(end, place))
-            if (place := next(alike, None)) is None:
+            similar = (index for index in self._candidates(result) if self._similar(result, index))
+            if (index := next(similar, None)) is None:
                 return None
-            self._found[key] = place
+            self._found[key] = index
         return self._found[key]
 
-    def partition(self, end: RunResult) -> int:
-        """A number that relabelled copies share, and near twins do not."""
-        key = b"".join(values.tobytes() for values in end.params.values())
+    def partition(self, result: RunResult) -> int:
+        """A hash of the partition, whatever numbers its clusters have."""
+        key = b"".join(values.tobytes() for values in result.params.values())
         if key not in self._partitions:
-            labels = self._labels_of(end)
+            labels = self._assignments(result)[0]
             first_rows = np.full(self._k, len(labels))
             np.minimum.at(first_rows, labels, np.arange(len(labels)))
             self._partitions[key] = hash(first_rows[labels].tobytes())
         return self._partitions[key]
 
-    def _labels_of(self, end: RunResult) -> Ints:
-        """The latest are kept, since one run is asked about several times in a row."""
-        if not self._latest or self._latest[0] is not end:
-            if self._family.hard:
-                self._latest = end, self._family.labels(self._X, end.params)
-            else:
-                self._latest = end, self._resp_of(end).argmax(axis=0)
-        return self._latest[1]
-
-    def _resp_of(self, end: RunResult) -> Floats:
-        """(k, rows). The latest few are kept, each with its run so that its id stays its own."""
-        kept = self._recent.pop(id(end), None)
-        if kept is None:
-            kept = end, self._family.responsibilities(self._X, end.params).T.copy()
-        self._recent[id(end)] = kept
-        if len(self._recent) > _KEPT:
-            del self._recent[next(iter(self._recent))]
-        return kept[1]
-
-    def _screened(self, end: RunResult) -> list[int]:
-        """The optima worth a close look. Each cluster in turn rules out most of those left."""
-        objectives = self._objectives[: len(self._leaders)]
-        gaps = shortfall(self._family, end.objective, objectives, self._n)
-        places = np.flatnonzero(np.abs(gaps) <= CLOSE)
-        labels, k = self._labels_of(end), self._k
-        bar = ALIKE if self._family.hard else _SOFT_SCREEN
+    def _candidates(self, result: RunResult) -> list[int]:
+        """The optima worth comparing. Each cluster in turn rules out most of those left."""
+        objectives = self._objectives[: len(self._firsts)]
+        gaps = relative_gap(self._family, result.objective, objectives, self._n)
+        left = np.flatnonzero(np.abs(gaps) <= CLEAR_GAP)
+        labels, k = self._assignments(result)[0], self._k
+        # Labels are only a rough guide to a mixture's responsibilities.
+        least = _MIN_JACCARD if self._family.hard else 0.5
         for cluster in range(k):
-            if len(places) < _WORTH_SCREENING:
+            if len(left) <= _FEW:
                 break
             members = np.flatnonzero(labels == cluster)
-            theirs = self._labels[places[:, None], members] + k * np.arange(len(places))[:, None]
-            shared = np.bincount(theirs.ravel(), minlength=k * len(places)).reshape(-1, k)
-            either = len(members) + self._sizes[places] - shared
-            places = places[(shared + _SCREEN_SLACK >= bar * either).any(axis=1)]
-        return places.tolist()
+            theirs = self._labels[left[:, None], members] + k * np.arange(len(left))[:, None]
+            both = np.bincount(theirs.ravel(), minlength=k * len(left)).reshape(-1, k)
+            left = left[(both >= least * (len(members) + self._sizes[left] - both)).any(axis=1)]
+        return left.tolist()
 
-    def _alike(self, end: RunResult, place: int) -> bool:
-        shared, either = (self._counted if self._family.hard else self._weighed)(end, place)
-        few_move = shared.sum() >= (1 - MOVED) * len(self._X)
-        return bool(few_move and (shared + 1e-6 >= ALIKE * either).all())
+    def _similar(self, result: RunResult, index: int) -> bool:
+        """Clusters are paired by Hungarian matching. Points count by their responsibilities."""
+        labels, ours = self._assignments(result)
+        if ours is None:
+            table = confusion(labels, self._labels[index], self._k, self._k)
+            partners = match(-table)
+            both = table[np.arange(self._k), partners]
+            either = table.sum(axis=1) + self._sizes[index, partners] - both
+        else:
+            theirs = np.asarray(self._assignments(self._firsts[index])[1])
+            # Half the squared distance between clusters, less a term that no pairing changes.
+            pair = ours, theirs[match(np.square(theirs).sum(axis=1) / 2 - ours @ theirs.T)]
+            both, either = np.minimum(*pair).sum(axis=1), np.maximum(*pair).sum(axis=1)
+        few_move = both.sum() >= (1 - _MAX_MOVED) * len(labels)
+        return bool(few_move and (both + 1e-6 >= _MIN_JACCARD * either).all())
 
-    def _counted(self, end: RunResult, place: int) -> tuple[Ints, Ints]:
-        """How many points each cluster has in common with its partner, and in either of them."""
-        table = confusion(self._labels_of(end), self._labels[place], self._k, self._k)
-        partners = match(-table)
-        shared = table[np.arange(self._k), partners]
-        return shared, table.sum(axis=1) + self._sizes[place, partners] - shared
 
-    def _weighed(self, end: RunResult, place: int) -> tuple[Floats, Floats]:
-        """The same, with points that count by their responsibilities."""
-        ours, theirs = self._resp_of(end), self._resp_of(self._leaders[place])
-        # Half the squared distance between clusters, less a term that no pairing changes.
-        theirs = theirs[match(np.square(theirs).sum(axis=1) / 2 - ours @ theirs.T)]
-        return np.minimum(ours, theirs).sum(axis=1), np.maximum(ours, theirs).sum(axis=1)
+def _assignments(family: Family, X: Floats, result: RunResult) -> tuple[Ints, Floats | None]:
+    """Labels (n,), and a mixture's responsibilities (k, n)."""
+    if family.hard:
+        return family.labels(X, result.params), None
+    resp = family.responsibilities(X, result.params).T.copy()
+    return resp.argmax(axis=0), resp

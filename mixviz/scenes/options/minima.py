@@ -1,4 +1,4 @@
-"""The scene of `/minima`. Its model is the run being replayed; the survey tries other seeds."""
+"""The scene of `/minima`. Its model is the run being replayed; the seed study tries other seeds."""
 
 from typing import Literal, get_args
 
@@ -46,7 +46,7 @@ class Sweep(Frozen):
 
 class Options(steps.Options):
     seeds: int | None = Field(None, ge=1, le=MAX_SEEDS)
-    # The survey's start, while the model's own is not one that a seed decides.
+    # The seed study's start, while the model's own is not one that a seed decides.
     start: SeededStart = "random"
     section: Section = "runs"
     twins: bool = False

@@ -2,21 +2,24 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mixviz.analysis.optima.grouping import best_first
-from mixviz.analysis.optima.identity import Catalogue
-from mixviz.analysis.optima.run_results import RunResult
+from mixviz.analysis.optima.grouping import SeedStudy
+from mixviz.analysis.optima.run_results import RunResult, run_seeds
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.family import Family
+from mixviz.engine.progress import Progress, part_of
+from mixviz.scenes.options.minima import seeded_starts
+from mixviz.topics.minima.seed_study import SceneStudy
 
 _Z = 1.959963984540054  # 95% of a normal distribution lies within this many deviations.
 
 
-class Record(NamedTuple):
-    """How one kind of start fared."""
+class SuccessRate(NamedTuple):
+    """How many runs from one kind of start reached the best optimum."""
 
     successes: int
     runs: int
@@ -47,19 +50,31 @@ def restarts_needed(rate: float, wanted: float = 0.99) -> int | None:
 
 
 def compare_starts(
-    family: Family, X: Floats, ends: Mapping[str, Sequence[RunResult]]
-) -> tuple[RunResult | None, dict[str, Record]]:
-    """The best run of all, and each start's record. Success is converging to that optimum."""
-    pool = [end for runs in ends.values() for end in runs]
-    best = next((end for end in best_first(family, X, pool) if end.status == "converged"), None)
-    catalogue = Catalogue(family, X, len(pool[0].params["weights"]), 1)
-    if best:
-        catalogue.add(best)
-    return best, {
-        start: Record(
-            sum(end.status == "converged" and catalogue.find(end) == 0 for end in runs),
+    family: Family, X: Floats, results: Mapping[str, Sequence[RunResult]]
+) -> tuple[float | None, dict[str, SuccessRate]]:
+    """The best optimum's objective over all starts, and how often each start converges to it."""
+    optima = SeedStudy(family, X, [result for runs in results.values() for result in runs]).optima
+    successes = set(optima[0].results if optima else ())
+    return optima[0].objective if optima else None, {
+        start: SuccessRate(
+            len(successes.intersection(runs)),
             len(runs),
-            float(np.median([len(end.curve) - 1 for end in runs])),
+            float(np.median([result.updates for result in runs])),
         )
-        for start, runs in ends.items()
+        for start, runs in results.items()
     }
+
+
+def study_starts(
+    study: SceneStudy, progress: Progress | None = None
+) -> tuple[float | None, dict[str, SuccessRate]]:
+    """The study's seeds from every kind of start."""
+    starts, seeds = seeded_starts(study.model.method), range(len(study.results))
+    results = dict.fromkeys(starts, study.results)
+    for done, start in enumerate(starts):
+        if start != study.model.start:
+            stage = part_of(progress, done, done + 1, len(starts))
+            results[start] = run_seeds(
+                replace(study.specification, start=start), study.X, seeds, stage
+            )
+    return compare_starts(study.family, study.X, results)

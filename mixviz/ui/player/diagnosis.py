@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from mixviz.analysis.diagnosis import diagnose, searched_rival
+from mixviz.analysis.diagnosis import diagnose, reference_fit
 from mixviz.analysis.diagnosis.finding import Finding
 from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
@@ -18,10 +18,9 @@ from mixviz.engine.progress import Progress
 from mixviz.plotting.film.parts import Film, Layer, Panel
 from mixviz.plotting.film.payload import PackedFilm, pack_film
 from mixviz.plotting.marks import INK, MASS, Callout, Mark, Paths
-from mixviz.scenes.best_known import best_known
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.remedies import SEARCH, remedy_for
+from mixviz.scenes.remedies import SEARCH, best_known, remedy_for
 from mixviz.scenes.runs import family_of
 from mixviz.scenes.scene import LAST_FRAME
 from mixviz.ui import state
@@ -96,15 +95,15 @@ def _show_last_frame() -> None:
 @cached
 def _finding(data: DataSpec, model: ModelSpec) -> Finding | None:
     space = state.view(model.distance_based).space
-    # Every run of one model has the same rival, so a new seed costs no new search.
+    # Every run of one model has the same reference fit, so a new seed costs no new search.
     common = ModelSpec(**model.model_dump(include={"method", "k", "covariance", "remedy"}))
-    rival = partial(cached(_rival, "Looking for a better fit"), space, common)
+    reference = partial(cached(_reference, "Looking for a better fit"), space, common)
     searched = model.start == "best" and not (model.branches or model.swept_ks)
-    return diagnose(state.run(model).trace, space.X, None if searched else rival)
+    return diagnose(state.run(model).trace, space.X, None if searched else reference)
 
 
-def _rival(space: Space, model: ModelSpec, progress: Progress) -> RunResult | None:
-    return searched_rival(family_of(model, space.X), space.X, model.k, progress)
+def _reference(space: Space, model: ModelSpec, progress: Progress) -> RunResult | None:
+    return reference_fit(family_of(model, space.X), space.X, model.k, progress)
 
 
 @cached
@@ -112,10 +111,10 @@ def _film(
     data: DataSpec, model: ModelSpec, contours: bool, colours: tuple[int, ...] | None
 ) -> PackedFilm:
     panel, finding = model_panel(model, contours=contours, colours=colours), _finding(data, model)
-    return pack_film(Film([_pointing(panel, finding, model) if finding else panel]))
+    return pack_film(Film([_annotated(panel, finding, model) if finding else panel]))
 
 
-def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
+def _annotated(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
     view = state.view(model.distance_based)
     xy = np.zeros((model.k, 2))
     xy[:, : view.dims] = view.project(state.run(model).trace.means[-1])
@@ -133,7 +132,7 @@ def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
         if text not in marked
     ]
     if finding.better and view.dims == 2:
-        marks += _ghosts(view, state.run(model).trace.means[-1], finding.better, panel)
+        marks += _better_fit_marks(view, state.run(model).trace.means[-1], finding.better, panel)
     *earlier, last = panel.captions
     if not finding.failure:
         last = last._replace(sentence=f"{last.sentence} {finding.title}.")
@@ -144,7 +143,7 @@ def _pointing(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
     )
 
 
-def _ghosts(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:
+def _better_fit_marks(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:
     """A better fit: a mixture's ellipses, or arrows to where K-means' centres would be."""
     style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id, "dashed": True}
     if "covariances" in better:

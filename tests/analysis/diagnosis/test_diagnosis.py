@@ -3,11 +3,11 @@ from functools import partial
 import numpy as np
 import pytest
 
-from mixviz.analysis.diagnosis import diagnose, searched_rival
-from mixviz.analysis.diagnosis.better_fit import contrast
+from mixviz.analysis.diagnosis import diagnose, reference_fit
 from mixviz.analysis.diagnosis.finding import Fault
-from mixviz.analysis.optima.grouping import survey
-from mixviz.analysis.optima.run_results import RunResult, results_from_seeds
+from mixviz.analysis.diagnosis.local_optimum import difference
+from mixviz.analysis.optima.grouping import SeedStudy
+from mixviz.analysis.optima.run_results import RunResult, run_seeds
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -17,10 +17,9 @@ from mixviz.engine.loop import FitOptions
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import Specification
 from mixviz.scenes import edits
-from mixviz.scenes.best_known import best_known
 from mixviz.scenes.model_spec import ModelSpec
-from mixviz.scenes.remedies import SEARCH, remedy_for
-from mixviz.scenes.runs import family_of, fit_options_of, run_model
+from mixviz.scenes.remedies import SEARCH, best_known, remedy_for
+from mixviz.scenes.runs import family_of, run_model, specification_of
 from mixviz.scenes.scene import example
 
 GMM = {"model.method": "gmm"}
@@ -31,9 +30,9 @@ SCENES = {
         Fault.SHARED,
         {"data.source": "grid", "model.start": "random"},
     ),
-    "a component on three points": (Fault.STARVED, GMM | {"model.seed": 10}),
+    "a component on three points": (Fault.NEARLY_EMPTY, GMM | {"model.seed": 10}),
     "a centre on the repeated point": (
-        Fault.STUCK,
+        Fault.MISPLACED,
         {
             "data.source": "repeated",
             "model.start": "placed",
@@ -45,7 +44,7 @@ SCENES = {
         GMM | {"data.source": "three-peaks", "model.start": "kmeans", "model.tol": 1e-3},
     ),
     "a mixture that no single move frees": (
-        Fault.OUTDONE,
+        Fault.LOCAL_OPTIMUM,
         GMM | {"data.source": "outliers", "model.seed": 1},
     ),
     "K-means cut short": (Fault.LIMIT, {"model.max_iter": 2}),
@@ -60,7 +59,7 @@ SCENES = {
         for remedy, fault in (("floor", Fault.FLOOR), ("none", Fault.COLLAPSED))
     },
     "a component far from every point": (
-        Fault.STARVED,
+        Fault.NEARLY_EMPTY,
         GMM
         | {"model.k": 4, "model.start": "placed"}
         | {"model.centres": [(-9, 5), (-1, 4), (9, 0), (500, 500)]},
@@ -90,8 +89,8 @@ SCENES = {
 def examine(scene):
     space = edits.load_dataset(scene.data).space(scene.model.distance_based)
     trace = run_model(space, scene.model).trace
-    rival = partial(searched_rival, trace.family, space.X, scene.model.k)
-    return trace, diagnose(trace, space.X, rival)
+    reference = partial(reference_fit, trace.family, space.X, scene.model.k)
+    return trace, diagnose(trace, space.X, reference)
 
 
 def remedied(scene):
@@ -103,8 +102,8 @@ def remedied(scene):
     return edits.edit(scene, {f"model.{name}": value for name, value in remedy.changes.items()})
 
 
-def test_every_verdict_with_a_remedy_has_a_scene():
-    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.REMOTE, Fault.SPURIOUS}
+def test_every_finding_with_a_remedy_has_a_scene():
+    assert {fault for fault, _ in SCENES.values()} == set(Fault) - {Fault.OUTLIERS, Fault.SPURIOUS}
 
 
 @pytest.mark.parametrize(("fault", "changes"), SCENES.values(), ids=SCENES)
@@ -120,7 +119,7 @@ def test_a_fault_is_found_and_its_remedy_cures_it(fault, changes):
         assert left is None or left.fault is not fault
 
 
-def test_every_stuck_seed_on_three_blobs_is_explained_and_freed():
+def test_every_local_optimum_of_three_blobs_is_explained_and_escaped():
     for seed in range(25):
         scene = edits.edit(example("steps"), {"model.seed": seed})
         trace, finding = examine(scene)
@@ -137,19 +136,19 @@ def test_every_run_far_below_the_best_fit_gets_an_answer(name):
     scene = edits.edit(example("steps"), GMM | {"data.source": name})
     space = edits.load_dataset(scene.data).space(False)
     traces = [run_model(space, scene.model.model_copy(update={"seed": s})).trace for s in range(12)]
-    best = searched_rival(traces[0].family, space.X, scene.model.k)
+    best = reference_fit(traces[0].family, space.X, scene.model.k)
     worse = [trace for trace in traces if trace.objective[-1] < best.objective - 3]
     assert worse and all(diagnose(trace, space.X, lambda: best) for trace in worse)
 
 
-def test_a_sizeable_component_in_many_columns_is_never_starved():
+def test_a_sizeable_component_in_many_columns_is_never_called_nearly_empty():
     X = prepare(SAMPLES["wine"].load()).space(False).X
     family, faults = Gaussian.for_data(X), set()
     for seed in range(47):
         trace = Specification(family, 3, "k-means++", seed).fit(X)
         if Scorer(family, X).assess(trace.final).spurious.any() and trace.weights[-1].min() > 0.1:
             faults.add(diagnose(trace, X).fault)
-    assert Fault.SPURIOUS in faults and Fault.STARVED not in faults
+    assert Fault.SPURIOUS in faults and Fault.NEARLY_EMPTY not in faults
 
 
 @pytest.mark.parametrize(
@@ -165,11 +164,9 @@ def test_the_search_for_the_best_fit_is_no_worse_than_the_best_of_the_seeds(name
     model = ModelSpec(**{"method": "gmm"} | settings)
     space = prepare(SAMPLES[name].load()).space(model.distance_based)
     family = family_of(model, space.X)
-    ends = results_from_seeds(
-        family, space.X, model.k, model.start, range(100), fit_options_of(model)
-    )
-    card_a = survey(family, space.X, ends).optima[0].objective
-    found = run_model(space, best_known(space, model, ends[0].objective)).trace.objective[-1]
+    results = run_seeds(specification_of(model, space.X), space.X, range(100))
+    card_a = SeedStudy(family, space.X, results).optima[0].objective
+    found = run_model(space, best_known(space, model, results[0].objective)).trace.objective[-1]
     assert (card_a - found if family.minimise else found - card_a) > -1e-3
 
 
@@ -180,15 +177,15 @@ def test_the_floor_is_not_told_as_a_failure():
     assert (trace.stop, finding.fault, finding.failure) == ("converged", Fault.FLOOR, False)
 
 
-def test_a_contrast_names_the_clusters_that_are_divided_and_joined():
+def test_a_difference_names_the_clusters_that_are_divided_and_joined():
     X = np.repeat([10.0, 11, 30, 50], 10)[:, None]
     worse, better = (
         {"weights": np.ones(3) / 3, "means": np.array(means)[:, None]}
         for means in ([40.0, 10, 11], [30.0, 50, 10.5])
     )
-    found = contrast(Lloyd(), X, worse, better)
+    found = difference(Lloyd(), X, worse, better)
     assert (
-        found.change
+        found.clause
         == "puts 50% of the points in other clusters, by dividing 1 and joining 2 and 3"
     )
 
@@ -201,7 +198,7 @@ SHAPED = ["elongated", "cigars", "unequal-sizes", "unequal-units", "nested"]
     ("name", "method"),
     [*((name, "kmeans") for name in ROUND), *((name, "gmm") for name in ROUND + SHAPED)],
 )
-def test_healthy_fits_get_no_verdict(name, method):
+def test_healthy_fits_get_no_finding(name, method):
     for seed in range(2 if name == "grid" else 5):
         changes = {"data.source": name, "data.seed": seed, "model.method": method}
         assert examine(edits.edit(example("steps"), changes | {"model.start": "best"}))[1] is None
@@ -226,16 +223,16 @@ def test_a_limit_reached_after_converging_is_no_fault():
 
 
 @pytest.mark.parametrize(("scale", "offset"), [(1e-6, 0), (1e6, 0), (1, 1.7e9)])
-def test_verdicts_ignore_units(scale, offset):
+def test_findings_ignore_units(scale, offset):
     X = prepare(GENERATORS["blobs"].make()).space(True).X * scale + offset
     for family, fit_options in ((Lloyd(), FitOptions(0.0)), (Gaussian.for_data(X), FitOptions())):
-        healthy, stuck = (
+        healthy, worse = (
             diagnose(Specification(family, 3, "random", s, fit_options).fit(X), X) for s in (0, 2)
         )
-        assert (healthy, stuck.fault) == (None, Fault.SHARED)
+        assert (healthy, worse.fault) == (None, Fault.SHARED)
 
 
-def test_large_and_wide_data_are_judged_on_a_sample():
+def test_large_and_wide_data_are_diagnosed_on_a_sample():
     rng = np.random.default_rng(0)
     centres = np.outer([0, 12, 40], np.ones(10) / 10**0.5)
     X = rng.normal(centres[rng.integers(3, size=30_000)])
@@ -254,19 +251,19 @@ def test_large_and_wide_data_are_judged_on_a_sample():
 @pytest.mark.parametrize(
     ("n", "d", "k"), [(2, 1, 1), (2, 2, 2), (5, 2, 5), (6, 40, 2), (30, 1, 29)]
 )
-def test_extremes_give_a_verdict_or_none(n, d, k):
+def test_extremes_give_a_finding_or_none(n, d, k):
     X = np.random.default_rng(0).normal(size=(n, d))
     assert diagnose(Specification(Lloyd(), k, "best", 0, FitOptions(0.0)).fit(X), X) is None
     finding = diagnose(Specification(Gaussian.for_data(X), k, "random").fit(X), X)
     assert finding is None or finding.fault is Fault.FLOOR
 
 
-def test_a_component_on_a_remote_row_is_named_ranked_and_has_no_remedy():
+def test_a_component_on_an_outlier_is_named_ranked_and_has_no_remedy():
     rng = np.random.default_rng(0)
     X = np.r_[rng.normal(size=(100, 2)), rng.normal(6, 1, (100, 2)), [[-999, -999]]]
     family = Gaussian.for_data(X)
     trace = Specification(family, 3, X[[0, 100, -1]]).fit(X)
     finding = diagnose(trace, X)
-    assert finding.fault is Fault.REMOTE and "Component 3 holds 1 point" in finding.explanation
+    assert finding.fault is Fault.OUTLIERS and "Component 3 holds 1 point" in finding.explanation
     assert remedy_for(finding, trace, example("steps").model) is None
     assert RunResult.of(0, trace, Scorer(family, X)).status == "converged"

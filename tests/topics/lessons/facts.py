@@ -22,8 +22,8 @@ from mixviz.topics.compare.comparison import compare
 from mixviz.topics.compare.sides import Pair
 from mixviz.topics.density import validation
 from mixviz.topics.lessons.results import Results
-from mixviz.topics.minima.restarts import restarts_needed
-from mixviz.topics.minima.seed_study import study_seeds, study_starts, surveyed_model
+from mixviz.topics.minima.restarts import restarts_needed, study_starts
+from mixviz.topics.minima.seed_study import studied_model, study_seeds
 
 TOOLS = {"np": np} | {f.__name__: f for f in (best_of, example, permutations, restarts_needed)}
 
@@ -120,12 +120,12 @@ class Facts(Results):
 
     @cached_property
     def study(self):
-        return study_seeds(self.view, surveyed_model(self.scene), self.scene.options.seeds)
+        return study_seeds(self.view, studied_model(self.scene), self.scene.options.seeds)
 
     @property
     def successes(self):
-        """How many of the surveyed seeds reach the best optimum."""
-        return len(self.study.survey.optima[0].ends)
+        """How many of the study's seeds reach the best optimum."""
+        return len(self.study.optima[0].results)
 
     @cached_property
     def starts(self):

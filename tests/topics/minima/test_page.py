@@ -8,10 +8,17 @@ from mixviz.data.view import View
 from mixviz.scenes import edits, links
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import example
-from mixviz.topics.minima.basins import BETTER, COLLAPSED, UNSEEN
-from mixviz.topics.minima.figures import entries, runs
+from mixviz.topics.minima.basins import (
+    BETTER,
+    COLLAPSED,
+    UNSEEN,
+    default_sweep,
+    map_basins,
+    outcome_of,
+)
+from mixviz.topics.minima.figures import runs, wording
 from mixviz.topics.minima.figures.gallery import gallery
-from mixviz.topics.minima.seed_study import study_basins, study_seeds, surveyed_model, telling_sweep
+from mixviz.topics.minima.seed_study import studied_model, study_seeds
 
 GMM = {"model.method": "gmm"}
 FAITHFUL = GMM | {"data.source": "faithful", "model.k": 3, "model.start": "kmeans"}
@@ -21,7 +28,7 @@ SECTIONS = ["runs", "replay", "starts", "basins", "changes"]
 def study_of(changes):
     scene = edits.edit(example("minima"), changes)
     view = View(edits.load_dataset(scene.data).space(scene.model.distance_based))
-    return study_seeds(view, surveyed_model(scene), scene.options.seeds)
+    return study_seeds(view, studied_model(scene), scene.options.seeds)
 
 
 def words(page):
@@ -29,11 +36,11 @@ def words(page):
 
 
 @pytest.mark.parametrize("changes", [{}, GMM | {"model.start": "kmeans"}])
-def test_a_replay_is_the_run_that_the_survey_made(changes):
+def test_a_replay_is_the_run_that_the_seed_study_made(changes):
     study = study_of(changes | {"options.seeds": 6})
-    for end in study.survey.ends:
-        trace = run_model(study.view.space, study.replay(end.seed)).trace
-        assert np.array_equal(trace.objective, end.curve)
+    for result in study.results:
+        trace = run_model(study.view.space, study.replay(result.seed)).trace
+        assert np.array_equal(trace.objective, result.curve)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +57,7 @@ def test_a_card_of_large_data_replays_to_its_own_figure(changes):
     assert len(cards) > 1
     for seed, figure in cards:
         trace = run_model(study.view.space, study.replay(int(seed))).trace
-        assert entries.value(study.survey, trace.objective[-1]) == figure
+        assert wording.value(study, trace.objective[-1]) == figure
 
 
 def test_large_data_get_fewer_seeds_and_say_so(open_page):
@@ -58,9 +65,9 @@ def test_large_data_get_fewer_seeds_and_say_so(open_page):
     assert re.search(r"\b10 seeds reach", said) and "fewer seeds are tried" in said
 
 
-def test_the_gallery_parts_twins_and_keeps_a_place_for_runs_set_aside():
-    def cards(study, twins, count):
-        return re.findall(r'data-name="(\w+)" title="Replay', gallery(study, twins, count))
+def test_the_gallery_separates_similar_optima_and_keeps_a_place_for_unranked_runs():
+    def cards(study, partitions, count):
+        return re.findall(r'data-name="(\w+)" title="Replay', gallery(study, partitions, count))
 
     study = study_of({})
     assert cards(study, False, 5) == ["A", "B", "C", "D"]
@@ -69,7 +76,7 @@ def test_the_gallery_parts_twins_and_keeps_a_place_for_runs_set_aside():
 
 
 def test_charts_hold_every_seed_once():
-    found = study_of({"data.source": "grid", "options.seeds": 50}).survey
+    found = study_of({"data.source": "grid", "options.seeds": 50})
     dots = [trace for trace in Figure(runs.curves_figure(found)).data if trace.mode == "markers"]
     assert sorted(seed for trace in dots for seed in trace.customdata) == list(range(50))
     assert sum(sum(bar.y) for bar in Figure(runs.finals_figure(found)).data) == 50
@@ -86,65 +93,65 @@ def test_charts_hold_every_seed_once():
     ids=str,
 )
 def test_a_place_on_the_basin_map_replays_to_the_outcome_of_its_colour(monkeypatch, changes, kinds):
-    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 300)
+    monkeypatch.setattr("mixviz.topics.minima.basins.MAX_PLACES", 300)
     study = study_of(changes)
-    seed, drawn = telling_sweep(study)
-    field = study_basins(study, seed, drawn)
-    assert kinds <= set(field.outcomes)
-    for outcome in set(field.outcomes):
-        cell = field.typical(outcome)
-        assert field.nearest(tuple(study.view.project(field.places[cell]))) == cell
-        model = study.replay(seed, field.start(cell))
+    seed, drawn = default_sweep(study)
+    basin_map = map_basins(study, seed, drawn)
+    assert kinds <= set(basin_map.outcomes)
+    for outcome in set(basin_map.outcomes):
+        cell = basin_map.typical(outcome)
+        assert basin_map.nearest(tuple(study.view.project(basin_map.places[cell]))) == cell
+        model = study.replay(seed, basin_map.start(cell))
         trace = run_model(study.view.space, model).trace
-        assert study.outcome(model, trace) == outcome
+        assert outcome_of(study, model, trace) == outcome
         if outcome >= 0:
-            best = study.survey.optima[outcome].objective
+            best = study.optima[outcome].objective
             assert trace.objective[-1] == pytest.approx(best, rel=0.01)
         assert trace.degenerate or outcome != COLLAPSED
 
 
 def test_the_map_numbers_the_centres_as_the_seeds_replay_does(monkeypatch):
-    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 9)
+    monkeypatch.setattr("mixviz.topics.minima.basins.MAX_PLACES", 9)
     study = study_of(FAITHFUL)
     for seed in (0, 6, 500):
-        field = study_basins(study, seed, 2)
+        basin_map = map_basins(study, seed, 2)
         assert np.array_equal(
-            field.centres, run_model(study.view.space, study.replay(seed)).trace.means[0]
+            basin_map.centres, run_model(study.view.space, study.replay(seed)).trace.means[0]
         )
-        assert np.array_equal(field.centres[field.swept], study.starting_centres(seed)[2])
+        assert np.array_equal(basin_map.centres[basin_map.swept], study.starting_centres(seed)[2])
 
 
 def test_a_better_fit_is_not_counted_as_a_and_replays_name_their_optimum(open_page, monkeypatch):
-    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 300)
+    monkeypatch.setattr("mixviz.topics.minima.basins.MAX_PLACES", 300)
     page = open_page("minima", FAITHFUL | {"options.section": "basins"})
     better, best = (page.button(f"region{code}").label.split()[-1] for code in (BETTER, 0))
     assert re.search(rf"\*{better}\*.* a better fit .*\*{best}\*\* to A", words(page))
-    fates = {
+    outcomes = {
         BETTER: "finds a better fit than any seed**, at log-likelihood = −1114.44 against −1119.21",
         0: "This run **reaches A",
-        1: "This run **gets stuck in B",
-        UNSEEN: "gets stuck in another optimum",
+        1: "This run **ends in local optimum B",
+        UNSEEN: "ends in another local optimum",
     }
-    for code, fate in fates.items():
+    for code, outcome in outcomes.items():
         page = open_page("minima", FAITHFUL | {"options.section": "basins"})
-        assert fate in words(page.button(f"region{code}").click().run())
+        assert outcome in words(page.button(f"region{code}").click().run())
 
 
-def test_the_optima_compared_stay_chosen_when_twins_are_parted(open_page):
+def test_the_optima_compared_stay_chosen_when_similar_ones_are_separated(open_page):
     page = open_page("minima", {"options.section": "changes", "options.other": 2})
     assert "from A to C." in words(page)
     assert "from A to C1." in words(page.toggle("options-twins").set_value(True).run())
     assert "from A to C." in words(page.toggle("options-twins").set_value(False).run())
 
 
-def test_the_surveys_start_outlasts_a_replay_from_the_map_and_new_data():
+def test_the_seed_studys_start_outlasts_a_replay_from_the_map_and_new_data():
     placed = {"options.start": "farthest", "model.start": "placed", "model.centres": [(0, 0)]}
     scene = edits.edit(edits.edit(example("minima"), placed), {"data.source": "iris"})
-    assert surveyed_model(scene).start == "farthest"
+    assert studied_model(scene).start == "farthest"
 
 
 def test_optima_are_lettered_as_spreadsheet_columns_are():
-    assert [entries.letter(rank) for rank in (0, 25, 26, 701, 702)] == ["A", "Z", "AA", "ZZ", "AAA"]
+    assert [wording.letter(rank) for rank in (0, 25, 26, 701, 702)] == ["A", "Z", "AA", "ZZ", "AAA"]
 
 
 def test_a_link_cannot_order_heavy_work_unasked():
@@ -153,7 +160,7 @@ def test_a_link_cannot_order_heavy_work_unasked():
     assert [links.is_heavy(s, edits.load_dataset(s.data)) for s in (light, heavy)] == [False, True]
 
 
-def test_a_remedy_leaves_the_survey_as_it_was(open_page):
+def test_a_remedy_leaves_the_seed_study_as_it_was(open_page):
     changes = {
         "model.start": "k-means++",
         "data.source": "grid",
@@ -183,7 +190,7 @@ def test_a_remedy_leaves_the_survey_as_it_was(open_page):
     ids=str,
 )
 def test_extremes_give_every_section_without_nan(open_page, monkeypatch, changes):
-    monkeypatch.setattr("mixviz.topics.minima.seed_study.MAX_PLACES", 60)
+    monkeypatch.setattr("mixviz.topics.minima.basins.MAX_PLACES", 60)
     page = open_page("minima", {"options.seeds": 10} | changes)
     for section in SECTIONS:
         visitor = page.session_state["session"]

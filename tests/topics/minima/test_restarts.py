@@ -2,18 +2,19 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from mixviz.analysis.optima.run_results import results_from_seeds
+from mixviz.analysis.optima.run_results import run_seeds
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.loop import FitOptions
-from mixviz.topics.minima.restarts import Record, chance, compare_starts, restarts_needed
+from mixviz.fitting.fit import Specification
+from mixviz.topics.minima.restarts import SuccessRate, chance, compare_starts, restarts_needed
 
 
 @pytest.mark.parametrize(("successes", "runs"), [(0, 10), (1, 1), (71, 100), (999, 1000), (20, 20)])
 def test_the_interval_is_wilsons(successes, runs):
     expected = binomtest(successes, runs).proportion_ci(method="wilson")
-    assert Record(successes, runs, 0).interval == pytest.approx(tuple(expected))
+    assert SuccessRate(successes, runs, 0).interval == pytest.approx(tuple(expected))
 
 
 @pytest.mark.parametrize("rate", [0.001, 0.1, 0.5, 0.9, 0.99, 1.0])
@@ -30,8 +31,12 @@ def test_no_number_of_restarts_helps_a_start_that_never_succeeds():
 def test_success_is_reaching_the_best_of_any_start():
     X = prepare(GENERATORS["blobs"].make()).space(True).X
     seeds = {"random": [2, 3, 5], "k-means++": range(200)}
-    ends = {s: results_from_seeds(Lloyd(), X, 3, s, seeds[s], FitOptions(0.0)) for s in seeds}
-    best, records = compare_starts(Lloyd(), X, ends)
-    assert best.objective == pytest.approx(573.4, abs=0.05)
-    assert records["random"].successes == 0
-    assert records["k-means++"].rate == np.mean([end.objective < 574 for end in ends["k-means++"]])
+    results = {
+        s: run_seeds(Specification(Lloyd(), 3, s, 0, FitOptions(0.0)), X, seeds[s]) for s in seeds
+    }
+    best, rates = compare_starts(Lloyd(), X, results)
+    assert best == pytest.approx(573.4, abs=0.05)
+    assert rates["random"].successes == 0
+    assert rates["k-means++"].rate == np.mean(
+        [result.objective < 574 for result in results["k-means++"]]
+    )

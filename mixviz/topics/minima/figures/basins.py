@@ -7,13 +7,21 @@ import plotly.graph_objects as go
 
 from mixviz.plotting import charts, geometry, theme
 from mixviz.topics.minima import basins as outcome
-from mixviz.topics.minima.figures.entries import ASIDE, COLOURED, WORSE, colour_of, letter, percent
-from mixviz.topics.minima.seed_study import Basins, Study
+from mixviz.topics.minima.basins import Basins
+from mixviz.topics.minima.figures.wording import (
+    COLOURED,
+    UNRANKED,
+    WORSE,
+    colour_of,
+    letter,
+    percent,
+)
+from mixviz.topics.minima.seed_study import SceneStudy
 
 _SPECIAL = {
     outcome.BETTER: ("Better than any seed", theme.GOOD),
     outcome.UNSEEN: ("Another optimum", WORSE),
-    outcome.COLLAPSED: ("Collapsed", ASIDE),
+    outcome.COLLAPSED: ("Collapsed", UNRANKED),
     outcome.SPURIOUS: ("Spurious", "#9a8cc4"),
     outcome.UNCONVERGED: ("Unconverged", "#5c9aa8"),
 }
@@ -41,7 +49,7 @@ def regions(basins: Basins) -> list[Region]:
     return [region for region in every if region.share]
 
 
-def basin_figure(study: Study, basins: Basins) -> go.Figure:
+def basin_figure(study: SceneStudy, basins: Basins) -> go.Figure:
     view, rows = study.view, charts.drawn_rows(study.view, charts.MOST_POINTS // 2)
     points = geometry.points(view, rows)
     if view.dims == 1:

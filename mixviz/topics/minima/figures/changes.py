@@ -10,7 +10,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.view import View
 from mixviz.engine.params import take
 from mixviz.plotting import charts, geometry, theme
-from mixviz.topics.minima.seed_study import Study
+from mixviz.topics.minima.seed_study import SceneStudy
 
 _MOST_DRAWN = 5_000
 
@@ -27,17 +27,17 @@ class Changes(NamedTuple):
         return Changes(self.before[rows], after, self.share[rows])
 
 
-def changes_between(study: Study, base: Group, other: Group | None) -> Changes:
-    found, params = study.survey, base.example.params
-    params = take(params, np.argsort(found.ids(params, study.reference)))
-    before = found.family.labels(found.X, params)
+def changes_between(study: SceneStudy, base: Group, other: Group | None) -> Changes:
+    params = base.example.params
+    params = take(params, np.argsort(study.ids(params, study.reference)))
+    before = study.family.labels(study.X, params)
     if other is None:
-        return Changes(before, None, found.unsettled(params))
-    after = found.labels(other.example.params, params)
+        return Changes(before, None, study.disagreement(params))
+    after = study.labels(other.example.params, params)
     return Changes(before, after, (after != before).astype(float))
 
 
-def changes_figure(study: Study, changes: Changes) -> go.Figure:
+def changes_figure(study: SceneStudy, changes: Changes) -> go.Figure:
     """Points keep their first colour. Those that change are ringed, the more boldly the oftener."""
     view = study.view
     rows = view.sample(_MOST_DRAWN)
@@ -58,7 +58,7 @@ def changes_figure(study: Study, changes: Changes) -> go.Figure:
         rings = charts.dots(
             movers.xy, symbol="circle-open", size=size + 6, color=theme.INK, opacity=opacity
         )
-        traces.append(rings | {"hovertext": _stories(changes, moved), "hoverinfo": "text"})
+        traces.append(rings | {"hovertext": _hover_texts(changes, moved), "hoverinfo": "text"})
     return charts.plane(view, *traces, annotations=notes)
 
 
@@ -70,7 +70,7 @@ def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
             y=changes.share[members],
             mode="markers",
             marker={"color": theme.colour(number), "symbol": theme.symbol(number), "opacity": 0.7},
-            hovertext=_stories(changes, members),
+            hovertext=_hover_texts(changes, members),
             hoverinfo="text",
         )
         for number in np.unique(changes.before).tolist()
@@ -80,7 +80,7 @@ def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
     return charts.plane(view, *traces).update_yaxes(axis)
 
 
-def _stories(changes: Changes, chosen: np.ndarray) -> list[str]:
+def _hover_texts(changes: Changes, chosen: np.ndarray) -> list[str]:
     before = (changes.before[chosen] + 1).tolist()
     if changes.after is None:
         pairs = zip(before, changes.share[chosen].tolist(), strict=True)

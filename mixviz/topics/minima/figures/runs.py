@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from mixviz.analysis.optima.grouping import Survey
 from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.plotting import theme
-from mixviz.topics.minima.figures.entries import Entry, counted, legend, objective_name, value
+from mixviz.topics.minima.figures.wording import NamedGroup, counted, legend, objective_name, value
+from mixviz.topics.minima.seed_study import SceneStudy
 
 _VERTICES = 20_000
 _LONG = 40  # Iterations, past which the axis is logarithmic.
@@ -15,16 +15,16 @@ _BINS = 50
 _MARGIN = {"l": 62, "b": 44}
 
 
-def curves_figure(found: Survey) -> theme.Sketch:
-    longest = max(len(end.curve) for end in found.ends) - 1
+def curves_figure(study: SceneStudy) -> theme.Sketch:
+    longest = max(len(result.curve) for result in study.results) - 1
     logarithmic, traces = longest > _LONG, []
-    vertices = int(np.clip(_VERTICES // len(found.ends), 20, 80))
-    for entry in legend(found):
-        ends = entry.group.ends
-        x, y = np.hstack([_course(end, vertices, logarithmic) for end in ends])
-        opacity = round(float(np.clip(2 / np.sqrt(len(ends)), 0.1, 0.8)), 2)
-        line = {"color": theme.translucent(entry.colour, opacity), "width": 1.3}
-        shared = {"legendgroup": entry.name, "name": entry.name}
+    vertices = int(np.clip(_VERTICES // len(study.results), 20, 80))
+    for named in legend(study):
+        results = named.group.results
+        x, y = np.hstack([_polyline(result, vertices, logarithmic) for result in results])
+        opacity = round(float(np.clip(2 / np.sqrt(len(results)), 0.1, 0.8)), 2)
+        line = {"color": theme.translucent(named.colour, opacity), "width": 1.3}
+        shared = {"legendgroup": named.name, "name": named.name}
         traces.append(
             theme.trace(
                 "scatter",
@@ -40,11 +40,11 @@ def curves_figure(found: Survey) -> theme.Sketch:
         traces.append(
             theme.trace(
                 "scatter",
-                x=[max(len(end.curve) - 1, logarithmic) for end in ends],
-                y=[end.objective for end in ends],
-                customdata=[end.seed for end in ends],
+                x=[max(result.updates, logarithmic) for result in results],
+                y=[result.objective for result in results],
+                customdata=[result.seed for result in results],
                 mode="markers",
-                marker=_marker(entry),
+                marker=_marker(named),
                 hovertemplate="Seed %{customdata} ends at %{y:.6~g}",
                 **shared,
             )
@@ -53,12 +53,12 @@ def curves_figure(found: Survey) -> theme.Sketch:
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
     # Lines lie under every dot, and the best lies on top.
     lines, dots = traces[-2::-2], traces[::-2]
-    axes = {"xaxis": x_axis, "yaxis": _objective_axis(found), "margin": _MARGIN | {"t": 34}}
+    axes = {"xaxis": x_axis, "yaxis": _objective_axis(study), "margin": _MARGIN | {"t": 34}}
     return theme.sketch(*lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True)
 
 
-def finals_figure(found: Survey) -> theme.Sketch:
-    finals = np.array([end.objective for end in found.ends])
+def finals_figure(study: SceneStudy) -> theme.Sketch:
+    finals = np.array([result.objective for result in study.results])
     low, high = finals.min(), finals.max()
     margin = max(0.5 * (high - low) / _BINS, 1e-4 * abs(high), 1e-300)
     if high - low < margin:
@@ -66,9 +66,9 @@ def finals_figure(found: Survey) -> theme.Sketch:
     edges = np.linspace(low - margin, high + margin, _BINS + 1)
     # Without the empty bins, Plotly would put ticks only under the bars.
     bars = [theme.trace("bar", x=(edges[1:] + edges[:-1]) / 2, y=np.zeros(_BINS), hoverinfo="skip")]
-    for entry in legend(found):
-        ends = entry.group.ends
-        bins = np.searchsorted(edges, [end.objective for end in ends]).clip(1, _BINS) - 1
+    for named in legend(study):
+        results = named.group.results
+        bins = np.searchsorted(edges, [result.objective for result in results]).clip(1, _BINS) - 1
         filled, first, counts = np.unique(bins, return_index=True, return_counts=True)
         bars.append(
             theme.trace(
@@ -76,34 +76,34 @@ def finals_figure(found: Survey) -> theme.Sketch:
                 x=(edges[filled] + edges[filled + 1]) / 2,
                 y=counts,
                 width=edges[1] - edges[0],
-                customdata=[ends[at].seed for at in first],
+                customdata=[results[at].seed for at in first],
                 hovertext=[
-                    f"{counted(count, 'seed')} near {value(found, ends[at].objective)}"
+                    f"{counted(count, 'seed')} near {value(study, results[at].objective)}"
                     for at, count in zip(first, counts, strict=True)
                 ],
                 hoverinfo="text+name",
-                name=entry.name,
-                marker={"color": entry.colour, "line": {"width": 0}},
+                name=named.name,
+                marker={"color": named.colour, "line": {"width": 0}},
             )
         )
-    x_axis = {"title": {"text": f"final {objective_name(found)}"}, "range": edges[[0, -1]]}
+    x_axis = {"title": {"text": f"final {objective_name(study)}"}, "range": edges[[0, -1]]}
     axes = {"xaxis": x_axis, "yaxis": {"title": {"text": "seeds"}}, "margin": _MARGIN}
     return theme.sketch(*bars, **axes, barmode="stack", showlegend=False)
 
 
-def runs_sentence(found: Survey) -> str:
-    updates = [len(end.curve) - 1 for end in found.ends]
-    way = "lowers J" if found.family.minimise else "climbs"
+def runs_sentence(study: SceneStudy) -> str:
+    updates = [result.updates for result in study.results]
+    way = "lowers J" if study.family.minimise else "climbs"
     span = f"{min(updates):,} to " * (min(updates) < max(updates)) + counted(max(updates), "update")
-    limit = " or it is stopped" * ("unconverged" in found.aside)
+    limit = " or it is stopped" * ("unconverged" in study.unranked)
     return f"Each run {way} until no small step helps{limit}, which takes {span}."
 
 
-def finals_sentence(found: Survey) -> str:
-    if len(found.optima) < 2:
-        return "There is one optimum here." if found.optima else "No run is ranked."
-    best, worst = found.optima[0].objective, found.optima[-1].objective
-    if not found.family.minimise:
+def finals_sentence(study: SceneStudy) -> str:
+    if len(study.optima) < 2:
+        return "There is one optimum here." if study.optima else "No run is ranked."
+    best, worst = study.optima[0].objective, study.optima[-1].objective
+    if not study.family.minimise:
         return f"The worst optimum is {best - worst:,.1f} below the best. Higher is better."
     if worst < 2 * best:
         return f"The worst optimum's J is {worst / best - 1:.1%} above the best. Lower is better."
@@ -119,32 +119,32 @@ def log_ticks(low: float, high: float) -> dict[str, object]:
     return {"type": "log", "tickvals": ticks, "ticktext": [f"{tick:,g}" for tick in ticks]}
 
 
-def _course(end: RunResult, vertices: int, logarithmic: bool) -> Floats:
+def _polyline(result: RunResult, vertices: int, logarithmic: bool) -> Floats:
     """(2, m): iterations and objectives, thinned, and ending in a gap."""
-    last = len(end.curve) - 1
+    last = result.updates
     steps = np.arange(last + 1)
     if last > vertices:
         steps = np.unique(np.r_[0, np.geomspace(1, last, vertices).round().astype(int)])
     steps = steps[int(logarithmic) :]
-    return np.array([np.append(steps, np.nan), np.append(end.curve[steps], np.nan)])
+    return np.array([np.append(steps, np.nan), np.append(result.curve[steps], np.nan)])
 
 
-def _marker(entry: Entry) -> dict[str, object]:
-    symbol = "x-thin" if entry.rank is None else theme.symbol(entry.rank)
-    line = {"color": entry.colour, "width": 2 if entry.rank is None else 0}
-    return {"color": entry.colour, "size": 8, "symbol": symbol, "line": line}
+def _marker(named: NamedGroup) -> dict[str, object]:
+    symbol = "x-thin" if named.rank is None else theme.symbol(named.rank)
+    line = {"color": named.colour, "width": 2 if named.rank is None else 0}
+    return {"color": named.colour, "size": 8, "symbol": symbol, "line": line}
 
 
-def _objective_axis(found: Survey) -> dict[str, object]:
+def _objective_axis(study: SceneStudy) -> dict[str, object]:
     """Wild starts would flatten all that follows: J is on a log scale, and ℓ is cut off."""
-    finals = np.array([end.objective for end in found.ends])
-    axis: dict[str, object] = {"title": {"text": objective_name(found)}}
-    if found.family.minimise:
-        highest = max(end.curve[0] for end in found.ends)
+    finals = np.array([result.objective for result in study.results])
+    axis: dict[str, object] = {"title": {"text": objective_name(study)}}
+    if study.family.minimise:
+        highest = max(result.curve[0] for result in study.results)
         if highest > 10 * finals.min() > 0:
             axis |= log_ticks(finals.min(), highest)
         return axis
-    early = np.median([end.curve[min(1, len(end.curve) - 1)] for end in found.ends])
+    early = np.median([result.curve[min(1, result.updates)] for result in study.results])
     low, high = min(early, finals.min()), finals.max()
     margin = 0.08 * max(high - low, 1.0)
     return axis | {"range": [low - 2 * margin, high + margin]}

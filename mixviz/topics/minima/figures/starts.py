@@ -1,4 +1,4 @@
-"""Kinds of start, side by side."""
+"""The success rates of the initialisations, side by side."""
 
 from collections.abc import Mapping
 
@@ -7,53 +7,53 @@ import plotly.graph_objects as go
 
 from mixviz.plotting import theme
 from mixviz.scenes.model_spec import STARTS
-from mixviz.topics.minima.figures.entries import counted, percent
 from mixviz.topics.minima.figures.runs import log_ticks
-from mixviz.topics.minima.restarts import Record, chance, restarts_needed
+from mixviz.topics.minima.figures.wording import counted, percent
+from mixviz.topics.minima.restarts import SuccessRate, chance, restarts_needed
 
-Records = Mapping[str, Record]
+SuccessRates = Mapping[str, SuccessRate]
 
 _DASHES = ("solid", "dash", "dot", "dashdot")
 _FEWEST_RESTARTS, _MOST_RESTARTS = 10, 1_000
 
 
-def rates_figure(records: Records) -> go.Figure:
+def rates_figure(rates: SuccessRates) -> go.Figure:
     traces = []
-    for place, (start, record) in enumerate(records.items()):
-        low, high = record.interval
+    for place, (start, success) in enumerate(rates.items()):
+        low, high = success.interval
         traces.append(
             go.Scatter(
-                x=[record.rate],
+                x=[success.rate],
                 y=[STARTS[start]],
                 mode="markers+text",
-                text=[percent(record.rate)],
+                text=[percent(success.rate)],
                 textposition="top center",
                 textfont={"size": 14, "weight": 600},
                 marker={"color": theme.colour(place), "symbol": theme.symbol(place), "size": 13},
-                error_x={"array": [high - record.rate], "arrayminus": [record.rate - low]},
+                error_x={"array": [high - success.rate], "arrayminus": [success.rate - low]},
                 error_x_color=theme.colour(place),
                 cliponaxis=False,
                 hoverinfo="text",
-                hovertext=f"{record.successes:,} of {record.runs:,} seeds; 95% interval "
-                f"{low:.1%} to {high:.1%}<br>Typically {record.iterations:,.0f} updates",
+                hovertext=f"{success.successes:,} of {success.runs:,} seeds; 95% interval "
+                f"{low:.1%} to {high:.1%}<br>Typically {success.iterations:,.0f} updates",
             )
         )
     title = "seeds that reach the best optimum, with 95% interval"
     return theme.figure(
         *traces,
         xaxis={"title": title, "range": [-0.04, 1.06], "tickformat": ".0%"},
-        yaxis={"range": [len(records) - 0.5, -0.6], "tickfont": {"color": theme.INK, "size": 13}},
+        yaxis={"range": [len(rates) - 0.5, -0.6], "tickfont": {"color": theme.INK, "size": 13}},
         showlegend=False,
     )
 
 
-def restarts_figure(records: Records) -> go.Figure:
-    needed = [restarts_needed(record.rate) or 0 for record in records.values()]
+def restarts_figure(rates: SuccessRates) -> go.Figure:
+    needed = [restarts_needed(success.rate) or 0 for success in rates.values()]
     most = int(np.clip(1.3 * max(needed), _FEWEST_RESTARTS, _MOST_RESTARTS))
     restarts = np.unique(np.geomspace(1, most, 80).round().astype(int))
     bands, lines = [], []
-    for place, (start, record) in enumerate(records.items()):
-        low, high = (chance(rate, restarts) for rate in record.interval)
+    for place, (start, success) in enumerate(rates.items()):
+        low, high = (chance(rate, restarts) for rate in success.interval)
         colour = theme.colour(place)
         bands.append(
             go.Scatter(
@@ -70,7 +70,7 @@ def restarts_figure(records: Records) -> go.Figure:
         lines.append(
             go.Scatter(
                 x=restarts,
-                y=chance(record.rate, restarts),
+                y=chance(success.rate, restarts),
                 mode="lines",
                 line={"color": colour, "width": 2.5, "dash": _DASHES[place]},
                 name=STARTS[start],
@@ -88,20 +88,20 @@ def restarts_figure(records: Records) -> go.Figure:
     )
 
 
-def rates_sentence(records: Records) -> str:
-    (best, top), *_, (worst, bottom) = sorted(records.items(), key=lambda pair: -pair[1].rate)
+def rates_sentence(rates: SuccessRates) -> str:
+    (best, top), *_, (worst, bottom) = sorted(rates.items(), key=lambda pair: -pair[1].rate)
     if not top.successes:
-        return "No run of any start converged to an optimum."
+        return "No run from any initialisation converged to an optimum."
     if bottom.interval[1] >= top.interval[0]:
-        return f"With {counted(top.runs, 'seed')}, no start is clearly better than another here."
+        return f"With {counted(top.runs, 'seed')}, no initialisation is clearly better here."
     return (
         f"**{percent(top.rate)}** succeed from {_name(best)}, "
         f"against {percent(bottom.rate)} from {_name(worst)}."
     )
 
 
-def restarts_sentence(records: Records, start: str) -> str:
-    needed, name = restarts_needed(records[start].rate), _name(start)
+def restarts_sentence(rates: SuccessRates, start: str) -> str:
+    needed, name = restarts_needed(rates[start].rate), _name(start)
     if needed is None:
         return f"No seed reached it from {name}, so restarts alone may never do."
     return f"From {name}, it takes **{counted(needed, 'run')}** for a 99% chance of the best."

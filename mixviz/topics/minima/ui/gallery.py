@@ -5,9 +5,9 @@ from functools import partial
 import streamlit as st
 
 from mixviz.scenes.options.minima import MAX_CARDS, USUAL_SEEDS
-from mixviz.topics.minima.figures import entries
+from mixviz.topics.minima.figures import wording
 from mixviz.topics.minima.figures.gallery import gallery, shown_count
-from mixviz.topics.minima.seed_study import Study
+from mixviz.topics.minima.seed_study import SceneStudy
 from mixviz.topics.minima.ui.replay import REPLAYS, replay, replayed_seed
 from mixviz.ui import assets, state, widgets
 from mixviz.ui.cache import cached
@@ -15,7 +15,7 @@ from mixviz.ui.widgets.inputs import listener
 
 _KEY = "gallery"
 _ROW, _MORE = 5, 10
-_TWINS_HELP = "Runs that differ only by some boundary points count as one optimum."
+_SIMILAR_HELP = "Runs that differ only by some boundary points count as one optimum."
 
 _mount = assets.component(
     "gallery", "topics/minima/ui/gallery.js", css="topics/minima/ui/gallery.css"
@@ -23,20 +23,20 @@ _mount = assets.component(
 _gallery = cached(gallery, "Drawing the optima")
 
 
-def show_gallery(study: Study) -> None:
-    found, options = study.survey, state.scene().options
+def show_gallery(study: SceneStudy) -> None:
+    options = state.scene().options
 
     def picked(seed: object) -> None:
-        if isinstance(seed, int) and 0 <= seed < len(found.ends):
+        if isinstance(seed, int) and 0 <= seed < len(study.results):
             replay(study, seed)
 
-    with st.container(key="survey"):
+    with st.container(key="seed-study"):
         with st.container(horizontal=True, vertical_alignment="center", key="headline"):
-            st.markdown(entries.headline(found), width="stretch")
-            if options.twins or any(len(group.twins) > 1 for group in found.optima):
-                changes = partial(_parting_twins, study)
+            st.markdown(wording.headline(study), width="stretch")
+            if options.twins or any(len(group.partitions) > 1 for group in study.optima):
+                changes = partial(_separating, study)
                 widgets.toggle(
-                    "Separate similar optima", "options.twins", changes=changes, help=_TWINS_HELP
+                    "Separate similar optima", "options.twins", changes=changes, help=_SIMILAR_HELP
                 )
         data = {
             "markup": _gallery(study, options.twins, options.cards),
@@ -47,27 +47,27 @@ def show_gallery(study: Study) -> None:
         }
         _mount(key=_KEY, data=data, on_pick_change=listener(_KEY, "pick", picked))
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(_small_print(study), width="stretch")
+            st.caption(_caption(study), width="stretch")
             _more_and_fewer(study)
 
 
-def _parting_twins(study: Study, twins: bool) -> dict[str, object]:
+def _separating(study: SceneStudy, separate: bool) -> dict[str, object]:
     """The optima being compared move to other places in the gallery, and stay chosen."""
     options = state.scene().options
     before, after = (
-        [entry.rank for entry in entries.ranked(study.survey, parted)]
-        for parted in (options.twins, twins)
+        [named.rank for named in wording.ranked(study, separate)]
+        for separate in (options.twins, separate)
     )
     places = {"options.base": options.base, "options.other": options.other}
     moved = {path: after.index(before[at]) for path, at in places.items() if 0 <= at < len(before)}
-    return {"options.twins": twins, **moved}
+    return {"options.twins": separate, **moved}
 
 
-def _small_print(study: Study) -> str:
+def _caption(study: SceneStudy) -> str:
     text = (
         "One tile a seed, in the colour of where it ends. Press a tile or a picture to replay it."
     )
-    if state.scene().options.seeds is None and len(study.survey.ends) < USUAL_SEEDS:
+    if state.scene().options.seeds is None and len(study.results) < USUAL_SEEDS:
         text += " **On so many rows, fewer seeds are tried** until you ask for more."
     return text
 
@@ -76,10 +76,10 @@ def _show_cards(cards: int) -> None:
     state.edit({"options.cards": cards})
 
 
-def _more_and_fewer(study: Study) -> None:
-    options, found = state.scene().options, study.survey
-    total = len(entries.ranked(found, options.twins))
-    hidden = total - shown_count(found, options.cards)
+def _more_and_fewer(study: SceneStudy) -> None:
+    options = state.scene().options
+    total = len(wording.ranked(study, options.twins))
+    hidden = total - shown_count(study, options.cards)
 
     def button(label: str, key: str, cards: int) -> None:
         st.button(label, key=key, type="tertiary", on_click=_show_cards, args=(cards,))

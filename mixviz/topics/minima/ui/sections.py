@@ -9,15 +9,10 @@ import streamlit as st
 
 from mixviz.plotting.theme import Sketch
 from mixviz.scenes.options.minima import MAX_SEEDS
-from mixviz.topics.minima.figures import basins, changes, entries, runs, starts
-from mixviz.topics.minima.seed_study import (
-    Basins,
-    Study,
-    centre_order,
-    study_basins,
-    study_starts,
-    telling_sweep,
-)
+from mixviz.topics.minima.basins import Basins, default_sweep, map_basins
+from mixviz.topics.minima.figures import basins, changes, runs, starts, wording
+from mixviz.topics.minima.restarts import study_starts
+from mixviz.topics.minima.seed_study import SceneStudy
 from mixviz.topics.minima.ui.replay import replay
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
@@ -27,68 +22,74 @@ _LOW, _MIDDLING, _TALL = 215, 340, 470
 _MOST_CHOICES, _MOST_LISTED = 200, 5_000
 _ALL_RUNS = -1
 
-_starts = cached(study_starts, "Trying each kind of start")
-_basins = cached(study_basins, "Sweeping the centre")
-_order = cached(centre_order)
-_telling = cached(telling_sweep, "Choosing a centre to sweep")
+_starts = cached(study_starts, "Trying each initialisation")
+_basins = cached(map_basins, "Sweeping the centre")
+_order = cached(SceneStudy.centre_order)
+_default_sweep = cached(default_sweep, "Choosing a centre to sweep")
 _basin_figure = cached(basins.basin_figure)
 
 
-def runs_section(study: Study) -> None:
+def runs_section(study: SceneStudy) -> None:
     def clicked(click: Click) -> None:
-        if isinstance(click.custom, int) and 0 <= click.custom < len(study.survey.ends):
+        if isinstance(click.custom, int) and 0 <= click.custom < len(study.results):
             replay(study, click.custom)
 
-    found, (curves, finals), (left, right) = study.survey, _run_figures(study), st.columns([3, 2])
+    (curves, finals), (left, right) = _run_figures(study), st.columns([3, 2])
     with left:
-        _answered(curves, runs.runs_sentence(found), "curves", on_click=clicked)
+        _captioned_chart(curves, runs.runs_sentence(study), "curves", on_click=clicked)
     with right:
-        _answered(finals, runs.finals_sentence(found), "finals", on_click=clicked)
+        _captioned_chart(finals, runs.finals_sentence(study), "finals", on_click=clicked)
 
 
-def starts_section(study: Study) -> None:
-    found, (best, records), (left, right) = study.survey, _starts(study), st.columns(2)
+def starts_section(study: SceneStudy) -> None:
+    (best, rates), (left, right) = _starts(study), st.columns(2)
     with left:
-        _answered(starts.rates_figure(records), starts.rates_sentence(records), "rates", _MIDDLING)
+        _captioned_chart(
+            starts.rates_figure(rates), starts.rates_sentence(rates), "rates", _MIDDLING
+        )
     with right:
-        sentence = starts.restarts_sentence(records, study.model.start)
-        _answered(starts.restarts_figure(records), sentence, "restarts", _MIDDLING)
-    if best and not records[study.model.start].successes:
-        reached = f"{entries.objective_name(found)} = {entries.value(found, best.objective)}"
-        st.caption(f"Another start found a better optimum than any in the gallery: {reached}.")
+        sentence = starts.restarts_sentence(rates, study.model.start)
+        _captioned_chart(starts.restarts_figure(rates), sentence, "restarts", _MIDDLING)
+    if best is not None and not rates[study.model.start].successes:
+        reached = wording.equation(study, best)
+        st.caption(
+            f"Another initialisation found a better optimum than any in the gallery: {reached}."
+        )
 
 
-def basins_section(study: Study) -> None:
+def basins_section(study: SceneStudy) -> None:
     plot, side = st.columns([3, 1])
     with side:
         seed, swept = _sweep_controls(study)
-    field = basins.merged(_basins(study, seed, swept))
+    basin_map = basins.merged(_basins(study, seed, swept))
 
     def clicked(click: Click) -> None:
-        if field.valid[cell := field.nearest((click.x, click.y))]:
-            replay(study, seed, field.start(cell))
+        if basin_map.valid[cell := basin_map.nearest((click.x, click.y))]:
+            replay(study, seed, basin_map.start(cell))
 
     with plot:
-        figure, sentence = _basin_figure(study, field), basins.basin_sentence(field)
-        _answered(figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True)
+        figure, sentence = _basin_figure(study, basin_map), basins.basin_sentence(basin_map)
+        _captioned_chart(
+            figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True
+        )
     with side:
         st.caption("Click the map to replay from there, or take a typical place:")
-        _region_buttons(study, seed, field)
+        _region_buttons(study, seed, basin_map)
         if study.model.start == "kmeans":
             st.caption("Only the centres are K-means’ own: the covariances start broad.")
         if not study.view.exact:
             st.caption("The centre moves in this plane only; the runs use every column.")
 
 
-def changes_section(study: Study) -> None:
-    options, found = state.scene().options, study.survey
-    ranked = entries.ranked(found, options.twins)[:_MOST_CHOICES]
-    if sum(len(group.twins) for group in found.optima) < 2:
+def changes_section(study: SceneStudy) -> None:
+    options = state.scene().options
+    ranked = wording.ranked(study, options.twins)[:_MOST_CHOICES]
+    if sum(len(group.partitions) for group in study.optima) < 2:
         st.markdown("No point changes cluster: no two ranked runs divide the points differently.")
         return
     names = {
-        place: f"{entry.name} ({entries.value(found, entry.group.objective)})"
-        for place, entry in enumerate(ranked)
+        place: f"{named.name} ({wording.value(study, named.group.objective)})"
+        for place, named in enumerate(ranked)
     }
     base = options.base if options.base in names else 0
     other = options.other if options.other in names else _ALL_RUNS
@@ -108,22 +109,22 @@ def changes_section(study: Study) -> None:
     else:
         sentence = f"{count} to {ranked[other].name}."
     with plot:
-        _answered(figure, sentence, "changes", _TALL)
+        _captioned_chart(figure, sentence, "changes", _TALL)
     with side:
         _moved_rows(study, moves, moved)
 
 
-def _answered(
+def _captioned_chart(
     figure: go.Figure | Sketch, sentence: str, key: str, height: int = _LOW, **keywords: Any
 ) -> None:
     st.markdown(sentence)
     chart(figure, key=key, alt=sentence.replace("*", ""), height=height, **keywords)
 
 
-def _sweep_controls(study: Study) -> tuple[int, int]:
+def _sweep_controls(study: SceneStudy) -> tuple[int, int]:
     """Until the user chooses, a seed and a centre for which the place matters."""
-    chosen, k = state.scene().options.sweep, study.survey.k
-    seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _telling(study)
+    chosen, k = state.scene().options.sweep, study.k
+    seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _default_sweep(study)
 
     number = _order(study, seed).tolist().index(swept)
 
@@ -145,21 +146,21 @@ def _sweep_controls(study: Study) -> tuple[int, int]:
     return seed, swept
 
 
-def _region_buttons(study: Study, seed: int, field: Basins) -> None:
+def _region_buttons(study: SceneStudy, seed: int, basin_map: Basins) -> None:
     """The map's legend, which is also the keyboard's way to a replay."""
     with st.container(gap=None):
-        for region in basins.regions(field):
+        for region in basins.regions(basin_map):
             swatch = f':color[██]{{foreground="{region.colour}"}}'
             st.button(
-                f"{swatch} {region.name}: {entries.percent(region.share)}",
+                f"{swatch} {region.name}: {wording.percent(region.share)}",
                 key=f"region{region.outcome}",
                 type="tertiary",
                 on_click=replay,
-                args=(study, seed, field.start(field.typical(region.outcome))),
+                args=(study, seed, basin_map.start(basin_map.typical(region.outcome))),
             )
 
 
-def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None:
+def _moved_rows(study: SceneStudy, moves: changes.Changes, moved: np.ndarray) -> None:
     moved = moved[np.argsort(-moves.share[moved], kind="stable")]
     if len(moved) > _MOST_LISTED:
         moved = moved[:_MOST_LISTED]
@@ -174,13 +175,15 @@ def _moved_rows(study: Study, moves: changes.Changes, moved: np.ndarray) -> None
 
 
 @cached
-def _run_figures(study: Study) -> tuple[Sketch, Sketch]:
-    return runs.curves_figure(study.survey), runs.finals_figure(study.survey)
+def _run_figures(study: SceneStudy) -> tuple[Sketch, Sketch]:
+    return runs.curves_figure(study), runs.finals_figure(study)
 
 
 @cached
-def _changes(study: Study, twins: bool, base: int, other: int) -> tuple[changes.Changes, go.Figure]:
-    ranked = entries.ranked(study.survey, twins)
-    rival = None if other == _ALL_RUNS else ranked[other].group
-    moves = changes.changes_between(study, ranked[base].group, rival)
+def _changes(
+    study: SceneStudy, separate: bool, base: int, other: int
+) -> tuple[changes.Changes, go.Figure]:
+    ranked = wording.ranked(study, separate)
+    target = None if other == _ALL_RUNS else ranked[other].group
+    moves = changes.changes_between(study, ranked[base].group, target)
     return moves, changes.changes_figure(study, moves)
