@@ -19,12 +19,12 @@ _SHADES = [
 
 
 def profile_figure(profiles: Profiles) -> go.Figure:
-    """Each cluster's means, shaded by contrast, the most telling columns first."""
+    """Each cluster's means, shaded by contrast, the most distinctive columns first."""
     shown = np.argsort(-profiles.explained, kind="stable")[:MAX_COLUMNS]
     clusters = np.flatnonzero(profiles.sizes)
     means = profiles.means[np.ix_(clusters, shown)].T
     written = len(clusters) <= _MAX_WRITTEN
-    heads = [
+    headers = [
         f'<span style="color:{theme.colour(j)}">●</span> <b>{j + 1}</b>'
         + (f"<br>{profiles.sizes[j]:,}{' rows' * (len(clusters) <= 6)}" if written else "")
         for j in clusters.tolist()
@@ -32,7 +32,7 @@ def profile_figure(profiles: Profiles) -> go.Figure:
     names = [theme.literal(_shortened(profiles.columns[i])) for i in shown]
     cells = go.Heatmap(
         z=profiles.contrasts[np.ix_(clusters, shown)].T,
-        text=[_figures(row) for row in means],
+        text=[_formatted(row) for row in means],
         texttemplate="%{text}" if written else "",
         textfont={"color": theme.INK, "size": 13 if len(clusters) <= 6 else 10},
         hovertemplate="mean %{text}<br>%{z:+.2f} sd from the mean of all rows<extra></extra>",
@@ -45,7 +45,7 @@ def profile_figure(profiles: Profiles) -> go.Figure:
     )
     return theme.figure(
         cells,
-        xaxis=_axis(heads) | {"side": "top", "tickangle": 0},
+        xaxis=_axis(headers) | {"side": "top", "tickangle": 0},
         yaxis=_axis(names) | {"autorange": "reversed"},
     )
 
@@ -58,7 +58,9 @@ def profile_sentence(profiles: Profiles) -> str:
     if np.nanmax(np.abs(profiles.contrasts)) < 0.3:
         return "The clusters have nearly the same means, so they differ only in spread or shape."
     share = profiles.explained[best]
-    cut = f" These are the {MAX_COLUMNS} most telling of {d} columns." if d > MAX_COLUMNS else ""
+    cut = (
+        f" These are the {MAX_COLUMNS} most distinctive of {d} columns." if d > MAX_COLUMNS else ""
+    )
     return (
         f"The clusters differ most in “{profiles.columns[best]}”, where they explain "
         f"{share:.{int(share < 0.1)}%} of the variance. Cells are means: red is high, blue low."
@@ -82,7 +84,7 @@ def _shortened(name: str) -> str:
     return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
 
 
-def _figures(values: np.ndarray) -> list[str]:
+def _formatted(values: np.ndarray) -> list[str]:
     """One number of decimals for a row, enough to tell its values apart."""
     size = np.ptp(values) or np.abs(values).max() or 1.0
     decimals = max(2 - int(np.floor(np.log10(size))), 0)

@@ -4,42 +4,37 @@ import base64
 import gzip
 import hashlib
 import posixpath
-import re
 from collections.abc import Callable
 from functools import cache, partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from plotly.offline import get_plotlyjs_version
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
+from mixviz.plotting.plotly_hooks import plotly_script
 from mixviz.scenes.scene import PAGES
 from mixviz.ui.streamlit_hooks import index_html
 
 _ROOT = Path(__file__).parents[1]
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
-# plotly.js runs as well without its UMD wrapper, for which a browser parses all of it again.
-_WRAPPER = re.compile(r"\(\s+function\(root, factory\).*?=> \{\n(.*)return Plotly;\s+\}\)\);", re.S)
 
 PLOTLY = "ui/plotly.min.js"
 FILES = {
-    **{
-        path.relative_to(_ROOT).as_posix(): path
-        for path in sorted(_ROOT.rglob("*"))
-        if path.suffix in _TYPES
-    },
-    PLOTLY: Path(str(files("plotly") / "package_data" / "plotly.min.js")),
+    path.relative_to(_ROOT).as_posix(): path
+    for path in sorted(_ROOT.rglob("*"))
+    if path.suffix in _TYPES
 }
 # Part of every address, so that a browser may keep a file for good.
-_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in FILES.values())).hexdigest()[:10]
+_CONTENTS = [get_plotlyjs_version().encode(), *(path.read_bytes() for path in FILES.values())]
+_VERSION = hashlib.sha256(b"".join(_CONTENTS)).hexdigest()[:10]
 
 
 def text(name: str) -> str:
-    content = FILES[name].read_text(encoding="utf-8")
-    return _WRAPPER.sub(r"\1", content, 1) if name == PLOTLY else content
+    return plotly_script() if name == PLOTLY else FILES[name].read_text(encoding="utf-8")
 
 
 def url(name: str) -> str:
@@ -93,10 +88,10 @@ def _opening_page(_: Request, draws: bool) -> Response:
 
 def _serve(request: Request) -> Response:
     name = request.path_params["name"]
-    if name not in FILES:
+    if name not in (*FILES, PLOTLY):
         return Response(status_code=404)
     headers = {"Cache-Control": "max-age=31536000, immutable", "Vary": "Accept-Encoding"}
-    media_type = _TYPES[FILES[name].suffix]
+    media_type = _TYPES[Path(name).suffix]
     if "gzip" in request.headers.get("Accept-Encoding", ""):
         return Response(_zipped(name), 200, {**headers, "Content-Encoding": "gzip"}, media_type)
     return Response(text(name), 200, headers, media_type)

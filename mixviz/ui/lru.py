@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 import pandas as pd
+import plotly.graph_objects as go
 
 # However large, a function's latest results stay: a page needs them at its next rerun.
 _ALWAYS_KEPT = 2
@@ -89,7 +90,7 @@ def _measure(value: Any, large: Parts, seen: set[int]) -> int:
         size = int(value.memory_usage().sum())
     elif hasattr(value, "nbytes"):
         size = int(value.nbytes)
-    elif hasattr(value, "to_plotly_json"):
+    elif isinstance(value, go.Figure):
         size = len(value.to_json())
     else:
         size = sys.getsizeof(value) + sum(_measure(part, large, seen) for part in _parts(value))

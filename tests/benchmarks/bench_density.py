@@ -14,7 +14,7 @@ from mixviz.engine.kernels.pairs import Metric
 from mixviz.scenes.options.density import WIDTHS
 from mixviz.topics.density import validation
 from mixviz.topics.density.estimators import KernelDensity
-from mixviz.topics.density.figures.estimates import frame_of, heights
+from mixviz.topics.density.figures.estimates import bounds_of, heights
 from mixviz.topics.hierarchy.distances import MetricSpace
 from mixviz.topics.hierarchy.neighbours import nearest_rows
 from mixviz.topics.hierarchy.tree import build_tree
@@ -75,7 +75,7 @@ def four_estimators(points):
         ("full", range(1, 9)),
     ]:
         best = validation.cross_validate(trial, estimator, settings).best
-        heights(trial.estimate(estimator, best), frame_of(trial))
+        heights(trial.estimate(estimator, best), bounds_of(trial))
 
 
 def tree_row(n, d, method):

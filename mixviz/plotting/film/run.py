@@ -26,12 +26,17 @@ BUDGET = 4_600_000
 MOST_ITERATIONS = 120
 _FEWEST_ITERATIONS = 4
 
+
+def ellipse_layer(mass: float) -> Layer:
+    return Layer("ellipses", f"{mass:.0%} ellipses", hint=f"Each holds {mass:.0%} of its component")
+
+
 LAYERS = (
     Layer("cells", "Cells", hint="Voronoi cells: the places nearest to each centre"),
     Layer("trails", "Trails", hint="Where each centre has been"),
     Layer("arrows", "Arrows", hint="Where each centre will move next"),
     Layer("switched", "Switched", hint="Ring the points that have just changed cluster"),
-    Layer("ellipses", f"{MASS:.0%} ellipses", hint=f"Each holds {MASS:.0%} of its component"),
+    ellipse_layer(MASS),
     Layer("weights", "Weights", hint="Each component's share of the mixture"),
     Layer("contours", "Contours", False, "Lines of equal mixture density", lazy=True),
     Layer("uncertainty", "Uncertainty", False, "Draw points larger the more they are shared"),
@@ -48,7 +53,7 @@ class PanelOptions:
     title: str = ""
     origin: str = "here"  # Ends the sentence "The 3 centres start …".
     colours: Sequence[int] | None = None
-    contours: bool = False  # Whether that lazy layer is switched on.
+    contours: bool | None = None  # Whether that lazy layer is on. None leaves out its switch.
     earlier: Sequence[Trace] = ()  # The run as it was before each branch.
     moved: Mapping[int, int] = field(default_factory=dict)  # Iteration to the cluster dragged.
     wording: Wording | None = None
@@ -65,7 +70,7 @@ def panel_of(trace: Trace, view: View, **keywords: Any) -> Panel:
     notable = [*options.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.
     per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
-    cost = len(rows) * per_point + 3_500 * k + 40_000 * options.contours
+    cost = len(rows) * per_point + 3_500 * k + 40_000 * bool(options.contours)
     most = int(np.clip(3 * options.budget // cost, _FEWEST_ITERATIONS, options.most_iterations))
     fixed = 12 * len(rows) + 40 * sum(map(len, [trace, *options.earlier]))
     while True:
@@ -83,7 +88,7 @@ def _panel(frames: Frames, options: PanelOptions) -> Panel:
     wording = options.wording or wording_of(trace)
     # Outside a transform's domain, such as the log of a negative number, nothing is drawn.
     with np.errstate(all="ignore"):
-        plot = plot_of(frames, options.dataset, options.colours, options.contours)
+        plot = plot_of(frames, options.dataset, options.colours, bool(options.contours))
     name = "J, the sum of squared distances" if wording.objective == "J" else wording.objective
     chart = objective_chart(
         trace, frames.numbers, name[0].upper() + name[1:], options.earlier, options.moved
@@ -91,7 +96,8 @@ def _panel(frames: Frames, options: PanelOptions) -> Panel:
 
     used = {v for mark in plot.marks for key, v in vars(mark).items() if key.endswith("layer")}
     used |= {"bound"} if chart.close_up else set()
-    used |= {"contours"} if view.exact and view.dims == 2 and not frames.family.hard else set()
+    if options.contours is not None and view.exact and view.dims == 2 and not frames.family.hard:
+        used.add("contours")
     return Panel(
         frames=frames.numbers,
         captions=captions_of(frames, wording, options.origin, options.moved),

@@ -1,4 +1,7 @@
-"""What each frame says. A family with more to say subclasses `Wording`."""
+"""What each frame says. A family with more to say subclasses `Wording`.
+
+Formulas are HTML, which the player's style sheet typesets.
+"""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -30,7 +33,7 @@ def equations(*lines: str) -> str:
 X = "x<sub>i</sub>"
 MEAN = "μ<sub>j</sub>"
 WEIGHT = "π<sub>j</sub>"
-SHARE = "r<sub>ij</sub>"
+RESP = "r<sub>ij</sub>"
 SIZE = "n<sub>j</sub>"
 COVARIANCE = upright("Σ") + "<sub>j</sub>"
 _SQUARED = f"{upright('‖')}{X} − {MEAN}{upright('‖')}<sup>{upright('2')}</sup>"
@@ -48,14 +51,14 @@ def likelihood(density: str) -> str:
 
 def responsibility(density: str) -> str:
     term = f"{WEIGHT} {density}"
-    return equations(f"{SHARE} = {fraction(term, total('l') + term.replace('>j<', '>l<'))}")
+    return equations(f"{RESP} = {fraction(term, total('l') + term.replace('>j<', '>l<'))}")
 
 
 ANY_DENSITY = f"p({X} | θ<sub>j</sub>)"
-NEW_WEIGHT = f"{WEIGHT} = {fraction(SIZE, 'n')} = {fraction(total('i') + SHARE, 'n')}"
+NEW_WEIGHT = f"{WEIGHT} = {fraction(SIZE, 'n')} = {fraction(total('i') + RESP, 'n')}"
 ANY_UPDATE = equations(
     NEW_WEIGHT,
-    f"θ<sub>j</sub> = {upright('argmax')} {total('i')}{SHARE} {upright('log')} {ANY_DENSITY}",
+    f"θ<sub>j</sub> = {upright('argmax')} {total('i')}{RESP} {upright('log')} {ANY_DENSITY}",
 )
 
 GAUSSIAN_LIKELIHOOD = likelihood(_NORMAL)
@@ -65,7 +68,7 @@ GAUSSIAN_RESPONSIBILITY = responsibility(_NORMAL)
 def gaussian_update(covariance: str, prior: bool) -> str:
     """The M step for one covariance type, with or without the inverse-Wishart prior."""
     tied = covariance == "tied"
-    scatter = f"{total('ij' if tied else 'i')}{SHARE} {_OUTER}"
+    scatter = f"{total('ij' if tied else 'i')}{RESP} {_OUTER}"
     count = "n" if tied else SIZE
     if prior:
         copies = "K" if tied else ""
@@ -78,11 +81,11 @@ def gaussian_update(covariance: str, prior: bool) -> str:
         "diag": f"{COVARIANCE} = {upright('diag')} {value}",
         "spherical": f"{COVARIANCE} = {fraction('I', 'd')} {upright('tr')} {value}",
     }[covariance]
-    mean = f"{MEAN} = " + fraction(f"{total('i')}{SHARE} {X}", SIZE)
+    mean = f"{MEAN} = " + fraction(f"{total('i')}{RESP} {X}", SIZE)
     return equations(NEW_WEIGHT, mean, spread)
 
 
-class Facts(NamedTuple):
+class Step(NamedTuple):
     """The objective before the M step, after it under the old responsibilities, and after E."""
 
     before: float
@@ -94,7 +97,7 @@ class Facts(NamedTuple):
 class Wording:
     """For any mixture fitted by EM."""
 
-    part = "component"
+    noun = "component"
     badges = ("E", "M")
     names = ("E-step", "M-step")
 
@@ -116,7 +119,7 @@ class Wording:
         size = abs(amount)
         return self.value(size) if size >= 0.1 else signed(f"{size:.2g}")
 
-    def moves(self, amount: float) -> str:
+    def trend(self, amount: float) -> str:
         if amount == 0:
             return "stays the same"
         return f"{'rises' if amount > 0 else 'falls'} by {self.change(amount)}"
@@ -124,25 +127,25 @@ class Wording:
     def start(self) -> str:
         return "No point belongs to any yet."
 
-    def expect(self, facts: Facts) -> str:
+    def e_step(self, step: Step) -> str:
         sentence = "Each point is shared among the components by weight × density."
-        if facts.switched:
-            sentence += f" {facts.switched} switched."
-        if facts.halfway is not None and facts.after > facts.halfway:
-            gap = self.change(facts.after - facts.halfway)
+        if step.switched:
+            sentence += f" {step.switched} switched."
+        if step.halfway is not None and step.after > step.halfway:
+            gap = self.change(step.after - step.halfway)
             sentence += f" The lower bound rises by {gap} to touch the {self.objective}."
         return sentence
 
-    def maximise(self, facts: Facts) -> str:
-        gain = f"{self.objective} {self.moves(facts.after - facts.before)}"
-        if facts.halfway is None:
+    def m_step(self, step: Step) -> str:
+        gain = f"{self.objective} {self.trend(step.after - step.before)}"
+        if step.halfway is None:
             return f"Each component is refitted to its share of the points. The {gain}."
-        bound = f"The lower bound {self.moves(facts.halfway - facts.before)}"
+        bound = f"The lower bound {self.trend(step.halfway - step.before)}"
         return f"Each component is refitted to its share of the points. {bound}; the {gain}."
 
-    def end(self, facts: Facts, why: Stop) -> str:
+    def end(self, step: Step, stop: Stop) -> str:
         """For the last frame, which is an E step."""
-        return f"{why.message} The {self.objective} is {self.value(facts.after)}."
+        return f"{stop.message} The {self.objective} is {self.value(step.after)}."
 
 
 class GaussianWording(Wording):
@@ -154,29 +157,27 @@ class GaussianWording(Wording):
 
 
 class KMeansWording(Wording):
-    part = "centre"
+    noun = "centre"
     names = ("Assign (E-step)", "Average (M-step)")
 
     def formulas(self) -> tuple[str, str, str]:
         return INERTIA, ASSIGN, AVERAGE
 
-    def expect(self, facts: Facts) -> str:
+    def e_step(self, step: Step) -> str:
         sentence = "Each point joins its nearest centre."
-        if not facts.switched:
-            return f"{sentence} Their squared distances add up to J = {self.value(facts.after)}."
-        if facts.halfway is None or facts.switched.startswith("No"):
-            return f"{sentence} {facts.switched} switched."
-        return (
-            f"{sentence} {facts.switched} switched, so J {self.moves(facts.after - facts.halfway)}."
-        )
+        if not step.switched:
+            return f"{sentence} Their squared distances add up to J = {self.value(step.after)}."
+        if step.halfway is None or step.switched.startswith("No"):
+            return f"{sentence} {step.switched} switched."
+        return f"{sentence} {step.switched} switched, so J {self.trend(step.after - step.halfway)}."
 
-    def maximise(self, facts: Facts) -> str:
-        after = facts.after if facts.halfway is None else facts.halfway
-        return f"Each centre moves to the mean of its points. J {self.moves(after - facts.before)}."
+    def m_step(self, step: Step) -> str:
+        after = step.after if step.halfway is None else step.halfway
+        return f"Each centre moves to the mean of its points. J {self.trend(after - step.before)}."
 
-    def end(self, facts: Facts, why: Stop) -> str:
-        if why is not Stop.CONVERGED:
-            return f"{self.expect(facts)} {why.message}"
+    def end(self, step: Step, stop: Stop) -> str:
+        if stop is not Stop.CONVERGED:
+            return f"{self.e_step(step)} {stop.message}"
         return "Converged: no point switches, and each centre is already the mean of its points."
 
 
@@ -194,48 +195,47 @@ def captions_of(
     objective, last = trace.objective.tolist(), len(trace) - 1
     halfway = [None, *trace.halfway.tolist()] if len(trace.halfway) else [None] * len(trace)
     switches = frames.switched.sum(axis=1).tolist()
-    opening, e_formula, m_formula = wording.formulas()
+    objective_formula, e_formula, m_formula = wording.formulas()
     alerts: dict[int, list[str]] = {}
     remarks: dict[int, list[str]] = {}
-    leaps = {event.iteration for event in trace.events if event.kind is Kind.LEAP}
+    extrapolated = {event.iteration for event in trace.events if event.kind is Kind.LEAP}
     for event in trace.events:
         if event.kind is not Kind.LEAP:
             frame = 2 * event.iteration + (event.kind is Kind.COLLAPSE)
             # The floor does its job: it is no failure.
-            said = remarks if event.kind is Kind.FLOOR else alerts
-            said.setdefault(frame, []).append(event.message)
+            messages = remarks if event.kind is Kind.FLOOR else alerts
+            messages.setdefault(frame, []).append(event.message)
 
     captions = []
     for frame, state in zip(frames.numbers.tolist(), frames.assigned_at.tolist(), strict=True):
         t, is_e = divmod(frame, 2)
         value = objective[t]
-        facts = Facts(objective[max(t - 1, 0)], None if t in moved else halfway[t], value)
+        step = Step(objective[max(t - 1, 0)], None if t in moved else halfway[t], value)
         if not is_e and t in moved:
-            badge, title, formula = "✥", "Branch", opening
-            sentence = f"You moved {wording.part} {moved[t] + 1}. The run goes on from here."
+            badge, title, formula = "✥", "Branch", objective_formula
+            sentence = f"You moved {wording.noun} {moved[t] + 1}. The run goes on from here."
         elif frame == 0:
-            badge, title, formula = "0", "Start", opening
-            subject = (
-                f"{frames.k} {wording.part}s start" if frames.k > 1 else f"{wording.part} starts"
-            )
-            sentence = f"The {subject} {origin}. {wording.start()}"
+            badge, title, formula = "0", "Start", objective_formula
+            many = frames.k > 1
+            phrase = f"{frames.k} {wording.noun}s start" if many else f"{wording.noun} starts"
+            sentence = f"The {phrase} {origin}. {wording.start()}"
         elif is_e:
             if t > 0:
-                facts = facts._replace(switched=_counted(switches[state], frames.sampled))
+                step = step._replace(switched=_counted(switches[state], frames.sampled))
             badge, title, formula = wording.badges[0], wording.names[0], e_formula
-            title, sentence = f"Iteration {t + 1} · {title}", wording.expect(facts)
+            title, sentence = f"Iteration {t + 1} · {title}", wording.e_step(step)
             if t == last:
                 ended = "Finished" if trace.stop is Stop.CONVERGED else "Stopped"
                 title = f"{ended} after {last} update{'' if last == 1 else 's'}"
-                sentence = wording.end(facts, trace.stop)
+                sentence = wording.end(step, trace.stop)
         else:
             badge, title, formula = wording.badges[1], wording.names[1], m_formula
-            title, sentence = f"Iteration {t} · {title}", wording.maximise(facts)
-            if t in leaps:
-                sentence = f"EM was crawling, so it leaps ahead. The {wording.objective} "
-                sentence += f"{wording.moves(value - facts.before)}."
-            if frames.family.hard and facts.halfway is not None:
-                value = facts.halfway
+            title, sentence = f"Iteration {t} · {title}", wording.m_step(step)
+            if t in extrapolated:
+                gain = f"The {wording.objective} {wording.trend(value - step.before)}."
+                sentence = f"EM was converging slowly, so SQUAREM extrapolates. {gain}"
+            if frames.family.hard and step.halfway is not None:
+                value = step.halfway
         sentence = f"{sentence} {_first_of(remarks.get(frame, []))}".rstrip()
         alert = _first_of(alerts.get(frame, []))
         captions.append(Caption(badge, title, sentence, formula, wording.value(value), alert))

@@ -59,6 +59,18 @@ class Chain:
         params = {name: values[draws, order] for name, values in self.trace.params.items()}
         return replace(self.trace, params=params)
 
+    def labels(
+        self, X: Floats, rows: Ints, sweeps: Ints, relabelled: bool, progress: Progress | None
+    ) -> Ints:
+        """(sweeps, rows): the labels that were drawn."""
+        family, drawn = cast(Gibbs, self.trace.family), []
+        for t in sweeps.tolist():
+            labels = family.drawn_labels(X, self.trace.at(t), rows)
+            drawn.append(self.ids[t].astype(np.int16)[labels] if relabelled else labels)
+            if progress:
+                progress(t / len(self.ids))
+        return np.array(drawn)
+
 
 def variational_run(
     space: Space,

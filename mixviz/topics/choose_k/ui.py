@@ -21,8 +21,12 @@ from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES, ModelSpec
 from mixviz.scenes.runs import sweep_model
 from mixviz.scenes.scene import example
-from mixviz.topics.choose_k.figures.chosen_fit import close_up, makeup_figure, silhouette_figure
-from mixviz.topics.choose_k.figures.scores import scores_figure
+from mixviz.topics.choose_k.figures import (
+    bic_terms_figure,
+    chosen_fit_figure,
+    scores_figure,
+    silhouette_figure,
+)
 from mixviz.topics.choose_k.sweeps import (
     Sweeps,
     covariance_types,
@@ -72,7 +76,7 @@ def show() -> None:
     with picture:
         _fit_controls(sweeps, name, k)
         outliers = sweeps[advice.model].outliers.rows
-        figure = cached(close_up)(state.view(), swept.traces[k], ids, outliers)
+        figure = cached(chosen_fit_figure)(state.view(), swept.traces[k], ids, outliers)
         chart(figure, key="fit", alt=f"The best fit found with K = {k}", height=480)
         _remarks(swept, name, k)
     gaps = name and not all(other.columns["sound"].all() for other in sweeps.values())
@@ -188,7 +192,9 @@ def _explain_bic(swept: Sweep, k: int, n: int, adjusted: bool) -> None:
         score = deviance + 2 * gain + p * np.log(n)
         here = f"it is **{signed(f'{score:,.1f}')}**" if round(2 * gain, 1) else "it equals BIC"
         st.markdown(f"{_ADJUSTMENT} At K = {k} {here}.")
-    chart(makeup_figure(swept, n, adjusted), key="makeup", alt="BIC as −2ℓ + penalty", height=300)
+    chart(
+        bic_terms_figure(swept, n, adjusted), key="makeup", alt="BIC as −2ℓ + penalty", height=300
+    )
 
 
 def _explain_silhouette(swept: Sweep, k: int, space: Space, ids: Ints) -> None:

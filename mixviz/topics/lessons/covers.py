@@ -16,7 +16,7 @@ from mixviz.scenes.course import bookmarks, scene_at
 from mixviz.scenes.lessons import lessons
 from mixviz.topics.density.validation import Trial
 from mixviz.topics.families.figures.films import digit_images
-from mixviz.topics.hierarchy.figures.dendrogram import branches
+from mixviz.topics.hierarchy.figures.film import branches
 from mixviz.topics.lessons.results import Results
 
 FOLDER = Path(__file__).parent / "ui" / "covers"

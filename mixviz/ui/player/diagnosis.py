@@ -15,9 +15,10 @@ from mixviz.data.space import Space
 from mixviz.data.view import View
 from mixviz.engine.params import Params
 from mixviz.engine.progress import Progress
+from mixviz.plotting import geometry
 from mixviz.plotting.film.parts import Film, Layer, Panel
 from mixviz.plotting.film.payload import PackedFilm, pack_film
-from mixviz.plotting.marks import INK, MASS, Callout, Mark, Paths
+from mixviz.plotting.marks import INK, Callout, Mark, Paths
 from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.remedies import SEARCH, best_known, remedy_for
@@ -116,14 +117,9 @@ def _film(
 
 def _annotated(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
     view = state.view(model.distance_based)
-    xy = np.zeros((model.k, 2))
-    xy[:, : view.dims] = view.project(state.run(model).trace.means[-1])
+    xy = geometry.planar(view.project(state.run(model).trace.means[-1]))
     # A collapse that ended the run is on the last frame already, as an event.
-    marked = {
-        mark.text
-        for mark in (panel.plot.marks if panel.plot else ())
-        if isinstance(mark, Callout) and mark.at is not None and mark.at[-1] >= 0
-    }
+    marked = {mark.text for mark in panel.marks if isinstance(mark, Callout) and mark.last >= 0}
     style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id}
     style["tone"] = "alert" if finding.failure else "note"
     marks: list[Mark] = [
@@ -147,7 +143,7 @@ def _better_fit_marks(view: View, means: Floats, better: Params, panel: Panel) -
     """A better fit: a mixture's ellipses, or arrows to where K-means' centres would be."""
     style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id, "dashed": True}
     if "covariances" in better:
-        outlines = view.ellipses(better["means"], better["covariances"], MASS)
-        return [Paths.regular(outlines[None], np.array(INK), closed=True, stroke=0.6, **style)]
+        style |= {"colours": np.array(INK), "stroke": 0.6, "fill": 0, "width": 2}
+        return [geometry.ellipses(view, better["means"], better["covariances"], **style)]
     arrows = view.project(np.stack([means, better["means"]], axis=1))
     return [Paths.regular(arrows[None], np.array(INK), arrow=True, **style)]

@@ -13,8 +13,7 @@ from mixviz.scenes import links
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.runs import run_model
 from mixviz.topics.choose_k import ui
-from mixviz.topics.choose_k.figures.chosen_fit import close_up
-from mixviz.topics.choose_k.figures.scores import scores_figure
+from mixviz.topics.choose_k.figures import chosen_fit_figure, scores_figure
 from tests.cases import fresh
 
 
@@ -89,7 +88,9 @@ def test_the_picture_is_framed_on_the_rows_that_are_not_outliers():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
     swept = sweep(Recipe(Lloyd(), FitOptions()), space.X, [3])
-    layout = close_up(View(space), swept.traces[3], np.arange(3), swept.outliers.rows).layout
+    layout = chosen_fit_figure(
+        View(space), swept.traces[3], np.arange(3), swept.outliers.rows
+    ).layout
     assert -6 < layout.xaxis.range[0] < X[:-1, 0].min() < X[:, 0].max() < layout.xaxis.range[1]
 
 

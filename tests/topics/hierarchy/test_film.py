@@ -7,8 +7,7 @@ from mixviz.data.view import View
 from mixviz.plotting import theme
 from mixviz.plotting.film.payload import pack_film
 from mixviz.topics.hierarchy.distances import metric_space
-from mixviz.topics.hierarchy.figures.dendrogram import MOST_BRANCHES, dendrogram
-from mixviz.topics.hierarchy.figures.film import frame_of, tree_film
+from mixviz.topics.hierarchy.figures.film import MOST_BRANCHES, dendrogram, frame_of, tree_film
 from mixviz.topics.hierarchy.figures.wording import caption, cut_sentence
 from mixviz.topics.hierarchy.tree import build_tree
 

@@ -2,17 +2,16 @@
 
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
 from mixviz.data.view import View
-from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
-from mixviz.plotting import theme
+from mixviz.plotting import charts, theme
 from mixviz.plotting.film.frames import assignment_states, parameter_states
 from mixviz.plotting.film.parts import Calculation, Caption, Chart, Column, Layer, Panel, Table
 from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
@@ -22,7 +21,7 @@ from mixviz.plotting.film.wording import (
     MEAN,
     SIZE,
     WEIGHT,
-    Facts,
+    Step,
     Wording,
     X,
     equations,
@@ -33,11 +32,11 @@ from mixviz.plotting.marks import HIDDEN, MASS, Curves, Paths, Points
 from mixviz.topics.bayesian.runs import Chain, palette_places, running_moments
 
 _MOST_SWEEPS = 201
-# Past draws are drawn in at most this many instalments, and this many outlines at once.
-_INSTALMENTS, _OUTLINES = 20, 60
+# Past draws are drawn in at most this many batches, and this many outlines at once.
+_BATCHES, _OUTLINES = 20, 60
 # An ellipse of fewer draws would say more about them than about the posterior.
 _FEWEST_DRAWS = 5
-_REACH = NormalDist().inv_cdf((1 + MASS) / 2)
+_Z_SCORE = NormalDist().inv_cdf((1 + MASS) / 2)
 _ANGLES = np.linspace(0, 2 * np.pi, 32, endpoint=False)
 _CIRCLE = np.sqrt(-2 * np.log1p(-MASS)) * np.c_[np.cos(_ANGLES), np.sin(_ANGLES)]
 _LAYERS = (
@@ -61,15 +60,15 @@ class GibbsWording(Wording):
         target = "p(θ, z | X) ∝ p(X, z | θ) p(θ)"
         return equations(target), equations(_LABEL), equations(*_PARAMETERS)
 
-    def expect(self, facts: Facts) -> str:
+    def e_step(self, step: Step) -> str:
         return "Each point draws one component, with odds of weight × density."
 
-    def maximise(self, facts: Facts) -> str:
+    def m_step(self, step: Step) -> str:
         return "Weights, means and covariances are drawn from their posterior, given the labels."
 
 
 def gibbs_panel(
-    chain: Chain, view: View, relabel: bool, progress: Progress | None = None, **direction: Any
+    chain: Chain, view: View, relabel: bool, progress: Progress | None = None, **options: Any
 ) -> Panel:
     trace, first = chain.relabelled if relabel else chain.trace, chain.burn_in
     colours = palette_places(chain.relabelled.means[first:].mean(axis=0))
@@ -80,16 +79,17 @@ def gibbs_panel(
         colours=colours,
         most_iterations=_MOST_SWEEPS,
         budget=BUDGET // 2,
-        **direction,
+        **options,
     )
-    assert panel.plot and panel.table
+    assert panel.table
     frames, along = panel.frames, view.project(trace.means)
     averages, covariances = running_moments(along, first)
-    labels = _labels(chain, view.space.X, drawn_rows(view), frames, relabel, progress)
+    sweeps = assignment_states(frames)[0]
+    labels = chain.labels(view.space.X, drawn_rows(view), sweeps, relabel, progress)
     # The labels that were drawn, in place of their probabilities.
     marks = [
         Points.hard(m.xy, labels, rows=m.rows, at=m.at) if isinstance(m, Points) else m
-        for m in panel.plot.marks
+        for m in panel.marks
     ]
     marks.insert(0, _past_draws(trace, view, panel, first))
     marks.append(_credible(averages, covariances, panel, first))
@@ -99,9 +99,8 @@ def gibbs_panel(
     ]
     captions[-1] = captions[-1]._replace(sentence=switching(chain, relabel))
     kept = [layer for layer in panel.layers if layer.id in ("ellipses", "weights", "truth")]
-    return replace(
-        panel,
-        plot=replace(panel.plot, marks=marks),
+    return panel.with_marks(
+        marks,
         captions=captions,
         chart=_traces(along[..., 0], view, colours, first, frames),
         table=_summary(panel.table, averages[frames // 2], covariances[frames // 2], view),
@@ -125,7 +124,8 @@ def gibbs_calculation(
     calculation = calculation_of(
         chain.relabelled if relabel else chain.trace, space, frames, row, name
     )
-    drawn = _labels(chain, space.X, np.array([row]), frames, relabel, progress)[:, 0].tolist()
+    sweeps = assignment_states(frames)[0]
+    drawn = chain.labels(space.X, np.array([row]), sweeps, relabel, progress)[:, 0].tolist()
     cells: Any = calculation.table.cells
     sentences = [
         f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
@@ -137,30 +137,16 @@ def gibbs_calculation(
     )
 
 
-def _labels(
-    chain: Chain, X: Floats, rows: Ints, frames: Ints, relabel: bool, progress: Progress | None
-) -> Ints:
-    """(states, rows): the labels that were drawn."""
-    family, states = cast(Gibbs, chain.trace.family), []
-    for t in assignment_states(frames)[0].tolist():
-        labels = family.drawn_labels(X, chain.trace.at(t), rows)
-        states.append(chain.ids[t].astype(np.int16)[labels] if relabel else labels)
-        if progress:
-            progress(t / len(chain.ids))
-    return np.array(states)
-
-
 def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
     """Some of the draws since the burn-in, which gather as the chain goes on."""
-    assert panel.plot
     shown, k = parameter_states(panel.frames)[0], trace.weights.shape[1]
-    count = min(max(_OUTLINES // k, 2), _INSTALMENTS)
+    count = min(max(_OUTLINES // k, 2), _BATCHES)
     states = np.unique(np.searchsorted(shown, np.linspace(first, shown[-1], count)))
     draws = shown[states]
     if view.dims == 2:
         outlines = view.ellipses(trace.means[draws], trace.covariances[draws], MASS)[:, :, ::2]
     else:
-        curves = next(m for m in panel.plot.marks if isinstance(m, Curves) and not m.dashed)
+        curves = next(m for m in panel.marks if isinstance(m, Curves) and not m.dashed)
         outlines = np.stack(np.broadcast_arrays(curves.x, curves.heights[states]), -1)[:, :, ::2]
     paths = [(j, outline) for draw in outlines for j, outline in enumerate(draw)]
     gathered = [paths[: k * (state + 1)] for state in range(len(draws))]
@@ -177,7 +163,7 @@ def _credible(averages: Floats, covariances: Floats, panel: Panel, first: int) -
     variances, axes = np.linalg.eigh(covariances)
     roots = axes * np.sqrt(np.maximum(variances, 0))[..., None, :] @ axes.mT
     if panel.plot.flat:
-        ends = averages + _REACH * roots[..., 0] * [-1, 1]
+        ends = averages + _Z_SCORE * roots[..., 0] * [-1, 1]
         levels = panel.plot.bounds[1, 1] * np.linspace(0.97, 0.88, ends.shape[1])[:, None]
         bars = np.stack(np.broadcast_arrays(ends, levels), -1)
         return Paths.regular(bars, at=at, layer="credible", width=5)
@@ -196,22 +182,18 @@ def _sweep(caption: Caption, frame: int, chain: Chain, relabel: bool) -> Caption
 
 
 def _traces(values: Floats, view: View, colours: list[int], first: int, frames: Ints) -> Chart:
+    sweeps = np.arange(len(values))
     lines = [
-        {
-            "y": column.tolist(),
-            "mode": "lines",
-            "line": {"color": theme.colour(place), "width": 1.6},
-        }
+        charts.line(sweeps, column, color=theme.colour(place), width=1.6) | {"hoverinfo": "all"}
         for column, place in zip(values.T, colours, strict=True)
     ]
-    burn_in = {"type": "rect", "x0": 0, "x1": first, "yref": "paper", "y0": 0, "y1": 1}
     # An empty component draws its mean from the prior, which may lie far outside the data.
     low, high = np.clip([values.min(), values.max()], *view.bounds[0]).tolist()
     ends = {"range": [low - 0.05 * (high - low), high + 0.05 * (high - low)]} if high > low else {}
     layout = {
         "xaxis": {"title": {"text": "sweep"}},
         "yaxis": {"nticks": 5, **ends},
-        "shapes": [burn_in | {"fillcolor": theme.GRID, "line": {"width": 0}, "layer": "below"}],
+        "shapes": [charts.band(0, first)],
         "showlegend": False,
     }
     figure = {"data": lines, "layout": layout}

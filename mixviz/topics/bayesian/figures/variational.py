@@ -19,10 +19,10 @@ from mixviz.plotting.film.tables import calculation_of
 from mixviz.plotting.film.wording import (
     COVARIANCE,
     MEAN,
-    SHARE,
+    RESP,
     SIZE,
     WEIGHT,
-    Facts,
+    Step,
     Wording,
     X,
     equations,
@@ -37,11 +37,11 @@ _JOINT = f"{upright('E log')} {WEIGHT} N({X} | {MEAN}, {COVARIANCE})"
 _ELBO = f"{upright('ELBO = E log')} p(X | z, θ) − {upright('KL(')}q {upright('‖')} p{upright(')')}"
 _PRIOR_COUNT = f"β<sub>{upright('0')}</sub>"
 _NEW_MEAN = "m<sub>j</sub> = " + fraction(
-    f"{_PRIOR_COUNT} m<sub>{upright('0')}</sub> + {total('i')}{SHARE} {X}",
+    f"{_PRIOR_COUNT} m<sub>{upright('0')}</sub> + {total('i')}{RESP} {X}",
     f"{_PRIOR_COUNT} + {SIZE}",
 )
 _STICK = f"v<sub>j</sub> ~ {upright('Beta(1')} + {SIZE}, α + {total('l &gt; j')}n<sub>l</sub>)"
-_SHARES = f"π ~ {upright('Dirichlet(')}α + {SIZE}{upright(')')}"
+_DIRICHLET = f"π ~ {upright('Dirichlet(')}α + {SIZE}{upright(')')}"
 
 
 class VariationalWording(Wording):
@@ -50,53 +50,51 @@ class VariationalWording(Wording):
 
     def formulas(self) -> tuple[str, str, str]:
         sticks = isinstance(self.family.weight_prior, DirichletProcess)
-        update = equations(_STICK if sticks else _SHARES, _NEW_MEAN)
-        return equations(_ELBO), equations(f"{SHARE} ∝ {upright('exp')} {_JOINT}"), update
+        update = equations(_STICK if sticks else _DIRICHLET, _NEW_MEAN)
+        return equations(_ELBO), equations(f"{RESP} ∝ {upright('exp')} {_JOINT}"), update
 
     def start(self) -> str:
-        return "Each must earn its place, or fade."
+        return "Those that the data do not need will be left empty."
 
-    def expect(self, facts: Facts) -> str:
+    def e_step(self, step: Step) -> str:
         return (
             "Points are shared by expected log weight and density, which favour large components."
         )
 
-    def maximise(self, facts: Facts) -> str:
-        gain = self.moves(facts.after - facts.before)
+    def m_step(self, step: Step) -> str:
+        gain = self.trend(step.after - step.before)
         return f"Each component’s posterior is its prior plus its points. The ELBO {gain}."
 
 
-def variational_panel(trace: Trace, view: View, **direction: Any) -> Panel:
+def variational_panel(trace: Trace, view: View, **options: Any) -> Panel:
     family = cast(Variational, trace.family)
-    direction.setdefault("colours", variational_colours(trace))
-    panel = panel_of(trace, view, wording=VariationalWording(trace), **direction)
-    assert panel.plot and panel.table and panel.chart
+    options.setdefault("colours", variational_colours(trace))
+    panel = panel_of(trace, view, wording=VariationalWording(trace), **options)
+    assert panel.table and panel.chart
     counts, alive = family.counts(trace.params), family.alive(trace.params)
     weights = family.weight_prior.expected(counts)
     # A component is solid at the size of the smallest that lasts, or at half an equal share.
     solid = counts[-1, alive[-1]].min(initial=family.n / counts.shape[1] / 2)
     opacity = alive * np.sqrt(np.minimum(counts / solid, 1))
     shown, now = parameter_states(panel.frames)[0], panel.frames // 2
-    marks = [_faded(mark, opacity[shown], weights[shown]) for mark in panel.plot.marks]
+    marks = [_with_opacity(mark, opacity[shown], weights[shown]) for mark in panel.marks]
     captions = [
-        _counting(caption, alive[max(frame // 2 - 1, 0)], alive[frame // 2], frame % 2 == 0)
+        _with_emptied(caption, alive[max(frame // 2 - 1, 0)], alive[frame // 2], frame % 2 == 0)
         for caption, frame in zip(panel.captions, panel.frames.tolist(), strict=True)
     ]
     captions[-1] = captions[-1]._replace(sentence=outcome(trace))
-    return replace(
-        panel,
-        plot=replace(panel.plot, marks=marks),
+    return panel.with_marks(
+        marks,
         captions=captions,
         chart=replace(panel.chart, title="ELBO, a lower bound on the log evidence"),
         table=_with_counts(panel.table, weights[now], counts[now], alive[now]),
-        layers=[layer for layer in panel.layers if not layer.lazy],
     )
 
 
 def variational_calculation(
     trace: Trace, space: Space, frames: Ints, row: int, name: str
 ) -> Calculation:
-    """As EM's, but each factor is exp E log of its own: below the plain one by what is in doubt."""
+    """As EM's, but each factor is exp E log of its own: below the plain one by its uncertainty."""
     family = cast(Variational, trace.family)
     log_weights = family.weight_prior.expected_log(family.counts(trace.params))
     calculation = calculation_of(trace, space, frames, row, name, log_weights)
@@ -118,7 +116,7 @@ def outcome(trace: Trace) -> str:
     return sentence if trace.stop is Stop.CONVERGED else f"{sentence} {trace.stop.message}"
 
 
-def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
+def _with_opacity(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
     if isinstance(mark, Centres):
         return replace(mark, opacity=opacity, weights=weights)
     if isinstance(mark, Paths) and mark.layer == "ellipses":
@@ -131,11 +129,12 @@ def _faded(mark: Mark, opacity: Floats, weights: Floats) -> Mark:
     return mark
 
 
-def _counting(caption: Caption, before: Bools, now: Bools, updated: bool) -> Caption:
-    gone = (np.flatnonzero(before & ~now) + 1).tolist() if updated else []
-    if not gone:
+def _with_emptied(caption: Caption, before: Bools, now: Bools, updated: bool) -> Caption:
+    emptied = (np.flatnonzero(before & ~now) + 1).tolist() if updated else []
+    if not emptied:
         return caption
-    named = f"Component {gone[0]} has" if len(gone) == 1 else f"{len(gone)} components have"
+    count = len(emptied)
+    named = f"Component {emptied[0]} has" if count == 1 else f"{count} components have"
     return caption._replace(sentence=f"{caption.sentence} {named} faded, leaving {now.sum()}.")
 
 

@@ -10,10 +10,11 @@ from mixviz.data.dataset import Dataset
 from mixviz.data.examples import DIGIT_SIDE
 from mixviz.data.view import View
 from mixviz.engine.trace import Trace
+from mixviz.plotting import geometry, theme
 from mixviz.plotting.film.frames import parameter_states
-from mixviz.plotting.film.parts import Column, Layer, Panel, Table, Tiles
-from mixviz.plotting.film.run import BUDGET, panel_of
-from mixviz.plotting.marks import HIDDEN, Callout, Centres, Paths
+from mixviz.plotting.film.parts import Chart, Column, Layer, Panel, Table, Tiles
+from mixviz.plotting.film.run import BUDGET, ellipse_layer, panel_of
+from mixviz.plotting.marks import HIDDEN, Callout, Centres
 from mixviz.topics.families.figures.topic_model import top_words
 from mixviz.topics.families.figures.wording import FamilyWording
 
@@ -25,31 +26,28 @@ _ORIGINS = {
     "random": "at random rows of the data",
 }
 _MOST_LABELS = 6
+# A second digit is named if it has this share of a component.
+_NOTABLE = 0.1
 _LABEL_LETTERS, _CELL_LETTERS = 26, 46
 
 
-def student_t_panel(trace: Trace, view: View, dataset: Dataset, **direction: Any) -> Panel:
+def student_t_panel(trace: Trace, view: View, dataset: Dataset, **options: Any) -> Panel:
     """One of two, Gaussian or Student-t, with ellipses that hold the same mass."""
     wording = FamilyWording(trace) if "freedom" in trace.params else None
-    panel = panel_of(trace, view, dataset=dataset, wording=wording, budget=BUDGET // 3, **direction)
-    assert panel.plot is not None
-    layers = [layer for layer in panel.layers if layer.id not in ("ellipses", "contours")]
-    marks = [mark for mark in panel.plot.marks if mark.layer != "ellipses"]
+    panel = panel_of(trace, view, dataset=dataset, wording=wording, budget=BUDGET // 3, **options)
+    marks = [mark for mark in panel.marks if mark.layer != "ellipses"]
+    layers = [layer for layer in panel.layers if layer.id != "ellipses"]
+    if view.dims == 2:
+        fitted, at = parameter_states(panel.frames)
+        with np.errstate(all="ignore"):
+            shapes = trace.means[fitted], _equivalent_covariances(trace)[fitted]
+            marks.append(geometry.ellipses(view, *shapes, MASS, at=at, layer="ellipses"))
+        layers.insert(0, ellipse_layer(MASS))
     notes = [note for note in panel.notes if "table" not in note]
-    panel = replace(panel, plot=replace(panel.plot, marks=marks), layers=[], notes=notes)
-    if view.dims == 1:
-        return panel.adding(layers=layers)
-    fitted, at = parameter_states(panel.frames)
-    with np.errstate(all="ignore"):
-        outlines = view.ellipses(trace.means[fitted], mass_shapes(trace)[fitted], MASS)
-    style: dict[str, Any] = {"closed": True, "fill": 0.08, "width": 2.4, "layer": "ellipses"}
-    switch = Layer(
-        "ellipses", f"{MASS:.0%} ellipses", hint=f"Each holds {MASS:.0%} of its component"
-    )
-    return panel.adding(Paths.regular(outlines, at=at, **style), layers=[switch, *layers])
+    return panel.with_marks(marks, layers=layers, notes=notes)
 
 
-def mass_shapes(trace: Trace) -> Floats:
+def _equivalent_covariances(trace: Trace) -> Floats:
     """The covariances of the Gaussians whose `MASS` ellipses are those of the components."""
     if "freedom" not in trace.params:
         return trace.covariances
@@ -106,6 +104,47 @@ def images_panel(trace: Trace, view: View, dataset: Dataset, start: str, images:
     )
 
 
+def with_purity(panel: Panel, counts: Ints) -> Panel:
+    """Bars in place of the curve. `counts` (k, 10) are each component's images of each digit."""
+    held = np.flatnonzero(counts.any(axis=1))
+    shares = counts[held] / counts[held].sum(axis=1, keepdims=True)
+    purity = shares.max(axis=1)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": purity.tolist(),
+        "y": (held + 1).tolist(),
+        "text": [_commonest(row.tolist()) for row in shares],
+        "textposition": "inside",
+        "textangle": 0,
+        "insidetextanchor": "start",
+        "constraintext": "none",
+        "textfont": {"color": theme.INK},
+        "marker": {"color": [theme.translucent(theme.colour(j), 0.4) for j in held.tolist()]},
+    }
+    layout = {
+        "xaxis": {"range": [0, 1], "tickformat": ".0%"},
+        "yaxis": {
+            "range": [len(counts) + 0.5, 0.5],
+            "dtick": 1,
+            "ticks": "outside",
+            "showgrid": False,
+        },
+        "bargap": 0.12,
+        "showlegend": False,
+    }
+    chart = Chart({"data": [bars], "layout": layout}, "Commonest digit, at the end")
+    readout = f"{purity.mean():.0%} on average"
+    captions = [caption._replace(formula="", readout=readout) for caption in panel.captions]
+    return replace(panel, chart=chart, captions=captions, layers=[])
+
+
+def _commonest(shares: list[float]) -> str:
+    first, second, *_ = sorted(range(len(shares)), key=lambda digit: -shares[digit])
+    named = [first, second] if shares[second] >= _NOTABLE else [first]
+    return ", ".join(f"{shares[digit]:.0%} “{digit}”" for digit in named)
+
+
 def topic_model_panel(trace: Trace, view: View, dataset: Dataset, start: str) -> Panel:
     """The rows on their principal plane, with each component's top words beside and on it."""
     panel = _panel(trace, view, dataset, start, "row")
@@ -124,11 +163,10 @@ def topic_model_panel(trace: Trace, view: View, dataset: Dataset, start: str) ->
     if view.dims == 1 or trace.weights.shape[1] > _MOST_LABELS:
         return panel
     # The words take the place of the weights, which the table has.
-    assert panel.plot is not None
-    marks = [replace(m, weights=None) if isinstance(m, Centres) else m for m in panel.plot.marks]
-    marks += _labels(view.project(trace.means[fitted]), tops, at)
+    marks = [replace(m, weights=None) if isinstance(m, Centres) else m for m in panel.marks]
+    marks += _word_callouts(view.project(trace.means[fitted]), tops, at)
     layers = [Layer("words", "Top words") if one.id == "weights" else one for one in panel.layers]
-    return replace(panel, plot=replace(panel.plot, marks=marks), layers=layers)
+    return panel.with_marks(marks, layers=layers)
 
 
 def _listed(words: list[str], letters: int) -> str:
@@ -137,7 +175,7 @@ def _listed(words: list[str], letters: int) -> str:
     return next((text for text in texts if len(text) <= letters), words[0])
 
 
-def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callout]:
+def _word_callouts(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callout]:
     return [
         Callout(
             xy=places[state, j][None],
@@ -153,5 +191,4 @@ def _labels(places: Floats, tops: list[list[list[str]]], at: Ints) -> list[Callo
 
 def _panel(trace: Trace, view: View, dataset: Dataset, start: str, row: str) -> Panel:
     wording = FamilyWording(trace, row)
-    panel = panel_of(trace, view, dataset=dataset, wording=wording, origin=_ORIGINS[start])
-    return replace(panel, layers=[layer for layer in panel.layers if not layer.lazy])
+    return panel_of(trace, view, dataset=dataset, wording=wording, origin=_ORIGINS[start])

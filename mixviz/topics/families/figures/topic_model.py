@@ -16,42 +16,43 @@ _ROWS_AT_ONCE = 20_000
 
 def top_words(family: Any, params: Params, names: Sequence[str]) -> list[list[str]]:
     """For each component its likeliest words or, for categories, the likeliest of each column."""
-    chances = family.attributes(params)["probabilities"]
+    probabilities = family.attributes(params)["probabilities"]
     if hasattr(family, "firsts"):
-        blocks = np.split(chances, family.firsts[1:], axis=1)
+        blocks = np.split(probabilities, family.firsts[1:], axis=1)
         best = family.firsts + np.array([block.argmax(axis=1) for block in blocks]).T
     else:
-        best = np.argsort(-chances, axis=1, kind="stable")
+        best = np.argsort(-probabilities, axis=1, kind="stable")
     return [[_short(names[a]) for a in row[:_LISTED]] for row in best.tolist()]
 
 
 def topic_model_verdict(family: Any, params: Params, names: Sequence[str], X: Floats) -> str:
-    """A word is telling by its part of the divergence of a component from the whole."""
-    chances = np.maximum(family.attributes(params)["probabilities"], 1e-300)
-    if len(chances) == 1:
+    """A word is distinctive by its part of the divergence of a component from the whole."""
+    probabilities = np.maximum(family.attributes(params)["probabilities"], 1e-300)
+    if len(probabilities) == 1:
         return "With one component, the likeliest words are simply the commonest."
-    telling = (chances * np.log(chances / (params["weights"] @ chances))).argmax(axis=1)
+    ratios = probabilities / (params["weights"] @ probabilities)
+    distinctive = (probabilities * np.log(ratios)).argmax(axis=1)
     used = params["weights"] * len(X) >= 0.5
-    telling, idle = telling[used], int((~used).sum())
-    named = [f"“{_short(names[a])}”" for a in telling[:_NAMED]]
-    more = f" and {len(telling) - _NAMED} more" * (len(telling) > _NAMED)
+    distinctive, empty = distinctive[used], int((~used).sum())
+    named = [f"“{_short(names[a])}”" for a in distinctive[:_NAMED]]
+    more = f" and {len(distinctive) - _NAMED} more" * (len(distinctive) > _NAMED)
     blocks = np.array_split(X, len(X) // _ROWS_AT_ONCE + 1)
-    sure = sum((family.responsibilities(rows, params) > 0.9).sum() for rows in blocks) / len(X)
+    confident = sum((family.responsibilities(rows, params) > 0.9).sum() for rows in blocks) / len(X)
     return (
         f"What most sets each component apart: {', '.join(named)}{more}. "
-        f"{sure:.0%} of the rows belong clearly to one."
-        + f" {idle} of the {len(used)} hold{'s' * (idle == 1)} no rows."
-        * (idle > 0)
+        f"{confident:.0%} of the rows belong clearly to one."
+        + f" {empty} of the {len(used)} hold{'s' * (empty == 1)} no rows."
+        * (empty > 0)
     )
 
 
 def word_bars(family: Any, params: Params, names: Sequence[str], j: int) -> go.Figure:
     """Component j's likeliest words, on a scale shared by all components."""
-    chances = family.attributes(params)["probabilities"]
-    best = np.argsort(-chances[j], kind="stable")[:_DRAWN]
+    probabilities = family.attributes(params)["probabilities"]
+    best = np.argsort(-probabilities[j], kind="stable")[:_DRAWN]
     places = list(range(len(best)))
     bars = go.Bar(
-        x=chances[j, best],
+        x=probabilities[j, best],
         y=places,
         orientation="h",
         marker={"color": theme.colour(j)},
@@ -64,7 +65,7 @@ def word_bars(family: Any, params: Params, names: Sequence[str], j: int) -> go.F
             "font": {"size": 14},
         },
         margin={"t": 30},
-        xaxis={"range": [0, 1.05 * chances.max()], "tickformat": ".0%", "nticks": 4},
+        xaxis={"range": [0, 1.05 * probabilities.max()], "tickformat": ".0%", "nticks": 4},
         yaxis={
             "tickvals": places,
             "ticktext": [theme.literal(_short(names[a])) + " " for a in best],

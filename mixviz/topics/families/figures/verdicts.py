@@ -10,6 +10,7 @@ from mixviz.topics.families.selection import Ranking, nondegenerate_bic
 # Kass and Raftery (1995): a difference below 2 is barely worth a mention.
 _TIE = 2
 _DASHES = ("solid", "dash", "dot")
+_ARROW = {"ax": 0, "ay": 26, "arrowcolor": theme.MUTED}
 
 
 def student_t_verdict(gaussian: Trace, student: Trace, X: Floats) -> str:
@@ -34,17 +35,17 @@ def ranking_verdict(ranking: Ranking) -> str:
     if not ranking.entries:
         return "Every fit rests on a few or repeated values, so BIC cannot rank them."
     best, second = ranking.entries[0], ranking.runner_up
-    winner = f"the {best.title} with K = {best.k}"
+    first = f"the {best.title} with K = {best.k}"
     if second is None:
-        return f"BIC prefers {winner}. No other family can be ranked here."
-    rival, margin = f"the {second.title} with K = {second.k}", second.bic - best.bic
+        return f"BIC prefers {first}. No other family can be ranked here."
+    runner_up, margin = f"the {second.title} with K = {second.k}", second.bic - best.bic
     if margin < _TIE:
-        return f"BIC can hardly tell {winner} from {rival}."
-    return f"BIC prefers {winner}, by {margin:,.1f} over {rival}."
+        return f"BIC can hardly tell {first} from {runner_up}."
+    return f"BIC prefers {first}, by {margin:,.1f} over {runner_up}."
 
 
 def ranking_figure(ranking: Ranking) -> go.Figure:
-    """BIC against K. Hopeless fits lie above the chart, so that close ones can be told apart."""
+    """BIC against K. Far worse fits lie above the chart, so that close ones can be told apart."""
     lines, bests = [], []
     for place, title in enumerate(
         sorted({entry.title for entry in ranking.entries}, key=str.lower)
@@ -65,24 +66,15 @@ def ranking_figure(ranking: Ranking) -> go.Figure:
             )
         )
     best = ranking.entries[0]
-    reach = max(1.4 * (max(bests) - best.bic), 60)
+    span = max(1.4 * (max(bests) - best.bic), 60)
     return theme.figure(
         *lines,
         xaxis={"title": "components (K)", "dtick": 1},
         yaxis={
             "title": "BIC (lower is better)",
             "tickformat": ",.0f",
-            "range": [best.bic - 0.2 * reach, best.bic + reach],
+            "range": [best.bic - 0.2 * span, best.bic + span],
         },
         showlegend=True,
-        annotations=[
-            {
-                "x": best.k,
-                "y": best.bic,
-                "text": "lowest",
-                "ax": 0,
-                "ay": 26,
-                "arrowcolor": theme.MUTED,
-            }
-        ],
+        annotations=[{"x": best.k, "y": best.bic, "text": "lowest", **_ARROW}],
     )

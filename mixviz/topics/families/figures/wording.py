@@ -5,9 +5,9 @@ from mixviz.plotting.film.wording import (
     COVARIANCE,
     MEAN,
     NEW_WEIGHT,
-    SHARE,
+    RESP,
     SIZE,
-    Facts,
+    Step,
     Wording,
     X,
     equations,
@@ -20,14 +20,14 @@ from mixviz.plotting.film.wording import (
 
 
 def _average(symbol: str, of: str, above: str = "", below: str = "") -> str:
-    return f"{symbol} = " + fraction(f"{total('i')}{SHARE} {of}{above}", SIZE + below)
+    return f"{symbol} = " + fraction(f"{total('i')}{RESP} {of}{above}", SIZE + below)
 
 
-_ALPHA, _CHANCE, _PRIOR = "α<sub>j</sub>", "p<sub>j</sub>", f" + α − {upright('1')}"
+_ALPHA, _PROBABILITY, _PRIOR = "α<sub>j</sub>", "p<sub>j</sub>", f" + α − {upright('1')}"
 _COUNT, _WORD = "x<sub>iw</sub>", "p<sub>jw</sub>"
 _LOG = f"{upright('log')} {X}"
-_SHARES = f"{_WORD} ∝ {total('i')}{SHARE} {_COUNT}{_PRIOR}"
-_SCALED = f"{SHARE} u<sub>ij</sub>"
+_SHARES = f"{_WORD} ∝ {total('i')}{RESP} {_COUNT}{_PRIOR}"
+_SCALED = f"{RESP} u<sub>ij</sub>"
 
 # The density's name, its parameters, the M step in words, and the M step's formulas.
 _FAMILIES = {
@@ -45,9 +45,9 @@ _FAMILIES = {
     ),
     "binomial": (
         "Bin",
-        f"N, {_CHANCE}",
+        f"N, {_PROBABILITY}",
         "Each chance becomes the rate of success in its share of the points",
-        [_average(_CHANCE, X, below=" N")],
+        [_average(_PROBABILITY, X, below=" N")],
     ),
     "negative binomial": (
         "NB",
@@ -72,19 +72,19 @@ _FAMILIES = {
     ),
     "Bernoulli": (
         "Bern",
-        _CHANCE,
+        _PROBABILITY,
         "Each component becomes the average of its share of the points",
-        [_average(_CHANCE, X, _PRIOR, f" + {upright('2')}(α − {upright('1')})")],
+        [_average(_PROBABILITY, X, _PRIOR, f" + {upright('2')}(α − {upright('1')})")],
     ),
     "multinomial": (
         "Mult",
-        _CHANCE,
+        _PROBABILITY,
         "Each component adds up the counts in its share of the points",
         [_SHARES],
     ),
     "categorical": (
         "Cat",
-        _CHANCE,
+        _PROBABILITY,
         "Each component adds up the counts in its share of the points",
         [_SHARES],
     ),
@@ -110,12 +110,12 @@ class FamilyWording(Wording):
     def start(self) -> str:
         return super().start().replace("point", self.row)
 
-    def expect(self, facts: Facts) -> str:
+    def e_step(self, step: Step) -> str:
         measure = "probability" if getattr(self.family, "discrete", False) else "density"
-        return super().expect(facts).replace("density", measure).replace("point", self.row)
+        return super().e_step(step).replace("density", measure).replace("point", self.row)
 
-    def maximise(self, facts: Facts) -> str:
+    def m_step(self, step: Step) -> str:
         if self.entry is None:
-            return super().maximise(facts)
-        gain = f"The {self.objective} {self.moves(facts.after - facts.before)}"
+            return super().m_step(step)
+        gain = f"The {self.objective} {self.trend(step.after - step.before)}"
         return f"{self.entry[2]}. {gain}.".replace("point", self.row)

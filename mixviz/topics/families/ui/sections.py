@@ -26,8 +26,8 @@ from mixviz.topics.families.figures.films import (
     images_panel,
     student_t_panel,
     topic_model_panel,
+    with_purity,
 )
-from mixviz.topics.families.figures.purity import with_purity
 from mixviz.topics.families.figures.topic_model import topic_model_verdict, word_bars
 from mixviz.topics.families.figures.verdicts import (
     ranking_figure,

@@ -6,15 +6,69 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
+from mixviz.plotting import charts, theme
 from mixviz.plotting.film.parts import Chart, Film, Layer, Panel, Plot
-from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
-from mixviz.topics.hierarchy.figures.dendrogram import MOST_BRANCHES, dendrogram
+from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings, hex_of
 from mixviz.topics.hierarchy.figures.wording import caption, cut_title
 from mixviz.topics.hierarchy.tree import Tree
 
+MOST_BRANCHES = 60
+_MOST_NUMBERED = 12
 _EVERY_MERGE_UP_TO = 400
 _LAST_MERGES, _EARLIER_FRAMES = 150, 60
 _STRIP_BINS = 60
+
+
+def branches(tree: Tree, k: int) -> tuple[Paths, dict[int, tuple[int, int]]]:
+    """The branches, and the first and last tip of each cluster at the cut.
+
+    A large tree shows its top branches only, each standing for all that lies below it.
+    """
+    m = tree.leaves
+    tips = tree.nodes(min(m, max(MOST_BRANCHES, k))).tolist()
+    # The first and last tip of each node, and where its stem stands.
+    spans = {node: (place, place) for place, node in enumerate(tips)}
+    x = {node: float(place) for place, node in enumerate(tips)}
+    y = dict.fromkeys(tips, 0.0)
+    elbows = []
+    for node in range(2 * m - len(tips), 2 * m - 1):
+        left, right = tree.children[node - m].tolist()
+        spans[node] = spans[left][0], spans[right][1]
+        x[node], y[node] = (x[left] + x[right]) / 2, float(tree.heights[node - m])
+        for child in (left, right):
+            elbow = np.array([(x[child], y[child]), (x[child], y[node]), (x[node], y[node])])
+            alone = child < m and tree.numbers[child] >= k
+            elbows.append((MUTED if alone else int(tree.numbers[child]), elbow))
+    clusters = {int(tree.numbers[node]): spans[node] for node in tree.nodes(k).tolist()}
+    return Paths.ragged([elbows], width=2.2 if len(tips) <= 40 else 1.7), clusters
+
+
+def dendrogram(tree: Tree, k: int, cut: float) -> theme.Sketch:
+    paths, clusters = branches(tree, k)
+    ends = [-1, max(last for _, last in clusters.values()) + 1]
+    level = charts.line(ends, [cut, cut], color=theme.INK, width=1, dash="dash")
+    numbered = list(clusters) if k <= _MOST_NUMBERED else []
+    across = {
+        "range": ends,
+        "showgrid": False,
+        "tickvals": [sum(clusters[number]) / 2 for number in numbered],
+        "ticktext": [str(number + 1) for number in numbered],
+        "tickangle": 0,
+        "title": {"text": "clusters at the dashed cut"},
+    }
+    top = 1.06 * max(float(tree.levels[-1]), cut) or 1.0
+    layout = {
+        "xaxis": across,
+        "yaxis": {"range": [0, top], "title": {"text": "height"}, "exponentformat": "e"},
+        "shapes": [
+            charts.band(first - 0.45, last + 0.45, theme.translucent(hex_of(j), 0.14), y1=cut)
+            for j, (first, last) in clusters.items()
+        ],
+        "showlegend": False,
+        # Plotly would draw all the branches twice if it had to widen a margin.
+        "margin": {"l": 54, "b": 44},
+    }
+    return {"data": [*charts.draw(paths), level], "layout": layout}
 
 
 def frame_of(tree: Tree, k: int) -> int:
@@ -22,8 +76,8 @@ def frame_of(tree: Tree, k: int) -> int:
 
 
 def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> Film:
-    merges = _filmed(tree.leaves)
-    xy, bounds = _places(view, tree.rows)
+    merges = _merges_shown(tree.leaves)
+    xy, bounds = _positions(view, tree.rows)
     titles = (*view.titles, "points")[:2]
     labels = np.stack([_coloured(tree, tree.leaves - done, k) for done in merges])
     each = np.arange(len(merges))
@@ -55,7 +109,7 @@ def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> F
     return Film([panel], pace=1.5)
 
 
-def _filmed(leaves: int) -> Ints:
+def _merges_shown(leaves: int) -> Ints:
     """The numbers of merges that get a frame: all, or every late one and some of the rest."""
     if leaves <= _EVERY_MERGE_UP_TO:
         return np.arange(leaves)
@@ -71,7 +125,7 @@ def _coloured(tree: Tree, clusters: int, k: int) -> Ints:
     return np.where(alone, MUTED, labels).astype(np.int16)
 
 
-def _places(view: View, rows: Ints) -> tuple[Floats, Floats]:
+def _positions(view: View, rows: Ints) -> tuple[Floats, Floats]:
     """The leaves and the plot's bounds. On one column, neighbours are stacked as in a dot plot."""
     points = view.points[rows]
     if view.dims == 2:
@@ -95,14 +149,14 @@ def _link(tree: Tree, view: View, xy: Floats, merge: int) -> Floats:
     return ends
 
 
-def _notes(tree: Tree, view: View, filmed: int, standardised: bool) -> list[str]:
+def _notes(tree: Tree, view: View, shown: int, standardised: bool) -> list[str]:
     (n, d), m = view.space.X.shape, tree.leaves
     notes = []
     if m < n:
         notes.append(f"The tree is of a random {m:,} of {n:,} rows; the rest join their nearest.")
     if m > MOST_BRANCHES:
         notes.append(f"The dendrogram shows the top {MOST_BRANCHES} branches.")
-    if filmed < m - 1:
+    if shown < m - 1:
         notes.append(f"The player skips some merges before the last {_LAST_MERGES}.")
     kind = "standardised columns" if standardised else "columns of numbers"
     if not view.exact:

@@ -1,4 +1,4 @@
-"""Scores against K."""
+"""Scores against K, the fit that is shown, and the terms of its score."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from mixviz.analysis.metrics.indices import Silhouette
 from mixviz.analysis.model_selection.recommendation import best_of, elbow
 from mixviz.analysis.model_selection.scores import LOWER_IS_BETTER, TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
-from mixviz.arrays import Floats
-from mixviz.plotting import theme
+from mixviz.arrays import Floats, Ints
+from mixviz.data.view import View
+from mixviz.engine.trace import Trace
+from mixviz.plotting import charts, theme
 from mixviz.plotting.charts import band, dots, note
 from mixviz.plotting.theme import Sketch
 
@@ -22,6 +25,9 @@ _STYLES = {
     "diag": (theme.BAD, "diamond", "dot"),
     "spherical": (theme.MUTED, "triangle-up", "dash"),
 }
+_BARS_A_PLOT = 400
+# The others are squeezed if they get less than this share of an axis.
+_SQUEEZED = 0.25
 _ABOVE = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
 _RING: Sketch = {"symbol": "circle-open", "size": 20, "color": theme.GOOD, "line": {"width": 2.5}}
 # Likelihood scores span thousands but are decided by a few, so their axes stretch near the best.
@@ -78,7 +84,7 @@ def _heights(sweeps: Mapping[str, Sweep], score: str) -> tuple[dict[str, Floats]
         and sweeps[""].outliers.clusters.any()
         and 0 < 100 * known.min() < known.max()
     ):
-        # Beside what remote rows add at first, the rest of the curve would lie flat.
+        # Beside what outliers add at first, the rest of the curve would lie flat.
         powers = np.arange(np.floor(np.log10(known.min())), np.log10(known.max()) + 1)
         powers = powers[:: 1 + len(powers) // 7]
         axis = {"tickvals": powers, "ticktext": [f"{10**power:g}" for power in powers]}
@@ -147,3 +153,87 @@ def _k_axis(ks: Sequence[int]) -> dict[str, Any]:
         "showgrid": False,
         "fixedrange": True,
     }
+
+
+def chosen_fit_figure(view: View, trace: Trace, ids: Ints, outliers: Ints) -> go.Figure:
+    """A fit, framed without the outliers, if they would squeeze the others into a dot."""
+    figure = charts.fit_figure(view, trace.family, trace.final, ids)
+    if view.dims == 1 or not len(outliers):
+        return figure
+    others = np.delete(view.points, outliers, axis=0)
+    low, high = others.min(axis=0), others.max(axis=0)
+    if (high - low < _SQUEEZED * np.ptp(view.bounds, axis=1)).any():
+        x, y = np.c_[low, high] + np.outer(np.where(high > low, high - low, 1), [-0.1, 0.1])
+        figure.update_layout(xaxis_range=x.tolist(), yaxis_range=y.tolist())
+        figure.add_annotation(*charts.corner_note(["Outliers lie outside"], x=0, y=1))
+    return figure
+
+
+def bic_terms_figure(swept: Sweep, n: int, adjusted: bool = False) -> go.Figure:
+    """BIC as deviance plus penalty, each measured from its lowest so that both can be seen."""
+    deviance = -2 * swept.columns["adjusted_" * adjusted + "log_likelihood"]
+    parameters, eligible = swept.columns["parameters"], swept.eligible
+    term = "−2 × adjusted ℓ" if adjusted else "−2ℓ"
+    ks, deviance, parameters = (
+        np.array(swept.ks)[eligible],
+        deviance[eligible],
+        parameters[eligible],
+    )
+    penalty = go.Bar(
+        x=ks,
+        y=parameters * np.log(n),
+        name="Penalty: p ln n",
+        marker_color=theme.ACCENT,
+        customdata=parameters,
+        hovertemplate="%{customdata} parameters cost %{y:,.1f}<extra></extra>",
+    )
+    others = go.Bar(
+        x=ks,
+        y=deviance - deviance.min(),
+        name=f"Deviance: {term} above {deviance.min():,.0f}",
+        marker_color=theme.translucent(theme.MUTED, 0.5),
+        customdata=deviance,
+        hovertemplate=term + " = %{customdata:,.1f}<extra></extra>",
+    )
+    ticks = {
+        "tickvals": ks,
+        "ticktext": [f"{k}<br>p = {p}" for k, p in zip(ks, parameters, strict=True)],
+    }
+    xaxis = {"title": "K, and its number of parameters", **(ticks if len(ks) < 13 else {})}
+    yaxis = {"title": f"Part of {'adjusted ' * adjusted}BIC (lower is better)"}
+    return theme.figure(
+        penalty, others, barmode="stack", xaxis=xaxis, yaxis=yaxis, legend={"traceorder": "normal"}
+    )
+
+
+def silhouette_figure(silhouette: Silhouette, ids: Ints) -> go.Figure:
+    """Every point's silhouette, sorted within its cluster. Widths follow the clusters' sizes."""
+    traces, left = [], 0.0
+    for cluster in np.unique(silhouette.labels).tolist():
+        members = silhouette.labels == cluster
+        values = np.sort(silhouette.values[members])[::-1]
+        width = silhouette.weights[members].sum()
+        picks = np.linspace(0, len(values) - 1, min(len(values), _BARS_A_PLOT)).round().astype(int)
+        colour = theme.colour(ids[cluster])
+        traces.append(
+            go.Scatter(
+                x=left + np.linspace(0, width, len(picks) + 1),
+                y=np.append(values[picks], values[-1]),
+                line={"color": colour, "width": 1, "shape": "hv"},
+                mode="lines",
+                fill="tozeroy",
+                fillcolor=theme.translucent(colour, 0.65),
+                hovertemplate=f"Cluster {ids[cluster] + 1}: %{{y:.2f}}<extra></extra>",
+            )
+        )
+        left += width + 0.01 * silhouette.n
+    mean = silhouette.mean
+    rule = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": mean, "y1": mean}
+    return theme.figure(
+        *traces,
+        showlegend=False,
+        xaxis={"title": "Points, by cluster", "showticklabels": False, "showgrid": False},
+        yaxis={"title": "Silhouette", "range": [min(silhouette.values.min(), 0) - 0.03, 1]},
+        shapes=[rule | {"line": {"color": theme.INK, "dash": "dash", "width": 1}}],
+        annotations=[note(f"mean {mean:.2f}", x=1, xref="paper", y=mean, yanchor="bottom")],
+    )
