@@ -92,8 +92,8 @@ class Exploration:
 
     def __repr__(self) -> str:
         study = self._study
-        counts = [f"{len(study.ends)} seeds", f"{len(study.optima)} optima"]
-        counts += [f"{len(group.ends)} {status}" for status, group in study.unranked.items()]
+        counts = [f"{len(study.results)} seeds", f"{len(study.optima)} optima"]
+        counts += [f"{len(group.results)} {status}" for status, group in study.unranked.items()]
         table = self.optima.drop(columns="seeds").to_string(max_rows=12) if study.optima else ""
         return f"Exploration({', '.join(counts)})\n{table}".rstrip()
 

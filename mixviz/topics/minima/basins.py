@@ -1,17 +1,18 @@
 """Which optimum a run reaches, as one of its starting centres sweeps over many places."""
 
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from mixviz.analysis.optima.grouping import SeedStudy, penalised_loss
 from mixviz.analysis.optima.identity import OptimumIndex
 from mixviz.analysis.optima.run_results import TIE, RunResult, relative_gap, run_seeds
-from mixviz.arrays import Floats, Ints
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
+from mixviz.plotting.geometry import grid
 from mixviz.sampling import subsample
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.options.minima import MAX_PLACES
@@ -93,13 +94,13 @@ class Basins(NamedTuple):
 
     centres: Floats
     swept: int
-    axes: tuple[Floats, ...]  # The grid's x, and in a plane its y.
+    axes: list[Floats]  # The grid's x, and in a plane its y.
     places: Floats  # (cells, d) in the space of the fit, x fastest; NaN where there is none.
     outcomes: Ints  # (cells,)
 
     @property
-    def valid(self) -> Any:
-        return np.isfinite(self.places).all(axis=1)
+    def valid(self) -> Bools:
+        return np.asarray(np.isfinite(self.places).all(axis=1))
 
     def nearest(self, xy: tuple[float, ...]) -> int:
         column, *row = (int(np.abs(axis - at).argmin()) for axis, at in zip(self.axes, xy))  # noqa: B905
@@ -108,8 +109,8 @@ class Basins(NamedTuple):
     def typical(self, outcome: int) -> int:
         """The cell of an outcome that lies nearest the middle of all its cells."""
         cells = np.flatnonzero(self.valid & (self.outcomes == outcome))
-        grid = np.column_stack(np.divmod(cells, len(self.axes[0])))
-        return int(cells[np.square(grid - np.median(grid, axis=0)).sum(axis=1).argmin()])
+        ij = np.column_stack(np.divmod(cells, len(self.axes[0])))
+        return int(cells[np.square(ij - np.median(ij, axis=0)).sum(axis=1).argmin()])
 
     def start(self, cell: int) -> Floats:
         centres = self.centres.copy()
@@ -124,11 +125,10 @@ def map_basins(
 
     Columns out of sight keep the values that the swept centre has for that seed.
     """
-    view, order, axes = study.view, study.centre_order(seed), _grid(study)
+    view, order, axes = study.view, study.centre_order(seed), _axes(study)
     centres, swept = study.starting_centres(seed)[order], order.tolist().index(drawn)
     with np.errstate(all="ignore"):
-        xy = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, view.dims)
-        places = view.lift(xy, centres[swept])
+        places = view.lift(grid(axes), centres[swept])
     basins = Basins(centres, swept, axes, places, np.full(len(places), UNSEEN))
     valid = basins.valid
     basins.outcomes[valid] = sweep(study, seed, centres, swept, places[valid], progress)
@@ -157,7 +157,7 @@ def _places(study: SceneStudy) -> int:
     return int(np.clip(_BASIN_WORK / (iterations * n * each_point), fewest, MAX_PLACES))
 
 
-def _grid(study: SceneStudy) -> tuple[Floats, ...]:
+def _axes(study: SceneStudy) -> list[Floats]:
     """The middles of cells that are about square."""
     view, cells = study.view, _places(study)
     spans = np.ptp(view.bounds, axis=1)
@@ -166,7 +166,7 @@ def _grid(study: SceneStudy) -> tuple[Floats, ...]:
     else:
         shape = np.clip(spans[0] / (spans[1] * view.aspect), 0.1, 10) if view.aspect else 1.5
         counts = [int(np.sqrt(cells * shape)), int(np.sqrt(cells / shape))]
-    return tuple(
+    return [
         low + (np.arange(count) + 0.5) * span / count
         for low, span, count in zip(view.bounds[:, 0], spans, counts, strict=True)
-    )
+    ]

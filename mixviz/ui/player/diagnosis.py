@@ -13,7 +13,6 @@ from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
 from mixviz.data.space import Space
 from mixviz.data.view import View
-from mixviz.engine.params import Params
 from mixviz.engine.progress import Progress
 from mixviz.plotting import geometry
 from mixviz.plotting.film.parts import Film, Layer, Panel
@@ -111,39 +110,39 @@ def _reference(space: Space, model: ModelSpec, progress: Progress) -> RunResult 
 def _film(
     data: DataSpec, model: ModelSpec, contours: bool, colours: tuple[int, ...] | None
 ) -> PackedFilm:
-    panel, finding = model_panel(model, contours=contours, colours=colours), _finding(data, model)
-    return pack_film(Film([_annotated(panel, finding, model) if finding else panel]))
+    panel = model_panel(model, contours=contours, colours=colours)
+    if finding := _finding(data, model):
+        view, trace = state.view(model.distance_based), state.run(model).trace
+        panel = _annotated(panel, finding, view, trace.means[-1])
+    return pack_film(Film([panel]))
 
 
-def _annotated(panel: Panel, finding: Finding, model: ModelSpec) -> Panel:
-    view = state.view(model.distance_based)
-    xy = geometry.planar(view.project(state.run(model).trace.means[-1]))
-    # A collapse that ended the run is on the last frame already, as an event.
-    marked = {mark.text for mark in panel.marks if isinstance(mark, Callout) and mark.last >= 0}
+def _annotated(panel: Panel, finding: Finding, view: View, means: Floats) -> Panel:
+    """With the finding's pointers, and any better fit in dashed lines, on the last frame."""
+    # A collapse that ended the run is there already, as an event.
+    marked = {
+        mark.text
+        for mark in panel.marks
+        if isinstance(mark, Callout) and mark.at is not None and mark.at[-1] >= 0
+    }
     style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id}
-    style["tone"] = "alert" if finding.failure else "note"
+    xy = geometry.planar(view.project(means))
     marks: list[Mark] = [
-        Callout(xy=xy[list(components)], text=text, **style)
-        for components, text in finding.pointers
+        Callout(xy=xy[list(js)], text=text, tone="alert" if finding.failure else "note", **style)
+        for js, text in finding.pointers
         if text not in marked
     ]
-    if finding.better and view.dims == 2:
-        marks += _better_fit_marks(view, state.run(model).trace.means[-1], finding.better, panel)
+    if (better := finding.better) and view.dims == 2:
+        style |= {"colours": np.array(INK), "dashed": True}
+        if "covariances" in better:
+            style |= {"fill": 0, "stroke": 0.6}
+            marks.append(geometry.ellipses(view, better["means"], better["covariances"], **style))
+        else:
+            arrows = np.stack([xy, view.project(better["means"])], axis=1)
+            marks.append(Paths.regular(arrows[None], arrow=True, **style))
     *earlier, last = panel.captions
     if not finding.failure:
         last = last._replace(sentence=f"{last.sentence} {finding.title}.")
     elif not (last.alert or last.sentence.startswith(finding.title)):
         last = last._replace(alert=f"{finding.title}.")
-    return replace(
-        panel.adding(*marks, layers=[_LAYER] if marks else []), captions=[*earlier, last]
-    )
-
-
-def _better_fit_marks(view: View, means: Floats, better: Params, panel: Panel) -> list[Mark]:
-    """A better fit: a mixture's ellipses, or arrows to where K-means' centres would be."""
-    style: dict[str, Any] = {"at": panel.only_at(-1), "layer": _LAYER.id, "dashed": True}
-    if "covariances" in better:
-        style |= {"colours": np.array(INK), "stroke": 0.6, "fill": 0, "width": 2}
-        return [geometry.ellipses(view, better["means"], better["covariances"], **style)]
-    arrows = view.project(np.stack([means, better["means"]], axis=1))
-    return [Paths.regular(arrows[None], np.array(INK), arrow=True, **style)]
+    return replace(panel.adding(*marks, layers=[_LAYER] * bool(marks)), captions=[*earlier, last])

@@ -8,20 +8,14 @@ import plotly.graph_objects as go
 from mixviz.plotting import charts, geometry, theme
 from mixviz.topics.minima import basins as outcome
 from mixviz.topics.minima.basins import Basins
-from mixviz.topics.minima.figures.wording import (
-    COLOURED,
-    UNRANKED,
-    WORSE,
-    colour_of,
-    letter,
-    percent,
-)
+from mixviz.topics.minima.figures import wording
+from mixviz.topics.minima.figures.wording import COLOURED, colour_of, letter, percent
 from mixviz.topics.minima.seed_study import SceneStudy
 
 _SPECIAL = {
     outcome.BETTER: ("Better than any seed", theme.GOOD),
-    outcome.UNSEEN: ("Another optimum", WORSE),
-    outcome.COLLAPSED: ("Collapsed", UNRANKED),
+    outcome.UNSEEN: ("Another optimum", wording.WORSE),
+    outcome.COLLAPSED: ("Collapsed", wording.UNRANKED),
     outcome.SPURIOUS: ("Spurious", "#9a8cc4"),
     outcome.UNCONVERGED: ("Unconverged", "#5c9aa8"),
 }
@@ -78,10 +72,9 @@ def basin_figure(study: SceneStudy, basins: Basins) -> go.Figure:
     rim = {"color": theme.INK, "width": 3.7}
     (centres,) = charts.draw(geometry.centres(view, basins.centres[held]), held, size=22, line=rim)
     centres |= charts.hover("Centre %{text}, held<extra></extra>")
-    figure = charts.plane(view, *layers, data, centres, notes=charts.sample_note(view, rows))
-    return figure.update_xaxes(constrain="domain", showgrid=False).update_yaxes(
-        constrain="domain", constraintoward="top", showgrid=False
-    )
+    x_axis = {"constrain": "domain", "showgrid": False}
+    y_axis, notes = x_axis | {"constraintoward": "top"}, charts.sample_note(view, rows)
+    return charts.plane(view, *layers, data, centres, notes=notes, xaxis=x_axis, yaxis=y_axis)
 
 
 def basin_sentence(basins: Basins) -> str:

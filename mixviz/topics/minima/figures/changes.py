@@ -6,8 +6,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.analysis.optima.grouping import Group
-from mixviz.arrays import Floats, Ints
-from mixviz.data.view import View
+from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.params import take
 from mixviz.plotting import charts, geometry, theme
 from mixviz.topics.minima.seed_study import SceneStudy
@@ -38,13 +37,18 @@ def changes_between(study: SceneStudy, base: Group, other: Group | None) -> Chan
 
 
 def changes_figure(study: SceneStudy, changes: Changes) -> go.Figure:
-    """Points keep their first colour. Those that change are ringed, the more boldly the oftener."""
+    """Points keep their first colour. Those that change are ringed, more boldly if more often."""
     view = study.view
     rows = view.sample(_MOST_DRAWN)
     changes = changes.of_rows(rows)
-    notes = charts.corner_note(charts.sample_note(view, rows))
+    notes = charts.sample_note(view, rows)
     if view.dims == 1:
-        return _on_a_line(view, rows, changes).update_layout(annotations=notes)
+        xy, traces = np.column_stack([view.points[rows], changes.share]), []
+        for j in np.unique(changes.before).tolist():
+            own, style = changes.before == j, {"color": theme.colour(j), "symbol": theme.symbol(j)}
+            traces.append(charts.dots(xy[own], opacity=0.7, **style) | _hover(changes, own))
+        axis = {"title": "runs that move the point", "tickformat": ".0%", "range": [-0.05, 1.05]}
+        return charts.plane(view, *traces, notes=notes, yaxis=axis)
     moved = changes.share > 0
     size = charts.point_size(len(rows))
     steady, movers = (
@@ -58,32 +62,16 @@ def changes_figure(study: SceneStudy, changes: Changes) -> go.Figure:
         rings = charts.dots(
             movers.xy, symbol="circle-open", size=size + 6, color=theme.INK, opacity=opacity
         )
-        traces.append(rings | {"hovertext": _hover_texts(changes, moved), "hoverinfo": "text"})
-    return charts.plane(view, *traces, annotations=notes)
+        traces.append(rings | _hover(changes, moved))
+    return charts.plane(view, *traces, notes=notes)
 
 
-def _on_a_line(view: View, rows: Ints, changes: Changes) -> go.Figure:
-    x = view.points[rows, 0]
-    traces = [
-        go.Scatter(
-            x=x[members],
-            y=changes.share[members],
-            mode="markers",
-            marker={"color": theme.colour(number), "symbol": theme.symbol(number), "opacity": 0.7},
-            hovertext=_hover_texts(changes, members),
-            hoverinfo="text",
-        )
-        for number in np.unique(changes.before).tolist()
-        for members in [changes.before == number]
-    ]
-    axis = {"title": "runs that move the point", "tickformat": ".0%", "range": [-0.05, 1.05]}
-    return charts.plane(view, *traces).update_yaxes(axis)
-
-
-def _hover_texts(changes: Changes, chosen: np.ndarray) -> list[str]:
-    before = (changes.before[chosen] + 1).tolist()
+def _hover(changes: Changes, chosen: Bools) -> theme.Sketch:
+    before = changes.before[chosen] + 1
     if changes.after is None:
-        pairs = zip(before, changes.share[chosen].tolist(), strict=True)
-        return [f"Leaves cluster {old} in {share:.0%} of runs" for old, share in pairs]
-    pairs = zip(before, (changes.after[chosen] + 1).tolist(), strict=True)
-    return [f"Cluster {old} → {new}" for old, new in pairs]
+        pairs = zip(before, changes.share[chosen], strict=True)
+        texts = [f"Leaves cluster {old} in {share:.0%} of runs" for old, share in pairs]
+    else:
+        pairs = zip(before, changes.after[chosen] + 1, strict=True)
+        texts = [f"Cluster {old} → {new}" for old, new in pairs]
+    return {"hovertext": texts, "hoverinfo": "text"}

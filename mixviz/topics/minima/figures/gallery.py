@@ -86,7 +86,7 @@ def _title(study: SceneStudy, named: NamedGroup, finding: Finding | None) -> str
 
 
 def _range(study: SceneStudy, named: NamedGroup) -> str:
-    best, worst = (value(study, end) for end in (named.group.objective, named.group.worst))
+    best, worst = value(study, named.group.objective), value(study, named.group.worst)
     symbol = "J" if study.family.hard else "ℓ"
     return f"{symbol} = {best}" + (f" to {worst}" if worst != best else "")
 

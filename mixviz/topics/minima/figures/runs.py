@@ -4,7 +4,7 @@ import numpy as np
 
 from mixviz.analysis.optima.run_results import RunResult
 from mixviz.arrays import Floats
-from mixviz.plotting import theme
+from mixviz.plotting import charts, theme
 from mixviz.topics.minima.figures.wording import NamedGroup, counted, legend, objective_name, value
 from mixviz.topics.minima.seed_study import SceneStudy
 
@@ -16,43 +16,23 @@ _MARGIN = {"l": 62, "b": 44}
 
 
 def curves_figure(study: SceneStudy) -> theme.Sketch:
-    longest = max(len(result.curve) for result in study.results) - 1
-    logarithmic, traces = longest > _LONG, []
+    longest = max(result.updates for result in study.results)
+    logarithmic, lines, dots = longest > _LONG, [], []
     vertices = int(np.clip(_VERTICES // len(study.results), 20, 80))
-    for named in legend(study):
-        results = named.group.results
+    for named in reversed(legend(study)):  # So that the best lies on top.
+        results, group = named.group.results, {"legendgroup": named.name}
         x, y = np.hstack([_polyline(result, vertices, logarithmic) for result in results])
         opacity = round(float(np.clip(2 / np.sqrt(len(results)), 0.1, 0.8)), 2)
-        line = {"color": theme.translucent(named.colour, opacity), "width": 1.3}
-        shared = {"legendgroup": named.name, "name": named.name}
-        traces.append(
-            theme.trace(
-                "scatter",
-                x=x,
-                y=y,
-                mode="lines",
-                line=line,
-                hoverinfo="skip",
-                showlegend=False,
-                **shared,
-            )
-        )
-        traces.append(
-            theme.trace(
-                "scatter",
-                x=[max(result.updates, logarithmic) for result in results],
-                y=[result.objective for result in results],
-                customdata=[result.seed for result in results],
-                mode="markers",
-                marker=_marker(named),
-                hovertemplate="Seed %{customdata} ends at %{y:.6~g}",
-                **shared,
-            )
+        colour = theme.translucent(named.colour, opacity)
+        lines.append(charts.line(x, y, color=colour, width=1.3) | group)
+        xy = np.array([(max(result.updates, logarithmic), result.objective) for result in results])
+        dots.append(
+            charts.dots(xy, named.name, **_marker(named))
+            | charts.hover("Seed %{customdata} ends at %{y:.6~g}")
+            | {"customdata": [result.seed for result in results], **group}
         )
     x_axis: dict[str, object] = {"title": {"text": "iteration"}}
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
-    # Lines lie under every dot, and the best lies on top.
-    lines, dots = traces[-2::-2], traces[::-2]
     axes = {"xaxis": x_axis, "yaxis": _objective_axis(study), "margin": _MARGIN | {"t": 34}}
     return theme.sketch(*lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True)
 

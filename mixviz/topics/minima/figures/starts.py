@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
-from mixviz.plotting import theme
+from mixviz.plotting import charts, theme
 from mixviz.scenes.model_spec import STARTS
 from mixviz.topics.minima.figures.runs import log_ticks
 from mixviz.topics.minima.figures.wording import counted, percent
@@ -54,30 +54,13 @@ def restarts_figure(rates: SuccessRates) -> go.Figure:
     bands, lines = [], []
     for place, (start, success) in enumerate(rates.items()):
         low, high = (chance(rate, restarts) for rate in success.interval)
-        colour = theme.colour(place)
-        bands.append(
-            go.Scatter(
-                x=np.r_[restarts, restarts[::-1]],
-                y=np.r_[low, high[::-1]],
-                mode="none",
-                fill="toself",
-                fillcolor=theme.translucent(colour, 0.12),
-                hoverinfo="skip",
-                showlegend=False,
-                legendgroup=start,
-            )
-        )
-        lines.append(
-            go.Scatter(
-                x=restarts,
-                y=chance(success.rate, restarts),
-                mode="lines",
-                line={"color": colour, "width": 2.5, "dash": _DASHES[place]},
-                name=STARTS[start],
-                legendgroup=start,
-                hovertemplate="%{y:.1%}",
-            )
-        )
+        colour, group = theme.colour(place), {"legendgroup": start}
+        outline = charts.line(np.r_[restarts, restarts[::-1]], np.r_[low, high[::-1]], width=0)
+        fill = {"fill": "toself", "fillcolor": theme.translucent(colour, 0.12)}
+        bands.append(outline | group | fill)
+        style = {"color": colour, "width": 2.5, "dash": _DASHES[place]}
+        line = charts.line(restarts, chance(success.rate, restarts), STARTS[start], **style)
+        lines.append(line | group | charts.hover("%{y:.1%}"))
     scale = log_ticks(1, most) if most > 40 else {}
     return theme.figure(
         *bands,

@@ -55,8 +55,8 @@ def _separating(study: SceneStudy, separate: bool) -> dict[str, object]:
     """The optima being compared move to other places in the gallery, and stay chosen."""
     options = state.scene().options
     before, after = (
-        [named.rank for named in wording.ranked(study, separate)]
-        for separate in (options.twins, separate)
+        [named.rank for named in wording.ranked(study, setting)]
+        for setting in (options.twins, separate)
     )
     places = {"options.base": options.base, "options.other": options.other}
     moved = {path: after.index(before[at]) for path, at in places.items() if 0 <= at < len(before)}

@@ -36,25 +36,21 @@ def runs_section(study: SceneStudy) -> None:
 
     (curves, finals), (left, right) = _run_figures(study), st.columns([3, 2])
     with left:
-        _captioned_chart(curves, runs.runs_sentence(study), "curves", on_click=clicked)
+        _chart(curves, runs.runs_sentence(study), "curves", on_click=clicked)
     with right:
-        _captioned_chart(finals, runs.finals_sentence(study), "finals", on_click=clicked)
+        _chart(finals, runs.finals_sentence(study), "finals", on_click=clicked)
 
 
 def starts_section(study: SceneStudy) -> None:
     (best, rates), (left, right) = _starts(study), st.columns(2)
     with left:
-        _captioned_chart(
-            starts.rates_figure(rates), starts.rates_sentence(rates), "rates", _MIDDLING
-        )
+        _chart(starts.rates_figure(rates), starts.rates_sentence(rates), "rates", _MIDDLING)
     with right:
         sentence = starts.restarts_sentence(rates, study.model.start)
-        _captioned_chart(starts.restarts_figure(rates), sentence, "restarts", _MIDDLING)
+        _chart(starts.restarts_figure(rates), sentence, "restarts", _MIDDLING)
     if best is not None and not rates[study.model.start].successes:
         reached = wording.equation(study, best)
-        st.caption(
-            f"Another initialisation found a better optimum than any in the gallery: {reached}."
-        )
+        st.caption(f"Another initialisation found a better fit than any in the gallery: {reached}.")
 
 
 def basins_section(study: SceneStudy) -> None:
@@ -69,9 +65,7 @@ def basins_section(study: SceneStudy) -> None:
 
     with plot:
         figure, sentence = _basin_figure(study, basin_map), basins.basin_sentence(basin_map)
-        _captioned_chart(
-            figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True
-        )
+        _chart(figure, sentence, "basins", _TALL, on_click=clicked, clicks="anywhere", snug=True)
     with side:
         st.caption("Click the map to replay from there, or take a typical place:")
         _region_buttons(study, seed, basin_map)
@@ -109,12 +103,12 @@ def changes_section(study: SceneStudy) -> None:
     else:
         sentence = f"{count} to {ranked[other].name}."
     with plot:
-        _captioned_chart(figure, sentence, "changes", _TALL)
+        _chart(figure, sentence, "changes", _TALL)
     with side:
         _moved_rows(study, moves, moved)
 
 
-def _captioned_chart(
+def _chart(
     figure: go.Figure | Sketch, sentence: str, key: str, height: int = _LOW, **keywords: Any
 ) -> None:
     st.markdown(sentence)
@@ -125,7 +119,6 @@ def _sweep_controls(study: SceneStudy) -> tuple[int, int]:
     """Until the user chooses, a seed and a centre for which the place matters."""
     chosen, k = state.scene().options.sweep, study.k
     seed, swept = (chosen.seed, min(chosen.centre, k - 1)) if chosen else _default_sweep(study)
-
     number = _order(study, seed).tolist().index(swept)
 
     def choose(seed: int, number: int) -> dict[str, Any]:
