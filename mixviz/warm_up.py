@@ -49,10 +49,10 @@ def _further(X: Floats) -> None:
     from mixviz.engine.conjugate import WEIGHT_PRIORS
     from mixviz.engine.families.registry import FAMILIES
     from mixviz.engine.kernels.draws import draw_labels
-    from mixviz.engine.kernels.kde import kernel_sums
     from mixviz.engine.kernels.pairs import Metric
     from mixviz.engine.scales import scales_of
     from mixviz.fitting.priors import variational_family
+    from mixviz.topics.density.kde import kernel_sums
     from mixviz.topics.hierarchy.distances import MetricSpace
     from mixviz.topics.hierarchy.tree import build_tree
 

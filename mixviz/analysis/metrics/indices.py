@@ -96,19 +96,18 @@ def calinski_harabasz(X: Floats, labels: Ints) -> float | None:
 
 def davies_bouldin(X: Floats, labels: Ints) -> float | None:
     """The mean over i of maxⱼ (sᵢ + sⱼ) / ‖cᵢ − cⱼ‖, with s the mean radius. Lower is better."""
+    from scipy.spatial.distance import cdist
+
     sizes, centres, radii = _about_centres(X, labels)
     if not _defined(sizes):
         return None
     held = sizes > 0
     spreads, centres = np.bincount(labels, radii)[held] / sizes[held], centres[held]
-    worst = np.empty(len(centres))
-    for j, centre in enumerate(centres):
-        apart = np.sqrt(np.square(centres - centre).sum(axis=1))
-        apart[j] = np.inf
-        if not apart.all():
-            return None
-        worst[j] = ((spreads + spreads[j]) / apart).max()
-    return float(worst.mean())
+    apart = cdist(centres, centres)
+    np.fill_diagonal(apart, np.inf)
+    if not apart.all():
+        return None
+    return float(((spreads + spreads[:, None]) / apart).max(axis=1).mean())
 
 
 def dunn(X: Floats, labels: Ints, limit: int = SAMPLE // 3) -> Dunn | None:

@@ -13,7 +13,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.blocks import clear, piece_rows, read_block, scratch
 from mixviz.engine.kernels.compiling import inlined, kernel
 from mixviz.engine.kernels.nearest import MASK, SHIFT, assign, lift_of, sums_by_mask, work_of
-from mixviz.engine.kernels.pool import pieces_for, share_out, summed
+from mixviz.engine.kernels.pool import share_out, summed
 from mixviz.engine.kernels.simd import (
     SINGLE_WIDTH,
     WIDTH,
@@ -25,7 +25,7 @@ from mixviz.engine.kernels.simd import (
     total,
     where_less,
 )
-from mixviz.sampling import subsample
+from mixviz.sampling import sample_rows
 
 _GROUP = SINGLE_WIDTH
 _FEWEST_POINTS = 4_000
@@ -57,19 +57,14 @@ def float32_points(X: Floats, k: int) -> Float32Points | None:
     memory = np.empty(shape[0] * shape[1] * shape[2] + WIDTH, np.float32)
     skip = -memory.ctypes.data // 4 % WIDTH  # To start on a cache line.
     groups = memory[skip : skip - WIDTH].reshape(shape)
-    middle, work = _median(X), work_of(X, 0)
-    pieces = pieces_for(work)
-    share_out(_convert, pieces, work, X, middle, pieces, groups)
+    few = sample_rows(n, _FEW)  # Rough medians will do.
+    middle = np.sort(X[few], axis=0)[_FEW // 2]
+    share_out(_convert, len(groups), work_of(X, 0), X, middle, groups)
     lengths = groups[:, d].ravel()
-    typical = float(_median(lengths))
+    typical = float(np.sort(lengths[few])[_FEW // 2])
     if not (typical > _SHORTEST and lengths.max() < min(_LONGEST, _MOST_OUTLYING * typical)):
         return None
     return Float32Points(middle, groups, float(lengths.sum(dtype=float)))
-
-
-def _median(rows: Floats) -> Floats:
-    """Roughly, from a few of them."""
-    return np.sort(subsample(rows, _FEW), axis=0)[_FEW // 2]
 
 
 def no_labels(points: Float32Points, r: int) -> Ints:
@@ -87,11 +82,10 @@ def reassign(
 
 
 @kernel
-def _convert(begin: int, end: int, X: Floats, middle: Floats, pieces: int, groups: Any) -> None:
+def _convert(begin: int, end: int, X: Floats, middle: Floats, groups: Any) -> None:
     n, d = X.shape
     tile = scratch(d + 1, _GROUP)
-    low, high = piece_rows(n, begin, pieces)[0], piece_rows(n, end - 1, pieces)[1]
-    for first in range(low, high, _GROUP):
+    for first in range(begin * _GROUP, end * _GROUP, _GROUP):
         group, size = groups[first // _GROUP], min(_GROUP, n - first)
         if size < _GROUP:
             clear(tile)

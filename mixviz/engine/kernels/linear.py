@@ -144,15 +144,12 @@ def _sums(
 
 
 @kernel
-def _per_point(
-    begin: int, end: int, rows: Floats, terms: Terms, pieces: int, wanted: int, out: Floats
-) -> None:
+def _per_point(begin: int, end: int, rows: Floats, terms: Terms, wanted: int, out: Floats) -> None:
     offsets, slopes, coded = terms
     k = offsets.shape[1]
     tile, scores = scratch(rows.shape[1] + 1), scratch(k + 2)
-    low, high = piece_rows(len(rows), begin, pieces)[0], piece_rows(len(rows), end - 1, pieces)[1]
-    for first in range(low, high, BLOCK):
-        size = min(BLOCK, high - first)
+    for first in range(begin * BLOCK, end * BLOCK, BLOCK):
+        size = min(BLOCK, len(rows) - first)
         read_block(rows, first, size, tile)
         _score(tile, size, offsets[0], slopes[0], coded, scores)
         write_out(scores, k, first, size, wanted, out)

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from mixviz.arrays import Floats
-from mixviz.engine.kernels.blocks import exponentiate
+from mixviz.engine.kernels.blocks import BLOCK, exponentiate
 from mixviz.engine.kernels.compiling import inlined
-from mixviz.engine.kernels.pool import pieces_for, share_out
+from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.kernels.simd import WIDTH, filled, load, log, root, store, where_less
 
 # A distance is the root of minus a score.
@@ -15,9 +15,9 @@ LOG_JOINT, DISTANCES, RESPONSIBILITIES, LOG_DENSITY, LABELS = range(5)
 
 
 def each_point(kernel: Any, X: Floats, model: Any, k: int, work: int, wanted: int) -> Floats:
-    """Run a kernel that ends in `write_out` over all rows: (n, k), or (n, 1) for one each."""
-    out, pieces = np.empty((len(X), k if wanted <= RESPONSIBILITIES else 1)), pieces_for(work)
-    share_out(kernel, pieces, work, X, *model, pieces, wanted, out)
+    """Run a kernel that ends in `write_out` over all blocks: (n, k), or (n, 1) for one each."""
+    out = np.empty((len(X), k if wanted <= RESPONSIBILITIES else 1))
+    share_out(kernel, -(-len(X) // BLOCK), work, X, *model, wanted, out)
     return out
 
 

@@ -263,16 +263,13 @@ def _per_point(
     means: Floats,
     whiteners: Floats,
     diagonal: bool,
-    pieces: int,
     wanted: int,
     out: Floats,
 ) -> None:
     k, d = means.shape[1:]
     tile, spare, scores = scratch(d + 1), scratch(d), scratch(k + 2)
-    for piece in range(begin, end):
-        low, high = piece_rows(len(X), piece, pieces)
-        for first in range(low, high, BLOCK):
-            size = min(BLOCK, high - first)
-            read_block(X, first, size, tile)
-            score_block(tile, size, peaks, means, whiteners, diagonal, 0, spare, scores)
-            write_out(scores, k, first, size, wanted, out)
+    for first in range(begin * BLOCK, end * BLOCK, BLOCK):
+        size = min(BLOCK, len(X) - first)
+        read_block(X, first, size, tile)
+        score_block(tile, size, peaks, means, whiteners, diagonal, 0, spare, scores)
+        write_out(scores, k, first, size, wanted, out)

@@ -116,14 +116,13 @@ def _moments(
 
 @kernel
 def _per_point(
-    begin: int, end: int, X: Floats, model: Components, pieces: int, wanted: int, out: Floats
+    begin: int, end: int, X: Floats, model: Components, wanted: int, out: Floats
 ) -> None:
     peaks, means, whiteners, freedom, dimensions = model
     (r, k, d), full = means.shape, np.bool_(False)
     tile, spare, scores, zeros = scratch(d + 1), scratch(d), scratch(k + 2), np.zeros((r, k))
-    low, high = piece_rows(len(X), begin, pieces)[0], piece_rows(len(X), end - 1, pieces)[1]
-    for first in range(low, high, BLOCK):
-        size = min(BLOCK, high - first)
+    for first in range(begin * BLOCK, end * BLOCK, BLOCK):
+        size = min(BLOCK, len(X) - first)
         read_block(X, first, size, tile)
         score_block(tile, size, zeros, means, whiteners, full, 0, spare, scores)
         _score(scores, size, peaks[0], freedom[0], dimensions, scores)

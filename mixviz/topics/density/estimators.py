@@ -12,7 +12,6 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
-from mixviz.engine.kernels.kde import kernel_sums
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
@@ -21,6 +20,7 @@ from mixviz.fitting.fit import Specification, resume
 from mixviz.fitting.search.mixtures import quick_mixture
 from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
+from mixviz.topics.density.kde import kernel_sums
 
 # A hurried search looks at so many points, and is trusted up to so many components.
 _SEARCHED, _MOST_HURRIED = 2_000, 8

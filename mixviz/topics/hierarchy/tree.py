@@ -5,7 +5,7 @@ that joins when K + 1 clusters become K has number K. So a cut into K has the nu
 and no cluster changes its number from one K to the next.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -39,6 +39,7 @@ class Tree:
     sizes: Ints
     numbers: Ints
     starts: Ints
+    _pairs: dict[int, Ints] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def leaves(self) -> int:
@@ -59,10 +60,12 @@ class Tree:
 
     def linking_pair(self, merge: int) -> Ints:
         """Under single or complete linkage, the two leaves whose distance is a merge's height."""
-        left, right = (self.members(node) for node in self.children[merge])
-        apart = distances(self.metric, self.points[right], self.points[left])
-        j, i = divmod(apart.argmax() if self.linkage == "complete" else apart.argmin(), len(left))
-        return np.array([left[i], right[j]])
+        if merge not in self._pairs:  # Every cut draws the same merges again.
+            left, right = (self.members(node) for node in self.children[merge])
+            apart = distances(self.metric, self.points[right], self.points[left])
+            extreme = apart.argmax() if self.linkage == "complete" else apart.argmin()
+            self._pairs[merge] = np.array([left[extreme % len(left)], right[extreme // len(left)]])
+        return self._pairs[merge]
 
     def members(self, node: int) -> Ints:
         return self.order[self.starts[node] : self.starts[node] + self.sizes[node]]

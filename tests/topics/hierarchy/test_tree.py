@@ -139,6 +139,11 @@ def test_gower_on_numbers_alone_is_the_mean_share_of_the_range(whole):
     np.testing.assert_allclose(distances(data.metric, data.X), expected)
 
 
+def test_gower_distances_of_rows_that_agree_wherever_both_are_known_are_exactly_zero():
+    X = np.array([[0.5, 2, np.nan], [0.5, np.nan, 1], [0.5, 2, 1], [0.5, 0, np.nan]])
+    assert distances(Metric.GOWER, X).tolist() == [0, 0, 1 / 2, 0, 0, 1 / 2]
+
+
 def test_what_has_no_meaning_is_refused():
     with pytest.raises(InputError, match="needs Euclidean"):
         build_tree(data_of(cloud(), "manhattan"), "ward")
