@@ -92,7 +92,7 @@ def clusters() -> None:
 
 
 scene_import.keep_in_address("tab")
-upload.take_in()
+upload.read_pending()
 with controls.toolbar():
     tab = widgets.segments(
         "Step", "options.tab", TABS, label_visibility="collapsed", width="content"

@@ -10,7 +10,7 @@ import pandas as pd
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.data.source import Source, digest_of
 from mixviz.data.space import Log, Space, TransformName, build_space
-from mixviz.data.threads import each
+from mixviz.data.tables.cells import each
 from mixviz.errors import InputError
 
 MAX_CLASSES = 200

@@ -1,4 +1,4 @@
-"""The script that runs Calamine for `sheets.py`. It imports little, so that it starts at once.
+"""The script that runs Calamine for `workbook.py`. It imports little, so that it starts at once.
 
 It reads pickles from standard input: a workbook's bytes, then names of sheets. It answers in
 pickles too, and a failure is sent as its message.

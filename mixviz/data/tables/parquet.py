@@ -7,12 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixviz.data.tables.columns import as_text, build_table
-from mixviz.data.tables.grid import Grid
-from mixviz.data.tables.header import unique_names
+from mixviz.data.tables.cells import Grid, count, quote
 from mixviz.data.tables.limits import MAX_UNPACKED_BYTES, check_bytes, check_shape
-from mixviz.data.tables.spelling import count, quote
-from mixviz.data.tables.table import Settings, Table
+from mixviz.data.tables.table import Settings, Table, as_text, build_table, unique_names
 from mixviz.errors import InputError
 
 _TOO_LARGE = "Unpacked, the Parquet file"

@@ -1,49 +1,72 @@
-"""Text files and pasted cells."""
+"""Text files and pasted cells: from bytes in some encoding to a table."""
 
+import codecs
 import csv
 import re
 from dataclasses import replace
+from itertools import filterfalse, islice
 
+import charset_normalizer
 import numpy as np
 import pyarrow as pa
 
-from mixviz.data.tables.aligned import separate
-from mixviz.data.tables.columns import build_table
-from mixviz.data.tables.encodings import ENCODINGS, NOT_TEXT, as_utf8
-from mixviz.data.tables.header import HEAD_ROWS, Header, find_header
-from mixviz.data.tables.limits import MB, check_shape, check_text_shape
-from mixviz.data.tables.records import check_quotes, read_records, too_many_cells
-from mixviz.data.tables.rows import drop_non_data
-from mixviz.data.tables.separators import (
+from mixviz.data.tables.cells import COMMENT, filled, has_number
+from mixviz.data.tables.delimited import (
     SEPARATORS,
     UNIT_SEPARATOR,
+    check_quotes,
     find_separator,
+    read_records,
     split,
+    too_many_cells,
+    unalign,
     usual_width,
 )
-from mixviz.data.tables.spelling import COMMENT, filled, has_number
-from mixviz.data.tables.table import Settings, Table
+from mixviz.data.tables.layout import HEAD_ROWS, Header, drop_non_data, find_header
+from mixviz.data.tables.limits import MB, check_shape, check_text_shape
+from mixviz.data.tables.table import NO_ROWS, Settings, Table, build_table
 from mixviz.errors import InputError
 
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _SEP_LINE = re.compile(r'"?sep=([ -~\t])"?[,;\t]*+\s*', re.I)
 
+ENCODINGS = {
+    "utf_8": "UTF-8",
+    "utf_16": "UTF-16",
+    "cp949": "Korean (cp949)",
+    "cp1252": "Western (cp1252)",
+    "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)",
+    "cp932": "Japanese (cp932)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "cp950": "Traditional Chinese (cp950)",
+    "mac_roman": "Western (Mac Roman)",
+}
+# Given more to choose from, detection misreads short headers above numbers.
+_DETECTED = ["utf_8", "utf_16", "cp949", "cp1252"]
+_NOT_TEXT = (
+    "The file is text whose encoding must be set, or it is not a table in a known format (CSV or "
+    "other text, Excel, Parquet). If it is compressed, unpack it."
+)
+
+_PREVIEW_WORDS = 6
+
 
 def read_text(data: bytes, asked: Settings) -> Table:
-    data, encoding = as_utf8(data, asked.encoding)
+    data, encoding = _as_utf8(data, asked.encoding)
     n_lines = _count_lines(data)
     check_shape(n_lines - 1, 1)
-    head = head_lines(data, asked.header_row or 0)
-    check_is_table("".join(head))
+    head = _head_lines(data, asked.header_row)
+    _check_is_table("".join(head))
     separator = asked.separator
     if declared := _SEP_LINE.fullmatch(head[0]):
         separator = declared[1] if separator is None else separator
         # Emptied, not removed, so that the other lines keep their numbers.
         data = b"\n" + data[len(head[0].encode()) :]
-        head = head_lines(data, asked.header_row or 0)
+        head = _head_lines(data, asked.header_row)
     try:
         if separator is None:
-            separator = find_separator(head[max((asked.header_row or 0) - 1, 0) :])
+            separator = find_separator(head, asked.header_row)
         settings = replace(asked, encoding=encoding, separator=separator, sheet=None)
         return _read(data, head, n_lines, settings)
     except (csv.Error, pa.ArrowInvalid) as error:
@@ -57,11 +80,11 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     delimiter = separator.strip(" ") or UNIT_SEPARATOR
     rewritten = data
     if separator == " ":
-        rewritten = separate(data, head)
+        rewritten = unalign(data, head)
     elif any(f'{delimiter} "' in line for line in head) and _pads_quotes(head, delimiter):
         rewritten = re.sub(re.escape(delimiter.encode()) + b' +"', f'{delimiter}"'.encode(), data)
     if rewritten is not data:
-        data, head = rewritten, head_lines(rewritten, settings.header_row or 0)
+        data, head = rewritten, _head_lines(rewritten, settings.header_row)
     reader = csv.reader(head, delimiter=delimiter)
     rows, ends = [], [0]
     for row in reader:
@@ -78,12 +101,12 @@ def _read(data: bytes, head: list[str], n_lines: int, settings: Settings) -> Tab
     offset = len("".join(head[:skipped]).encode())
     body, quoted = memoryview(data)[offset:], data.find(b'"', offset) >= 0
     if not body:
-        raise InputError("The table has column names but no rows of data.")
-    grid, ragged = read_records(body, delimiter, quoted, usual, len(names), header.start + 1)
+        raise InputError(NO_ROWS)
+    grid, short = read_records(body, delimiter, quoted, usual, len(names), header.start + 1)
     if quoted and len(grid) < n_lines - skipped:
         check_quotes(body, delimiter, skipped + 1)
     grid, dropped = drop_non_data(grid, names)
-    notes = [*_assumptions(settings, header, head[skipped:]), *header.notes, *ragged, *dropped]
+    notes = [*_assumptions(settings, header, head[skipped:]), *header.notes, *short, *dropped]
     return build_table(grid, names, notes, replace(settings, header_row=header.row), "text")
 
 
@@ -99,10 +122,10 @@ def _count_lines(data: bytes) -> int:
     return ends + 1
 
 
-def head_lines(data: bytes, skip: int) -> list[str]:
+def _head_lines(data: bytes, header_row: int | None) -> list[str]:
     """The first lines: enough to pass any comments, and fewer if they are long."""
     lines: list[str] = []
-    rows = size = 0
+    skip, rows, size = header_row or 0, 0, 0
     for found in _LINE.finditer(data):
         if found.end() - found.start() > MB:
             raise InputError(f"Line {len(lines) + 1:,} is over 1 MB long, too long for a table.")
@@ -114,19 +137,18 @@ def head_lines(data: bytes, skip: int) -> list[str]:
     return lines
 
 
-def check_is_table(text: str) -> None:
+def _check_is_table(text: str) -> None:
     if len(re.findall("[\0-\x08\x0e-\x19]", text)) > len(text) / 20 or text.startswith("%PDF"):
-        raise InputError(NOT_TEXT)
+        raise InputError(_NOT_TEXT)
     if re.match(r'\s*+(<(\?xml|!doctype|html|table)|\[?\s*\{\s*"|\[\s*\[)', text, re.I):
         raise InputError("The file holds HTML, XML or JSON. Save the table as CSV or xlsx.")
 
 
 def _pads_quotes(head: list[str], delimiter: str) -> bool:
     """Whether quoted cells follow a space, where Arrow would not see their quotes."""
-    bare = csv.reader(head, delimiter=delimiter)
-    return [[cell.lstrip(" ") for cell in row] for row in bare] != [
-        [cell.lstrip(" ") for cell in row] for row in split(head, delimiter)
-    ]
+    readings = csv.reader(head, delimiter=delimiter), split(head, delimiter)
+    bare, padded = ([[cell.lstrip(" ") for cell in row] for row in rows] for rows in readings)
+    return bare != padded
 
 
 def _names(
@@ -163,3 +185,54 @@ def _assumptions(settings: Settings, header: Header, body: list[str]) -> list[st
             "set the separator to none."
         )
     return notes
+
+
+def _as_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        # Scoring one character leaves the choice to what decodes: tables do not read like prose.
+        match = charset_normalizer.from_bytes(
+            data,
+            steps=1,
+            chunk_size=1,
+            threshold=10,
+            cp_isolation=_DETECTED,
+            preemptive_behaviour=False,
+        ).best()
+        if match is None:
+            raise InputError(_NOT_TEXT)
+        encoding = match.encoding
+    if encoding == "utf_8" and data.isascii():  # Nothing to convert or check.
+        return data, encoding
+    try:
+        data = data.decode(encoding).encode()
+    except (LookupError, ValueError) as error:
+        raise InputError(f"The file cannot be read with the encoding {encoding}.") from error
+    return data.removeprefix(codecs.BOM_UTF8) or b"\n", encoding
+
+
+def encoding_previews(data: bytes, header_row: int | None = None) -> dict[str, tuple[str, ...]]:
+    """For each encoding that gives a table: the first names, then cells, that are not ASCII."""
+    previews = {}
+    for encoding in ENCODINGS:
+        try:
+            previews[encoding] = _preview_words(_as_utf8(data, encoding)[0], header_row)
+        except (InputError, csv.Error):
+            continue
+        if encoding == "utf_8":
+            return {}
+    return {encoding: words for encoding, words in previews.items() if words}
+
+
+def _preview_words(text: bytes, header_row: int | None) -> tuple[str, ...]:
+    head = _head_lines(text, header_row)
+    _check_is_table("".join(head))
+    separator = find_separator(head, header_row)
+    rows = split(head, separator)
+    check_text_shape(len(rows), max(map(len, rows), default=0), len(text))
+    header = find_header(rows, header_row, "line")
+    if header.start >= len(rows):
+        return ()
+    special = islice(filterfalse(bytes.isascii, text.splitlines()[header.start :]), _PREVIEW_WORDS)
+    cells = [cell for line in special for cell in split([line.decode()], separator)[0]]
+    words = filterfalse(str.isascii, filled([*header.names, *cells]))
+    return tuple(dict.fromkeys(words) or filled(header.names))[:_PREVIEW_WORDS]

@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from mixviz.analysis.reports.outliers import ColumnOutliers, find_outliers, without_outliers
+from mixviz.data.tables.cells import count
 from mixviz.data.uploads import Upload
 from mixviz.errors import InputError
 from mixviz.plotting.formatting import signed
@@ -58,9 +59,9 @@ def outlier_sentence(outliers: list[ColumnOutliers]) -> str:
     named = []
     for column, values in outliers[:_NAMED]:
         listed = signed(" or ".join(f"{value:.10g}" for value in np.unique(values)))
-        named.append(f"{listed} in “{column}” ({len(values):,} row{'s' * (len(values) > 1)})")
+        named.append(f"{listed} in “{column}” ({count(len(values), 'row')})")
     if more := len(outliers) - len(named):
-        named.append(f"and others in {more:,} more column{'s' * (more > 1)}")
+        named.append(f"and others in {count(more, 'more column')}")
     return (
         f"Outliers: {', '.join(named)}. Such values, often codes for missing, lie so far from the "
         "rest of their column that they can hide its clusters."

@@ -6,7 +6,7 @@ import numpy as np
 import psutil
 import pytest
 
-from mixviz.data.tables import read_table, sheets, workbook
+from mixviz.data.tables import read_table, workbook
 from mixviz.errors import InputError
 from tests.data.tables.workbooks import TABLE, rezipped, xls, xlsx
 
@@ -60,28 +60,28 @@ def test_an_xls_workbook_is_read():
     }
 
 
-def stray(address):
+def with_cell_at(address):
     return xlsx({"Data": TABLE}, finish=lambda _, sheet: sheet.write(address, 1))
 
 
 LONG = "x" * 8_000
 BOMBS = {
-    "stray cell": lambda: stray("S1000000"),
-    "farthest cell": lambda: stray("XFD1048576"),
+    "far cell": lambda: with_cell_at("S1000000"),
+    "farthest cell": lambda: with_cell_at("XFD1048576"),
     "address spelt oddly": lambda: rezipped(
-        stray("S1000000"), lambda part: part.replace(b'r="S1', b'r = "s1')
+        with_cell_at("S1000000"), lambda part: part.replace(b'r="S1', b'r = "s1')
     ),
     "repeated text": lambda: xlsx({"Data": [[LONG * 4] * 150] * 150}),
-    "stray cell in xls": lambda: xls({(0, 0): 1, (65_535, 255): 2}),
+    "far cell in xls": lambda: xls({(0, 0): 1, (65_535, 255): 2}),
     "repeated text in xls": lambda: xls({divmod(i, 250): LONG for i in range(150_000)}),
 }
 
 
 @pytest.mark.parametrize("make", BOMBS.values(), ids=BOMBS)
 def test_a_small_workbook_cannot_take_much_memory(make, monkeypatch):
-    monkeypatch.setattr(sheets, "workbook_memory", lambda size: 100 * 2**20)
+    monkeypatch.setattr(workbook, "workbook_memory", lambda size: 100 * 2**20)
     others = psutil.Process().children()
-    with pytest.raises(InputError, match=r"100 MB of memory.*stray cells.*long text"):
+    with pytest.raises(InputError, match=r"100 MB of memory.*cells far from.*long text"):
         read_table(make())
     assert set(psutil.Process().children()) <= set(others)
 
@@ -91,20 +91,20 @@ def test_the_limits_refuse_a_far_cell_but_not_far_formatting_or_a_long_text():
         sheet.write_blank(999_999, 999, None, book.add_format({"bold": True}))
 
     with pytest.raises(InputError, match=r"25\d MB of memory"):
-        read_table(stray("S1000000"))
+        read_table(with_cell_at("S1000000"))
     with pytest.raises(InputError, match="reaches row 5 and column 16,384"):
-        read_table(stray("XFD5"))
+        read_table(with_cell_at("XFD5"))
     assert read_table(xlsx({"Data": TABLE}, finish=formatting)).frame.shape == (3, 2)
     assert len(read_table(xlsx({"Data": [["a", "b"], *[[LONG, 1]] * 2_000]})).frame) == 2_000
 
 
 def test_processor_time_is_bounded(monkeypatch):
-    monkeypatch.setattr(sheets, "workbook_seconds", lambda size: 0)
+    monkeypatch.setattr(workbook, "workbook_seconds", lambda size: 0)
     with pytest.raises(InputError, match="0 seconds"):
-        read_table(stray("B1000000"))
+        read_table(with_cell_at("B1000000"))
 
 
-def test_empty_rows_before_a_stray_cell_are_counted_and_left_out():
+def test_empty_rows_before_a_far_cell_are_counted_and_left_out():
     table = read_table(xlsx({"Data": TABLE}, finish=lambda _, sheet: sheet.write(9_999, 7, 1)))
     assert table.frame.shape == (4, 3)
     assert "Skipped 9,995 empty rows, starting at row 5." in table.notes

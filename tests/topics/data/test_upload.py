@@ -1,7 +1,7 @@
 import pytest
 
 from mixviz.data.tables import encoding_previews
-from mixviz.topics.data.ui.encoding_labels import encoding_labels
+from mixviz.topics.data.ui.upload import encoding_labels
 from tests.pages import widget
 
 GOOD = b"a,b\n1.5,2\n2.5,1\n7.5,8\n"

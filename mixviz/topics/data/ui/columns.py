@@ -9,6 +9,7 @@ import streamlit as st
 from mixviz.data.columns import label_columns, numeric_columns
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import Source
+from mixviz.data.tables.cells import count
 from mixviz.data.uploads import Upload
 from mixviz.ui import state, widgets
 from mixviz.ui.cache import cached
@@ -75,7 +76,7 @@ def preview(dataset: Dataset) -> None:
         return
     n, width = dataset.frame.shape
     part = f"The first {_PREVIEW_ROWS} of {n:,} rows" if n > _PREVIEW_ROWS else f"All {n:,} rows"
-    panel.caption(f"{part}, in {width:,} column{'s' * (width > 1)}.")
+    panel.caption(f"{part}, in {count(width, 'column')}.")
     panel.dataframe(_head(dataset.source), height=min(38 + 35 * n, 320), placeholder="")
 
 

@@ -1,6 +1,7 @@
 """Bringing in a file or pasted cells, and correcting how they were read."""
 
 import secrets
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,7 +20,6 @@ from mixviz.data.tables import (
 from mixviz.data.uploads import PASTED, Upload, upload_of
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import kept_choices
-from mixviz.topics.data.ui.encoding_labels import encoding_labels
 from mixviz.ui import state
 from mixviz.ui.cache import cached
 from mixviz.ui.progress import progress_bar
@@ -30,6 +30,8 @@ from mixviz.ui.widgets.text import escape
 _DECIMALS = {".": "Point (1.5)", ",": "Comma (1,5)"}
 _AUTOMATIC = "automatic"
 _previews = cached(encoding_previews, "Trying encodings")
+
+_LABEL_LETTERS = 24
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class _Attempt:
     error: InputError | None = None
 
 
-def take_in() -> None:
+def read_pending() -> None:
     """Read what has just arrived. The present data stay unless the new can be fitted."""
     attempt = session().transient.get("attempt")
     if attempt is None or attempt.error:
@@ -80,7 +82,7 @@ def upload_controls() -> None:
 
     with st.container():
         if attempt := session().transient.get("attempt"):
-            _refusal(attempt)
+            _show_error(attempt)
             if attempt.table:
                 st.dataframe(attempt.table.frame.iloc[:3, :20], hide_index=True)
             _settings(attempt)
@@ -122,7 +124,7 @@ def _retry(attempt: _Attempt, name: str, value: Any) -> None:
     _begin(replace(attempt, overrides={**kept, name: value}, error=None))
 
 
-def _refusal(attempt: _Attempt) -> None:
+def _show_error(attempt: _Attempt) -> None:
     error = attempt.error
     if not isinstance(error, AmbiguousMarkError):
         st.error(escape(f"{attempt.name}: {error} Your data are unchanged."))
@@ -155,8 +157,8 @@ def _settings(attempt: _Attempt) -> None:
         return
     if format == "text":
         _encoding_choice(attempt, attempt.overrides.get("encoding") or found.get("encoding"))
-    stuck = attempt.error is not None and not isinstance(attempt.error, AmbiguousMarkError)
-    with st.expander("Change how the file is read", expanded=stuck):
+    failed = attempt.error is not None and not isinstance(attempt.error, AmbiguousMarkError)
+    with st.expander("Change how the file is read", expanded=failed):
         choice("Decimal mark", "decimal", _DECIMALS)
         if format == "text":
             choice("Separator", "separator", SEPARATORS)
@@ -197,3 +199,35 @@ def _bound(attempt: _Attempt, name: str, shown: Any, widget: str = "reading") ->
         _retry(attempt, name, None if value == _AUTOMATIC and name != "sheet" else value)
 
     return {"key": key, "on_change": _while_current(override)}
+
+
+def encoding_labels(previews: dict[str, tuple[str, ...]], used: str | None) -> dict[str, str]:
+    """Markdown by encoding. Of those that read alike, `used` or else the first stands for all."""
+    alike: dict[tuple[str, ...], list[str]] = {}
+    for encoding, words in previews.items():
+        alike.setdefault(words, []).append(encoding)
+    readings = Counter(word for words in alike for word in words)
+    labels = {}
+    for words, encodings in alike.items():
+        text = _shortened(", ".join(words))
+        # What sets this reading apart may lie past the cut.
+        distinct = next((word for word in words if readings[word] == 1), words[0])
+        if distinct != words[0] and distinct not in text:
+            text += f" {_shortened(distinct)}"
+        key = used if used in encodings else encodings[0]
+        labels[key] = f"{escape(text)} &nbsp;:gray[:small[{_title(encodings)}]]"
+    return labels
+
+
+def _shortened(text: str) -> str:
+    """The part around the first letter that is not ASCII."""
+    first = next((at for at, letter in enumerate(text) if not letter.isascii()), 0)
+    start = first - _LABEL_LETTERS // 2 if first >= _LABEL_LETTERS else 0
+    end = start + _LABEL_LETTERS
+    return "…" * (start > 0) + text[start:end] + "…" * (end < len(text))
+
+
+def _title(encodings: list[str]) -> str:
+    """Several are named by their regions alone, to fit on a line."""
+    titles = [ENCODINGS[encoding] for encoding in encodings]
+    return ", ".join(title.partition(" (")[0] for title in titles) if titles[1:] else titles[0]

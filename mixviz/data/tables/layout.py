@@ -1,29 +1,45 @@
-"""Finding the column names among the first rows: below any title, above any units."""
+"""Which rows are the header and the data, and which are titles, units, comments or footers."""
 
 import re
-import unicodedata
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from mixviz.data.tables.spelling import (
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixviz.arrays import Bools, Ints
+from mixviz.data.tables.cells import (
     COMMENT,
     CURRENCY,
-    MAX_COMPOSED,
     PADDING,
     UNIT,
+    Grid,
     Kind,
     count,
     filled,
+    first_bytes,
+    has_number,
+    kind,
     kinds_of,
+    mask,
     quote,
 )
 from mixviz.errors import InputError
 
 HEAD_ROWS = 200
+FOOTER_ROWS = 20
 _YEARS = range(1900, 2101)
 _UNIT = re.compile(rf"{UNIT}|{CURRENCY}|\(.*\)|\[.*\]|<\w+>")
 _RULE = re.compile(r"[-–=:+_ ]+")
+
+_TOTAL = re.compile(
+    r"((grand |sub)?totals?|sum|mean|average|summe|gesamt|mittelwert|moyenne|합계|총계|평균):?",
+    re.I,
+)
+# These are also names of people and things, so they count only below a total.
+_STATISTIC = re.compile(r"(min|max|median|sd|std|stdev|count|n)\w{0,4}\.?:?", re.I)
+_REMARK = re.compile(r"(sources?|notes?|quelle|출처)\b|[*©]|\(?\d+ (rows|records)|.*: ", re.I)
 
 
 @dataclass(frozen=True)
@@ -66,25 +82,6 @@ def find_header(rows: list[list[str]], asked: int | None, line_word: str) -> Hea
     return Header(row, [re.sub(r"^#\s+(?!of\b)(?=\S)", "", first), *rest], start, notes)
 
 
-def unique_names(written: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Tidy, distinct, non-empty names, and a note if any was repeated."""
-    tidy = [" ".join(name.strip(PADDING).split()) for name in written]
-    tidy = [unicodedata.normalize("NFC", n) if len(n) <= MAX_COMPOSED else n for n in tidy]
-    names: dict[str, None] = {}
-    copies: dict[str, int] = {}
-    taken, renamed = set(tidy), []
-    for j, given in enumerate(tidy):
-        name = stem = given or f"column {j + 1}"
-        while name in names or (name != given and name in taken):
-            copies[stem] = copies.get(stem, 1) + 1
-            name = f"{stem} ({copies[stem]})"
-        names[name] = None
-        if given and name != given:
-            renamed.append(name)
-    notes = [f"Numbered {count(len(renamed), 'repeated name')}, as in {quote(n)}." for n in renamed]
-    return list(names), notes[:1]
-
-
 class _Head:
     """The first rows, seen through the columns that go on to hold numbers."""
 
@@ -117,7 +114,7 @@ class _Head:
             k for k in range(candidates[-1]) if not self.sizes[k] or self._count(k, Kind.NUMBER)
         )
         last_break = max(breaks, default=-1)
-        return max(candidates, key=lambda i: self._merit(i, i > last_break)) + 1
+        return max(candidates, key=lambda i: self._score(i, i > last_break)) + 1
 
     def first_row(self) -> int:
         """Where the data start when there is no header."""
@@ -185,7 +182,7 @@ class _Head:
                 break
         return data[0] if data else None
 
-    def _merit(self, i: int, unbroken: bool) -> tuple[bool, ...]:
+    def _score(self, i: int, unbroken: bool) -> tuple[bool, ...]:
         """Ranks rows that could be the header. Of equals, the first wins.
 
         `unbroken`: no empty row or number lies between this row and the last that could be.
@@ -221,3 +218,95 @@ class _Head:
         cells = [self.rows[i][j].strip() for j in self.numeric if self.kinds[i][j] is Kind.NUMBER]
         whole = all(cell.isdecimal() and len(cell) < 10 for cell in cells)
         return list(map(int, cells)) if whole else []
+
+
+def drop_non_data(grid: Grid, names: list[str]) -> tuple[Grid, list[str]]:
+    """The grid with only its data rows, and notes on the others."""
+    # Only a row that starts with one of these, or with nothing, can be one to leave out.
+    starts = [character.encode()[0] for character in f"{PADDING}#`{names[0].strip(PADDING)[:1]}"]
+    is_candidate = np.isin(np.arange(256), starts).take(first_bytes(grid.columns[0]))
+    candidates = grid.without(~is_candidate)
+    first = pc.utf8_trim(candidates.columns[0], PADDING)
+    empty = _matching(candidates, first, [""] * len(names))
+    kinds = {"comment": _comments(candidates, first, len(grid))}
+    if len(names) > 1 and any(names):
+        kinds["repeated header"] = _matching(candidates, first, names)
+    skipped = {f"empty {grid.line_word}": _blank_lines(grid.lines, candidates.lines[empty])}
+    skipped |= {what: candidates.lines[rows] for what, rows in kinds.items()}
+    notes = [
+        f"Skipped {count(len(lines), what)}, starting at {grid.line_word} {lines[0]:,}."
+        for what, lines in skipped.items()
+        if len(lines)
+    ]
+    dropped = is_candidate.copy()
+    dropped[is_candidate] = np.logical_or.reduce([empty, *kinds.values()])
+    grid = grid.without(dropped)
+    if (end := _end_of_data(grid)) < len(grid):
+        text = quote(" ".join(filled(grid.rows(end, end + 1)[0])))
+        notes.append(
+            f"Skipped {count(len(grid) - end, grid.line_word)} of totals or remarks below the "
+            f"table, starting at {grid.place(end)}: {text}."
+        )
+        grid = grid.without(np.arange(len(grid)) >= end)
+    return grid, notes
+
+
+def _blank_lines(lines: Ints, empty: Ints) -> Ints:
+    """The lines that are `empty` or absent from `lines`, down to the last that is neither."""
+    if not len(empty) and lines[-1] - lines[0] < len(lines):
+        return empty
+    present = np.zeros(lines[-1] + 1, bool)
+    present[lines], present[empty] = True, False
+    last = np.flatnonzero(present).max(initial=0)
+    return np.flatnonzero(~present[lines[0] : last]) + lines[0]
+
+
+def _matching(grid: Grid, first: pa.ChunkedArray, cells: list[str]) -> Bools:
+    found = mask(pc.equal(first, cells[0].strip(PADDING)))
+    for column, cell in zip(grid.columns[1:], cells[1:], strict=True):
+        if not found.any():
+            break
+        found[found] = mask(
+            pc.equal(pc.utf8_trim(column.filter(found), PADDING), cell.strip(PADDING))
+        )
+    return found
+
+
+def _comments(grid: Grid, first: pa.ChunkedArray, n: int) -> Bools:
+    found = mask(pc.or_(pc.starts_with(first, "#"), pc.starts_with(first, "```")))
+    # A column of "#1" or "#ff0000" is data, and so is any such row that goes on with numbers.
+    if 2 * found.sum() > n or not found.any():
+        return np.zeros_like(found)
+    rows = grid.without(~found).rows(0, len(grid))
+    found[found] = [bool(COMMENT.match(row[0])) and not has_number(row[1:]) for row in rows]
+    return found
+
+
+def _end_of_data(grid: Grid) -> int:
+    start = max(len(grid) - 2 * FOOTER_ROWS, 0)
+    end = len(grid)
+    for i in range(len(grid) - 1, max(len(grid) - FOOTER_ROWS - 1, 0), -1):
+        j, label = next(
+            (j, text)
+            for j, cells in enumerate(grid.columns)
+            if (text := cells[i].as_py().strip(PADDING))
+        )
+        column = [cell.strip(PADDING) for cell in grid.columns[j][start:i].to_pylist()]
+        if kind(label) is not Kind.TEXT or label in column:
+            break
+        row = grid.rows(i, i + 1)[0]
+        if has_number(row):
+            if _TOTAL.fullmatch(label):
+                end = i
+            elif not _STATISTIC.fullmatch(label):
+                break
+        elif _REMARK.match(label):
+            end = i
+        else:
+            alone, misplaced = len(filled(row)) == 1, kind(column[0]) is Kind.NUMBER
+            if not (alone or misplaced):
+                break
+            apart = grid.lines[i] > grid.lines[i - 1] + 1
+            if apart or (alone and misplaced and len(row) > 1 and " " in label):
+                end = i
+    return end

@@ -1,9 +1,18 @@
-"""How people spell numbers, units and missing values. Patterns suit both `re` and Arrow."""
+"""Cells as text: how numbers and missing values are spelt, and the grid that holds the cells."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
 from enum import Enum
+from typing import TypeVar
 
+import numpy as np
+import pyarrow as pa
+
+from mixviz.arrays import Bools, Floats, Ints
+
+# The patterns suit both `re` and Arrow.
 SPACES = " \t\r\n\xa0\u2009\u202f\u3000"
 PADDING = SPACES + "\0\ufeff\u200b"
 MINUS = "-−–"
@@ -29,6 +38,11 @@ UNIT = (
 MAX_COMPOSED = 1_000
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A|NV)|//|% |```)")
 
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+_MIN_THREADED_CELLS = 10_000
+
 
 def digits(decimal: str) -> str:
     """The pattern of an unsigned number under a decimal mark, with any thousands marks."""
@@ -40,7 +54,7 @@ def digits(decimal: str) -> str:
     return f"(?:(?:{lakhs}{grouped}){fraction}|(?:[0-9]+{fraction}|[{decimal}][0-9]+){EXPONENT})"
 
 
-def dressed(number: str, currency: str, unit: str) -> str:
+def formatted(number: str, currency: str, unit: str) -> str:
     """The pattern of `number` with its sign, brackets, currency and unit."""
     gap = f"[{SPACES}]*"
     before, after = f"(?:(?:{currency}){gap})?", f"(?:{gap}(?:{currency}))?"
@@ -53,7 +67,7 @@ def dressed(number: str, currency: str, unit: str) -> str:
 
 _DIGITS = f"(?:{digits('.')}|{digits(',')})"
 # The gap is possessive, or `re` would try every way to share it with the gap before a currency.
-_NUMBER = re.compile(dressed(f"{_DIGITS}[{SPACES}]*+(?:{UNIT})?", CURRENCY, ""))
+_NUMBER = re.compile(formatted(f"{_DIGITS}[{SPACES}]*+(?:{UNIT})?", CURRENCY, ""))
 _PLAIN = re.compile(r"-?\d++[.,]?\d*")
 
 
@@ -93,3 +107,72 @@ def quote(text: str) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The cells below the header as text, with where each row stands in its file."""
+
+    columns: list[pa.ChunkedArray]
+    lines: Ints
+    line_word: str
+    # By column, the cells that a workbook holds as numbers (NaN elsewhere): they need no parsing.
+    stored: dict[int, Floats] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def place(self, row: int) -> str:
+        return f"{self.line_word} {self.lines[row]:,}"
+
+    def part(self, start: int, stop: int) -> list[list[str]]:
+        """Each column's cells in some rows."""
+        cells = concatenate([column.slice(start, stop - start) for column in self.columns])
+        return np.reshape(cells.to_numpy(), (len(self.columns), -1)).tolist()
+
+    def rows(self, start: int, stop: int) -> list[list[str]]:
+        return [list(row) for row in zip(*self.part(start, stop), strict=True)]
+
+    def without(self, dropped: Bools) -> "Grid":
+        if not dropped.any():
+            return self
+        n = len(self) - int(dropped.sum())
+        # Rows at the end go without copying the rest.
+        at_end = not dropped[:n].any()
+        kept = slice(n) if at_end else ~dropped
+        return replace(
+            self,
+            columns=[cells[:n] if at_end else cells.filter(kept) for cells in self.columns],
+            lines=self.lines[kept],
+            stored={j: values[kept] for j, values in self.stored.items()},
+        )
+
+
+def concatenate(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Several columns as one, since each call to Arrow costs as much as a thousand cells."""
+    if len(columns) == 1:
+        return columns[0]
+    return pa.chunked_array([pa.concat_arrays([part for c in columns for part in c.chunks])])
+
+
+def first_bytes(cells: pa.ChunkedArray) -> np.ndarray:
+    """The first byte of each cell, and 0 for an empty one."""
+    parts = []
+    for part in cells.chunks:
+        _, offsets, text = part.buffers()
+        starts = np.frombuffer(offsets, np.int32, len(part) + 1, 4 * part.offset)
+        codes = np.frombuffer(text or b"\0", np.uint8)
+        parts.append(codes.take(starts[:-1], mode="clip") * (starts[:-1] < starts[1:]))
+    return np.concatenate(parts)
+
+
+def mask(flags: pa.ChunkedArray) -> Bools:
+    return np.array(flags.to_numpy(zero_copy_only=False), dtype=bool)
+
+
+def each(work: Callable[[Task], Result], tasks: Collection[Task], cells: int) -> list[Result]:
+    """Map `work` over tasks of about `cells` cells each. Arrow and NumPy release the GIL."""
+    if cells < _MIN_THREADED_CELLS or len(tasks) < 2:
+        return list(map(work, tasks))
+    with ThreadPoolExecutor(min(pa.cpu_count(), 8)) as pool:
+        return list(pool.map(work, tasks))
