@@ -30,10 +30,10 @@ def read_image(content: bytes) -> Pixels:
         if image.width * image.height > MAX_PIXELS:
             raise Image.DecompressionBombError
         image.draft(None, (2 * LONGEST_SIDE, 2 * LONGEST_SIDE))
-        return _shrunk(ImageOps.exif_transpose(image))
+        return _thumbnail(ImageOps.exif_transpose(image))
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(_TOO_MANY) from None
-    except (OSError, ValueError, SyntaxError):
+    except Exception:  # Pillow raises errors of many types on damaged pixels and EXIF tags.
         raise InputError(
             "The file is damaged, or is not a PNG, JPEG, WebP, GIF or BMP image."
         ) from None
@@ -45,7 +45,7 @@ def png_bytes(pixels: Pixels) -> bytes:
     return file.getvalue()
 
 
-def _shrunk(image: Image.Image) -> Pixels:
+def _thumbnail(image: Image.Image) -> Pixels:
     if image.mode.startswith("I"):  # Converting 16 bits of grey would clip them, not scale them.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     image = image.convert("RGBA")
@@ -57,23 +57,23 @@ def lit_balls() -> tuple[Pixels, NDArray[np.intp]]:
     """Three balls on a wall, lit from one side, and which of those four each pixel shows."""
     y, x = np.mgrid[:240, :360] / 240
     paints = np.array([[205, 215, 232], [235, 62, 48], [250, 200, 52], [58, 190, 110]])
-    things, light = np.zeros(x.shape, np.intp), 1 - 0.38 * x - 0.2 * y
-    for thing, (across, down, radius) in enumerate(
+    labels, light = np.zeros(x.shape, np.intp), 1 - 0.38 * x - 0.2 * y
+    for label, (across, down, radius) in enumerate(
         [(0.36, 0.4, 0.29), (1.13, 0.38, 0.27), (0.76, 0.68, 0.26)], 1
     ):
         right, below = (x - across) / radius, (y - down) / radius
         inside = right**2 + below**2 < 1
         front = np.sqrt(np.maximum(1 - right**2 - below**2, 0))
         facing = np.maximum(0.67 * front - 0.55 * right - 0.5 * below, 0)
-        things[inside], light[inside] = thing, (0.14 + 0.84 * facing)[inside]
-    colours = np.random.default_rng(0).normal(paints[things] * light[..., None], 4)
-    return _shrunk(Image.fromarray(colours.clip(0, 255).astype(np.uint8))), things
+        labels[inside], light[inside] = label, (0.14 + 0.84 * facing)[inside]
+    colours = np.random.default_rng(0).normal(paints[labels] * light[..., None], 4)
+    return _thumbnail(Image.fromarray(colours.clip(0, 255).astype(np.uint8))), labels
 
 
 def _photograph(name: str) -> Pixels:
     from sklearn.datasets import load_sample_image
 
-    return _shrunk(Image.fromarray(load_sample_image(name)))
+    return _thumbnail(Image.fromarray(load_sample_image(name)))
 
 
 @dataclass(frozen=True)
