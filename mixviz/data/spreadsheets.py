@@ -1,32 +1,31 @@
-"""Writing tables as CSV and xlsx, quickly, with text that no spreadsheet takes for a formula."""
+"""Writing tables as CSV and xlsx, with text that no spreadsheet takes for a formula."""
 
 import codecs
 import io
-import re
-import zipfile
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mixviz.data.tables.grid import joined
-from mixviz.data.tables.spelling import CURRENCY, EXPONENT, GROUPERS, SPACES, UNIT
-from mixviz.data.threads import each
+from mixviz.data.tables.cells import CURRENCY, EXPONENT, GROUPERS, SPACES, UNIT, each
 
 SHEET_ROWS = 1_048_575
-CELL_CHARACTERS = 32_767
+# In memory, XlsxWriter takes some 250 bytes a cell.
+IN_MEMORY_CELLS = 500_000
 _CELLS_AT_ONCE = 500_000
+# XlsxWriter keeps 16 digits, and would round the largest float, a no-data code, up to infinity.
+_LARGEST = 1.797693134862315e308
 _FORMULA = r"^\s*[=+\-@]"
 # Amounts, phone numbers and dashes start like formulas, but can name no function and no cell.
 _HARMLESS = (
     rf"^\s*[+-]({CURRENCY})?[-\d.,()/{GROUPERS}]*(\d{EXPONENT}[{SPACES}]*({UNIT})?)?"
     rf"[{SPACES}]*({CURRENCY})?$|^[+-](?i:inf|infinity)$"
 )
-_NOT_XML = [*range(9), 11, 12, 13, *range(14, 32), 0xFFFE, 0xFFFF]
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,10 @@ class Column:
         parts = (None if part is None else part[rows] for part in (self.numbers, self.texts))
         return Column(self.name, *parts)
 
+    def cells(self) -> list[float | str | None]:
+        parts = (part.to_pylist() for part in (self.numbers, self.texts) if part is not None)
+        return [cell[-1] if cell[0] is None else cell[0] for cell in zip(*parts, strict=True)]
+
 
 def columns_of(frame: pd.DataFrame) -> list[Column]:
     return [Column.of(str(name), values) for name, values in frame.items()]
@@ -63,7 +66,7 @@ def columns_of(frame: pd.DataFrame) -> list[Column]:
 
 def csv_bytes(columns: list[Column]) -> bytes:
     """UTF-8 with the mark that Excel needs. Would-be formulas get a leading apostrophe."""
-    names = _disarmed(pa.array([column.name for column in columns])).to_pylist()
+    names = _escape_formulas(pa.array([column.name for column in columns])).to_pylist()
     table = pa.table([_csv_cells(column) for column in columns], names)
     step = max(_CELLS_AT_ONCE // len(columns), 1)
 
@@ -80,107 +83,61 @@ def csv_bytes(columns: list[Column]) -> bytes:
 def _csv_cells(column: Column) -> pa.Array:
     if column.texts is None:
         return column.numbers
-    texts = _disarmed(column.texts)
+    texts = _escape_formulas(column.texts)
     return texts if column.numbers is None else pc.coalesce(column.numbers.cast(texts.type), texts)
 
 
-def _disarmed(texts: pa.Array) -> pa.Array:
+def _escape_formulas(texts: pa.Array) -> pa.Array:
     risky = pc.match_substring_regex(texts, _FORMULA)
     if not pc.any(risky).as_py():
         return texts
     risky = pc.and_not(risky, pc.match_substring_regex(texts, _HARMLESS))
-    return pc.if_else(risky, _by_row("'", texts), texts)
+    return pc.if_else(risky, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
 
 
-def xlsx_bytes(tables: dict[str, list[Column]], sheet_rows: int = SHEET_ROWS) -> bytes:
+def xlsx_bytes(
+    tables: dict[str, list[Column]],
+    progress: Callable[[float], None] = lambda done: None,
+    sheet_rows: int = SHEET_ROWS,
+) -> bytes:
     """A sheet for each table, and further sheets where one cannot hold its rows.
 
-    XlsxWriter makes the workbook and the headers. It takes a Python call for each cell, so the
-    rows are rendered a column at a time by Arrow, and spliced in.
+    Past `IN_MEMORY_CELLS`, the rows pass through a private folder, which is always deleted.
     """
+    import xlsxwriter
+
     sheets = {
         title + (f" {part + 1}" if part else ""): [c[first : first + sheet_rows] for c in columns]
         for title, columns in tables.items()
         for part, first in enumerate(range(0, max(len(columns[0]), 1), sheet_rows))
     }
-    bodies = {f"xl/worksheets/sheet{i + 1}.xml": body for i, body in enumerate(sheets.values())}
-    output = io.BytesIO()
+    total = sum(len(column) for columns in tables.values() for column in columns)
+    output, done, small = io.BytesIO(), 0, total <= IN_MEMORY_CELLS
+    options = {"in_memory": small, "constant_memory": not small, "use_zip64": True}
     with (
-        zipfile.ZipFile(_headers_only(sheets)) as frame,
-        zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+        nullcontext() if small else TemporaryDirectory(prefix="mixviz-") as folder,
+        xlsxwriter.Workbook(output, {**options, "tmpdir": folder}) as book,
     ):
-        for name in frame.namelist():
-            body = bodies.get(name)
-            huge = body is not None and len(body) * len(body[0]) > 20_000_000
-            with book.open(name, "w", force_zip64=huge) as part:
-                for piece in _with_rows(frame.read(name), body) if body else [frame.read(name)]:
-                    part.write(piece)
-    return output.getvalue()
-
-
-def _headers_only(sheets: dict[str, list[Column]]) -> io.BytesIO:
-    import xlsxwriter
-
-    output = io.BytesIO()
-    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True, "bottom": 1})
         for title, columns in sheets.items():
             sheet = book.add_worksheet(title)
             sheet.freeze_panes(1, 0)
-            for place, column in enumerate(columns):
-                sheet.write_string(0, place, column.name, bold)
-                sheet.set_column(place, place, min(max(len(column.name) + 2, 11), 40))
-    return output
+            for j, column in enumerate(columns):
+                sheet.write_string(0, j, column.name, bold)
+                sheet.set_column(j, j, min(max(len(column.name) + 2, 11), 40))
+            for i, row in enumerate(_rows(columns), 1):
+                # Typed writes, since `write` would make formulas and links of text.
+                for j, cell in enumerate(row):
+                    if isinstance(cell, str):
+                        sheet.write_string(i, j, cell)
+                    elif cell is not None:
+                        sheet.write_number(i, j, max(-_LARGEST, min(cell, _LARGEST)))
+                done += len(row)
+                progress(done / total)
+    return output.getvalue()
 
 
-def _with_rows(sheet: bytes, columns: list[Column]) -> Iterator[bytes]:
-    n = len(columns[0])
-    head, end, tail = sheet.partition(b"</sheetData>")
-    yield re.sub(rb'(<dimension ref=")(A1:)?([A-Z]+)1"', rb'\1A1:\g<3>%d"' % (n + 1), head, count=1)
+def _rows(columns: list[Column]) -> Iterator[tuple[float | str | None, ...]]:
     step = max(_CELLS_AT_ONCE // len(columns), 1)
-
-    def render(first: int) -> list[pa.Buffer]:
-        places = pa.arange(first + 2, min(first + step, n) + 2)
-        cells = [_xml_cells(column[first : first + step]) for column in columns]
-        rows = _by_row('<row r="', places, '">', *cells, "</row>")
-        return [joined(chunk, "").as_buffer() for chunk in getattr(rows, "chunks", [rows])]
-
-    # The next rows are rendered while these are compressed.
-    with ThreadPoolExecutor(1) as pool:
-        ready: list[pa.Buffer] = []
-        for first in range(0, n, step):
-            coming = pool.submit(render, first)
-            yield from ready
-            ready = coming.result()
-    yield from ready
-    yield end + tail
-
-
-def _xml_cells(column: Column) -> pa.Array:
-    choices = []
-    if column.numbers is not None:
-        choices.append(_by_row("<c><v>", column.numbers, "</v></c>"))
-    if column.texts is not None:
-        text = _xml_text(column.texts)
-        choices.append(
-            _by_row('<c t="inlineStr"><is><t xml:space="preserve">', text, "</t></is></c>")
-        )
-    return pc.coalesce(*choices, pa.scalar("<c/>", pa.large_string()))
-
-
-def _xml_text(texts: pa.Array) -> pa.Array:
-    if (pc.max(pc.binary_length(texts)).as_py() or 0) > CELL_CHARACTERS:
-        texts = pc.utf8_slice_codeunits(texts, 0, CELL_CHARACTERS)
-    if not pc.any(pc.match_substring_regex(texts, r"[&<>\x00-\x1f\x{fffe}\x{ffff}]|_x")).as_py():
-        return texts
-    # A workbook spells what XML cannot hold as _xHHHH_, so that spelling needs escaping too.
-    texts = pc.replace_substring_regex(texts, "_x([0-9A-Fa-f]{4})", r"_x005F_x\1")
-    escapes = {"&": "&amp;", "<": "&lt;", ">": "&gt;"} | {chr(c): f"_x{c:04X}_" for c in _NOT_XML}
-    for character, escape in escapes.items():
-        texts = pc.replace_substring(texts, character, escape)
-    return texts
-
-
-def _by_row(*parts: object) -> pa.Array:
-    """Row by row, the parts as one text; empty where any part is."""
-    return pc.binary_join_element_wise(*(pc.cast(p, pa.large_string()) for p in (*parts, "")))
+    for first in range(0, len(columns[0]), step):
+        yield from zip(*(column[first : first + step].cells() for column in columns), strict=True)

@@ -107,7 +107,7 @@ def rows():
     times = race(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)
     yield ratio_row("200,000 labelled rows as CSV, against pandas", *times, 2)
     (seconds,) = race(lambda: xlsx_bytes({"Rows": table()}), least=1)
-    yield time_row("200,000 labelled rows as xlsx", seconds, 3)
+    yield time_row("200,000 labelled rows as xlsx", seconds, 30)
 
     table, frame = exports(10_000)
     times = race(
@@ -115,4 +115,4 @@ def rows():
         lambda: frame.to_excel(io.BytesIO(), index=False, engine="xlsxwriter"),
         least=1,
     )
-    yield ratio_row("10,000 labelled rows as xlsx, against pandas and XlsxWriter", *times, 2)
+    yield ratio_row("10,000 labelled rows as xlsx, against pandas and XlsxWriter", *times, 1)

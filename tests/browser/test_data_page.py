@@ -1,6 +1,7 @@
 import io
 import re
 
+import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 from sklearn.metrics import adjusted_rand_score
@@ -45,6 +46,21 @@ def test_penguins_saved_the_european_way_go_from_file_to_labelled_rows(app):
     book = pd.read_excel(workbook, sheet_name=None, engine="openpyxl")
     pd.testing.assert_frame_equal(book["Rows"], rows)
     assert book["Profiles"]["rows"].sum() == 342
+
+
+def test_a_large_workbook_warns_of_the_wait_and_shows_progress(app):
+    frame = pd.DataFrame(np.random.default_rng(0).integers(1_000, size=(30_000, 16)))
+    frame = frame.add_prefix("x")
+    upload(app.open("data", {"model.k": 1}), "large.csv", frame.to_csv(index=False).encode())
+    picture(app, "30,000 rows")
+    press(app, "Find clusters")
+    picture(app, "GMM with K")
+    press(app, "Rows (Excel)")
+    expect(app.page.get_by_text("allow 1 minute. CSV is quick")).to_be_visible()
+    press(app, "Build the workbook")
+    expect(app.widget("progress")).to_contain_text("Building the workbook")
+    rows = pd.read_excel(io.BytesIO(app.download("Save the workbook")), engine="calamine")
+    pd.testing.assert_frame_equal(rows[frame.columns], frame)
 
 
 def test_an_upload_outlasts_page_changes_and_failures_and_stays_with_its_visitor(visitor):

@@ -63,8 +63,8 @@ def outlier_sentence(outliers: list[ColumnOutliers]) -> str:
     if more := len(outliers) - len(named):
         named.append(f"and others in {count(more, 'more column')}")
     return (
-        f"Outliers: {', '.join(named)}. Such values, often codes for missing, lie so far from the "
-        "rest of their column that they can hide its clusters."
+        f"Outliers: {', '.join(named)}. Such values, often codes for missing, can hide the "
+        "clusters in their column."
     )
 
 

@@ -1,5 +1,6 @@
 """Taking results away. A file is built only when its button is pressed."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -9,17 +10,27 @@ import streamlit as st
 
 from mixviz.analysis.reports.labelled import labelled_rows, scores
 from mixviz.analysis.reports.parameters import parameters_json
-from mixviz.analysis.reports.profiles import Profiles, profiles_of
+from mixviz.analysis.reports.profiles import profiles_of
 from mixviz.arrays import Floats, Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.space import Space
-from mixviz.data.spreadsheets import SHEET_ROWS, columns_of, csv_bytes, xlsx_bytes
+from mixviz.data.spreadsheets import (
+    IN_MEMORY_CELLS,
+    SHEET_ROWS,
+    Column,
+    columns_of,
+    csv_bytes,
+    xlsx_bytes,
+)
+from mixviz.data.tables.cells import count
 from mixviz.engine.trace import Trace
 from mixviz.plotting.profiles import MAX_COLUMNS, profile_figure, profile_sentence
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.script import python_script
 from mixviz.ui import state
 from mixviz.ui.cache import cached
+from mixviz.ui.progress import progress_bar
+from mixviz.ui.session import session
 from mixviz.ui.widgets.chart import chart
 from mixviz.ui.widgets.text import escape
 
@@ -29,6 +40,9 @@ _TYPES = {
     "json": "application/json",
     "py": "text/x-python",
 }
+
+# Half the speed measured on a small server, so that the wait is seldom longer than announced.
+_XLSX_CELLS_A_MINUTE = 7_500_000
 
 _profiles = cached(profiles_of)
 
@@ -98,24 +112,50 @@ def download(
 def _row_downloads(
     dataset: Dataset, labels: Ints, extra: Callable[[], Mapping[str, Floats]]
 ) -> None:
-    profiles: Profiles = _profiles(dataset, labels)
-    n = len(dataset.frame)
+    profiles = _profiles(dataset, labels)
+    n, width = dataset.frame.shape
     tip = f"All {n:,} rows in their order, with the results added."
-    sheets = " They go on over several sheets." if n > SHEET_ROWS else ""
 
-    def rows_csv() -> bytes:
-        return csv_bytes(labelled_rows(dataset, labels, extra()))
+    def rows() -> list[Column]:
+        return labelled_rows(dataset, labels, extra())
 
-    def workbook() -> bytes:
-        rows = labelled_rows(dataset, labels, extra())
-        return xlsx_bytes({"Rows": rows, "Profiles": columns_of(profiles.table())})
+    def summary() -> list[Column]:
+        return columns_of(profiles.table())
 
-    def profiles_csv() -> bytes:
-        return csv_bytes(columns_of(profiles.table()))
+    download("Rows (CSV)", dataset, "clusters.csv", lambda: csv_bytes(rows()), tip)
+    # The results are a cluster, at most k responsibilities, a density and a reason for no result.
+    cells = n * (width + int(labels.max()) + 4)
+    _excel_download(dataset, lambda: {"Rows": rows(), "Profiles": summary()}, cells, tip)
+    download("Profiles (CSV)", dataset, "profiles.csv", lambda: csv_bytes(summary()))
 
-    download("Rows (CSV)", dataset, "clusters.csv", rows_csv, tip)
-    download("Rows (Excel)", dataset, "clusters.xlsx", workbook, tip + sheets)
-    download("Profiles (CSV)", dataset, "profiles.csv", profiles_csv)
+
+def _excel_download(
+    dataset: Dataset, tables: Callable[[], dict[str, list[Column]]], cells: int, tip: str
+) -> None:
+    """A large workbook is built in a rerun: a button shows no progress, and waits only 180 s."""
+    if cells <= IN_MEMORY_CELLS:
+        download("Rows (Excel)", dataset, "clusters.xlsx", lambda: xlsx_bytes(tables()), tip)
+        return
+    minutes = count(math.ceil(cells / _XLSX_CELLS_A_MINUTE), "minute")
+    sheets = " They go on over several sheets." if len(dataset.frame) > SHEET_ROWS else ""
+    with st.popover("Rows (Excel)", icon=":material/download:", key="excel"):
+        st.caption(
+            f"{tip}{sheets}  \nA workbook this large is slow: allow {minutes}. CSV is quick.  \n"
+            "Its rows pass through a temporary file. Changing a control stops the work."
+        )
+        # The workbook is kept while the scene stays the same, since every download reruns the page.
+        place, transient = st.empty(), session().transient
+        scene, content = transient.get("workbook", (None, b""))
+        if scene != state.scene():
+            transient.pop("workbook", None)
+            if not place.button("Build the workbook", key="excel-build"):
+                return
+            place.button("Stop", key="excel-stop")
+            with progress_bar("Building the workbook") as progress:
+                content = xlsx_bytes(tables(), progress)
+            transient["workbook"] = state.scene(), content
+        with place:
+            download("Save the workbook", dataset, "clusters.xlsx", lambda: content)
 
 
 @cached

@@ -7,6 +7,7 @@ import pytest
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
 from mixviz.ui import cache
+from mixviz.ui.widgets import results
 from tests.pages import widget
 
 
@@ -179,3 +180,19 @@ def test_an_upload_stays_in_the_list_of_data_beside_a_drawing(open_page):
     next(b for b in show(page, "draw").button if "Start from" in b.label).click().run()
     assert page.go_to("steps").selectbox("data-source").options[:2] == ["Drawing", "table.csv"]
     assert page.selectbox("data-source").set_value("displaced").run().scene.data == uploaded
+
+
+def test_a_large_workbook_is_offered_only_for_the_fit_that_it_was_built_from(
+    open_page, monkeypatch
+):
+    monkeypatch.setattr(results, "IN_MEMORY_CELLS", 0)
+    page = show(open_page("data"), "clusters")
+
+    def offered():
+        return "Save the workbook" in [button.label for button in page.download_button]
+
+    assert not offered()
+    page.button("excel-build").click().run().run()
+    assert offered()
+    page.number_input("model-k").set_value(2).run()
+    assert not offered()
