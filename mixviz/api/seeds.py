@@ -1,6 +1,5 @@
 """Where an estimator ends up from many seeds."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
 
 from mixviz.analysis.optima.grouping import SeedStudy
 from mixviz.analysis.optima.run_results import RunResult, run_seeds
@@ -118,18 +116,15 @@ def explore_seeds(estimator: Estimator, X: Any, seeds: int | Iterable[int] = 100
     chosen, estimator = _seeds(seeds), clone(estimator)
     points = estimator.read(X)
     specification = estimator.specification(points)
-    if (
-        isinstance(specification.start, str)
-        and not specification.searches
-        and specification.restarts == 1
-    ):
+    named = isinstance(specification.start, str) and not specification.searches
+    if named and specification.restarts == 1:
         results = run_seeds(specification, points, chosen)
     else:
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            scorer, results = Scorer(specification.family, points), []
-            for seed in chosen:
-                fitted = clone(estimator).set_params(random_state=seed).fit(points)
-                results.append(RunResult.of(seed, fitted.trace_, scorer))
+        scorer, results = Scorer(specification.family, points), []
+        for seed in chosen:
+            # A function given as `init` is bound to the seed, so each seed is specified afresh.
+            seeded = estimator.set_params(random_state=seed).specification(points)
+            results.append(RunResult.of(seed, seeded.fit(points), scorer))
     return Exploration(estimator, X, SeedStudy(specification.family, points, results))
 
 

@@ -93,3 +93,10 @@ def test_with_no_converged_run_there_are_no_optima():
 def test_bad_input_names_its_cause(estimator, data, seeds, cause):
     with pytest.raises(InputError, match=cause):
         mixviz.explore_seeds(estimator, data, seeds)
+
+
+def test_searches_on_categories_end_where_their_replays_do():
+    answers = np.random.default_rng(0).choice(["yes", "no", "maybe"], (60, 4))
+    found = mixviz.explore_seeds(mixviz.Mixture(2, "categorical"), answers, 2)
+    replayed = [found.replay(seed).trace_.objective[-1] for seed in (0, 1)]
+    np.testing.assert_allclose(found.runs["objective"], replayed)

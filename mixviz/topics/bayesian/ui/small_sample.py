@@ -1,5 +1,7 @@
 """Maximum likelihood, MAP and variational Bayes side by side."""
 
+from functools import partial
+
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -60,10 +62,8 @@ def show() -> None:
     cut_short = f"The data leave room for a sample of only {most:,}."
     notes = [scores] + [cut_short] * (state.scene().options.sample > most)
     fit_notes([fits.traces[0].family], notes)
-    more = st.expander("When does the prior stop mattering?", key="growth", on_change="rerun")
-    if more.open:
-        with more:
-            _learning_curves(view.space, model.k, most)
+    curves = partial(_learning_curves, view.space, model.k, most)
+    controls.lazy_expander("When does the prior stop mattering?", "growth", curves)
 
 
 def _learning_curves(space: Space, k: int, most: int) -> None:

@@ -63,12 +63,13 @@ def show() -> None:
     if (k := trace.weights.shape[1]) < options.components(scene.model):
         notes.append(f"The data have distinct points for only {k} components.")
     fit_notes([trace.family], notes)
-    results = st.expander("Results and downloads", key="results", on_change="rerun")
-    if results.open:
-        with results:
-            st.caption("Here the lasting components are numbered from 1, and keep their colours.")
-            labels = trace.family.labels(view.space.X, trace.final)
-            labels_panel(state.dataset(), np.array(colours)[labels])
+    controls.results_expander(lambda: _results(trace, colours))
+
+
+def _results(trace: Trace, colours: list[int]) -> None:
+    st.caption("Here the lasting components are numbered from 1, and keep their colours.")
+    labels = trace.family.labels(state.view().space.X, trace.final)
+    labels_panel(state.dataset(), np.array(colours)[labels])
 
 
 def _caveat(trace: Trace) -> tuple[str, Offer]:
