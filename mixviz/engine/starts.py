@@ -11,8 +11,6 @@ from mixviz.engine.kernels.seeding import spread_rows
 from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.params import Params, join
 
-STARTS = ("random", "k-means++", "farthest", "kmeans")
-
 # scikit-learn's defaults, since this is the start that it gives a mixture.
 _KMEANS_OPTIONS = FitOptions(tol=1e-4, max_iter=300)
 
@@ -34,7 +32,11 @@ def kmeans_centres(
 
 
 def start(family: Family, X: Floats, k: int, method: str, rngs: Rngs) -> Params:
-    """A batch of starting parameters, one for each generator."""
+    """A batch of starting parameters, one for each generator.
+
+    "noise" fits random responsibilities, "kmeans" the cells where K-means ends, and any method of
+    `starting_rows` starts at those rows.
+    """
     if method == "noise":
         return join([family.start_from_noise(X, k, rng) for rng in rngs])
     if method == "kmeans":

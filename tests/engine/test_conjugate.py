@@ -7,10 +7,11 @@ import pytest
 from scipy import special, stats
 
 from mixviz.engine.conjugate import Dirichlet, DirichletProcess, NormalWishart
+from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.gibbs import Gibbs
 from mixviz.engine.families.map import MAP
 from mixviz.engine.families.variational import Variational
-from mixviz.engine.loop import FitOptions
+from mixviz.engine.loop import FitOptions, run
 from mixviz.engine.scales import scales_of
 from mixviz.fitting.fit import Specification
 
@@ -115,7 +116,7 @@ def test_elbo_never_falls_even_between_half_steps(kind, weight_prior, rounded):
     assert halves[-1] > halves[0] + 1
 
 
-def test_mode_is_where_the_log_posterior_peaks():
+def test_map_is_where_the_log_posterior_peaks():
     X = points(40)
     trace = Specification(MAP(scales_of(X), prior=PRIOR), 2, "kmeans", 0, FitOptions(1e-14)).fit(X)
 
@@ -133,6 +134,20 @@ def test_mode_is_where_the_log_posterior_peaks():
     assert np.diff(trace.objective).min() > -1e-9
     for name, factor in product(("means", "covariances"), (0.999, 1.001)):
         assert log_posterior(**trace.final | {name: trace.final[name] * factor}) < peak
+
+
+def test_the_remedy_map_and_variational_bayes_read_one_posterior():
+    X = points(30)
+    _, m, _, psi, nu = one_at_a_time(X)
+    flat_psi = np.diag(X.var(axis=0)) + len(X) * np.cov(X.T, bias=True)
+    for family, mean, covariance in [
+        (MAP(scales_of(X), prior=PRIOR), m, psi / (nu + 4)),
+        (variational(X, Dirichlet(0.7)), m, psi / nu),
+        (Gaussian.for_data(X, remedy="prior"), X.mean(axis=0), flat_psi / (4 + len(X) + 3)),
+    ]:
+        (trace,) = run(family, X, family.start_at(X, X[None, :1]), FitOptions(max_iter=1))
+        np.testing.assert_allclose(trace.means[-1, 0], mean)
+        np.testing.assert_allclose(trace.covariances[-1, 0], covariance)
 
 
 def test_gibbs_draws_the_closed_form_posterior_of_one_component():

@@ -8,7 +8,7 @@ from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.lloyd import Lloyd
 from mixviz.engine.kernels import pool
 from mixviz.engine.loop import FitOptions, run
-from mixviz.engine.starts import STARTS, start, starting_rows
+from mixviz.engine.starts import start, starting_rows
 from mixviz.fitting.fit import Specification
 from tests.cases import TYPES, fresh, sample, scattered
 
@@ -17,7 +17,7 @@ def generators(count):
     return [np.random.default_rng(seed) for seed in range(count)]
 
 
-@pytest.mark.parametrize("method", STARTS)
+@pytest.mark.parametrize("method", ["random", "k-means++", "farthest", "kmeans"])
 @pytest.mark.parametrize("remedy", [None, "floor", "restart", "none"])
 def test_a_run_is_the_same_alone_and_in_a_batch(method, remedy):
     X = np.r_[fresh()[1][::8], [[3, -3]] * 3]
