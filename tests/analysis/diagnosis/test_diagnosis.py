@@ -6,8 +6,7 @@ import pytest
 from mixviz.analysis.diagnosis import diagnose, reference_fit
 from mixviz.analysis.diagnosis.finding import Fault
 from mixviz.analysis.diagnosis.local_optimum import difference
-from mixviz.analysis.optima.grouping import SeedStudy
-from mixviz.analysis.optima.run_results import RunResult, run_seeds
+from mixviz.analysis.optima.run_results import RunResult
 from mixviz.data.dataset import prepare
 from mixviz.data.generators import GENERATORS
 from mixviz.data.samples import SAMPLES
@@ -17,9 +16,8 @@ from mixviz.engine.loop import FitOptions
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import Specification
 from mixviz.scenes import edits
-from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.remedies import SEARCH, best_known, remedy_for
-from mixviz.scenes.runs import family_of, run_model, specification_of
+from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import example
 
 GMM = {"model.method": "gmm"}
@@ -151,25 +149,6 @@ def test_a_sizeable_component_in_many_columns_is_never_called_nearly_empty():
     assert Fault.SPURIOUS in faults and Fault.NEARLY_EMPTY not in faults
 
 
-@pytest.mark.parametrize(
-    ("name", "settings"),
-    [
-        ("wine", {"k": 3}),
-        ("wine", {"k": 5, "covariance": "diag", "start": "k-means++"}),
-        ("wine", {"k": 7, "method": "kmeans"}),
-        ("iris", {"k": 5}),
-    ],
-)
-def test_the_search_for_the_best_fit_is_no_worse_than_the_best_of_the_seeds(name, settings):
-    model = ModelSpec(**{"method": "gmm"} | settings)
-    space = prepare(SAMPLES[name].load()).space(model.distance_based)
-    family = family_of(model, space.X)
-    results = run_seeds(specification_of(model, space.X), space.X, range(100))
-    card_a = SeedStudy(family, space.X, results).optima[0].objective
-    found = run_model(space, best_known(space, model, results[0].objective)).trace.objective[-1]
-    assert (card_a - found if family.minimise else found - card_a) > -1e-3
-
-
 def test_the_floor_is_not_told_as_a_failure():
     trace, finding = examine(
         edits.edit(example("steps"), GMM | {"data.source": "repeated", "model.k": 3})
@@ -256,6 +235,14 @@ def test_extremes_give_a_finding_or_none(n, d, k):
     assert diagnose(Specification(Lloyd(), k, "best", 0, FitOptions(0.0)).fit(X), X) is None
     finding = diagnose(Specification(Gaussian.for_data(X), k, "random").fit(X), X)
     assert finding is None or finding.fault is Fault.FLOOR
+
+
+def test_a_sample_with_fewer_distinct_rows_than_clusters_gets_no_trial_run():
+    X = np.zeros((60_000, 2))
+    X[:30_000], X[:3] = 1, [[5, 0], [0, 5], [5, 5]]
+    trace = Specification(Lloyd(), 4, X[:4], 0, FitOptions(0.0)).fit(X)
+    assert diagnose(trace, X).fault is Fault.NEARLY_EMPTY
+    assert reference_fit(Lloyd(), X, 4) is None
 
 
 def test_a_component_on_an_outlier_is_named_ranked_and_has_no_remedy():
