@@ -22,8 +22,7 @@ from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.priors import rough_pilot, variational_family
-from mixviz.fitting.search.variational import best_start, with_leaps
+from mixviz.fitting.priors import variational_family
 
 
 class BayesianGaussianMixture(GaussianEstimator):
@@ -93,10 +92,6 @@ class BayesianGaussianMixture(GaussianEstimator):
             return self._specify(family, k, start, previous=self._previous_objective())
         if self.resp_init is not None:
             return self._specify(family, k, self._from_responsibilities(family, X, k))
-        if scaled:
-            start = best_start(family, X, k, rough_pilot(X, scales, k), self._rng())
-            specification = self._specify(family, k, start)
-            return replace(specification, options=with_leaps(specification.options))
         return self._specify(family, k, method)
 
     def _weight_prior(self, k: int) -> Dirichlet:

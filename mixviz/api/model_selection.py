@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,7 +10,6 @@ import pandas as pd
 from sklearn.base import clone
 
 from mixviz.analysis.model_selection.held_out import with_held_out
-from mixviz.analysis.model_selection.recipe import Recipe
 from mixviz.analysis.model_selection.recommendation import recommend
 from mixviz.analysis.model_selection.sweep import sweep
 from mixviz.api.base import Estimator, whole
@@ -55,12 +54,12 @@ def select_k(
     family, start = specification.family, specification.start
     if not (isinstance(start, str) or callable(start)):
         raise InputError("A start given as numbers suits one K only. Name a start instead.")
-    recipe = Recipe(family, specification.options, start, chosen.seed(), specification.restarts)
-    swept = sweep(recipe, X, ks)
+    specification = replace(specification, seed=chosen.seed())
+    swept = sweep(specification, X, ks)
     if folds:
         if family.hard:
             raise InputError("K-means has no likelihood to hold out. Leave folds at 0.")
-        swept = with_held_out(swept, recipe, X, whole("folds", folds, 2))
+        swept = with_held_out(swept, specification, X, whole("folds", folds, 2))
 
     advice = recommend({"": swept})
     fit_at = partial(_adopted, chosen, X, swept.traces)

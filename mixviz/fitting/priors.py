@@ -16,9 +16,8 @@ from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.search.halving import SuccessiveHalving
-from mixviz.fitting.search.initialisation import initialisations
-from mixviz.fitting.search.sampling import search_sample, unexplained_rows
+from mixviz.fitting.search import search
+from mixviz.fitting.search.budget import ROUGH
 
 _PILOT_RULES = FitOptions(tol=1e-3, max_iter=40)
 
@@ -56,16 +55,10 @@ def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = Non
 
 
 def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
-    """A pilot from one short race on a sample, where a search of its own will follow."""
+    """A pilot from a rough search, where a search of its own will follow."""
     (family, most), rng = _pilot_model(X, scales, k), np.random.default_rng(0)
-    if most > 1:
-        halving = SuccessiveHalving(family, search_sample(family, X, most, rng), rng, progress)
-        leader = halving.race(initialisations(halving, most, 6), [(8, 1)])[0]
-        trace = halving.finish(leader, _PILOT_RULES)
-        missed = halving.X is not X and len(unexplained_rows(family, X, halving.X, trace))
-        if not (missed or trace.degenerate):
-            return trace.final
-    return pilot_fit(X, scales, k, progress)
+    trace = search(family, X, most, rng, _PILOT_RULES, progress, ROUGH, clusters_first=False)
+    return pilot_fit(X, scales, k, progress) if trace.degenerate else trace.final
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:

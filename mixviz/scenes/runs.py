@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixviz.analysis.model_selection.numbering import matched_order
-from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.recommendation import matched_order
 from mixviz.analysis.model_selection.sweep import Sweep, sweep
 from mixviz.arrays import Floats, Ints
 from mixviz.data.space import Space
@@ -19,7 +18,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import Specification, resume
-from mixviz.fitting.search import canonical_order
+from mixviz.fitting.search import canonical_order, with_half_steps
 from mixviz.scenes.model_spec import ModelSpec
 
 
@@ -64,12 +63,13 @@ def specification_of(model: ModelSpec, X: Floats, half_steps: bool = False) -> S
     return Specification(family_of(model, X), model.k, start_of(model, X), model.seed, options)
 
 
-def recipe_of(model: ModelSpec, X: Floats) -> Recipe:
-    return Recipe(family_of(model, X), fit_options_of(model), seed=model.seed)
+def search_of(model: ModelSpec, X: Floats) -> Specification:
+    """The model, with the search for the best fit in place of its own start."""
+    return Specification(family_of(model, X), model.k, "best", model.seed, fit_options_of(model))
 
 
 def sweep_model(space: Space, model: ModelSpec, progress: Progress | None = None) -> Sweep:
-    return sweep(recipe_of(model, space.X), space.X, model.swept_ks or [model.k], progress)
+    return sweep(search_of(model, space.X), space.X, model.swept_ks or [model.k], progress)
 
 
 def run_model(
@@ -80,7 +80,7 @@ def run_model(
     if model.swept_ks:
         require_distinct(X, model.k)
         swept = swept or sweep_model(space, model, progress)
-        first = recipe_of(model, X).with_half_steps(X, swept.traces[model.k], progress)
+        first = with_half_steps(swept.traces[model.k], X, progress)
         if first.stop is Stop.MAX_ITER and first.n_iter < model.max_iter:
             first = replace(first, stop=Stop.ABANDONED)
         order = matched_order(swept, model.k, X)

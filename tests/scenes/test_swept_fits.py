@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from mixviz.analysis.diagnosis import diagnose
-from mixviz.analysis.model_selection.numbering import matched_order
+from mixviz.analysis.model_selection.recommendation import matched_order
 from mixviz.errors import InputError
 from mixviz.scenes import edits, links
 from mixviz.scenes.data_spec import DataSpec

@@ -5,27 +5,31 @@ from dataclasses import replace
 
 import numpy as np
 
-from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.fits import preliminary_fit
 from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Floats
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
+from mixviz.fitting.fit import Specification
+from mixviz.fitting.search.budget import QUICK, ROUGH, SPLITS_ONLY
 from mixviz.sampling import subsample
 
 MOST_ROWS, _MOST_OUTLIERS = 10_000, 500
-# Fresh starts up to one past the best K by BIC, and beyond it.
-_STARTS_UP_TO_BEST, _STARTS_BEYOND = 24, 6
 
 
 def with_held_out(
-    swept: Sweep, recipe: Recipe, X: Floats, folds: int, progress: Progress | None = None
+    swept: Sweep,
+    specification: Specification,
+    X: Floats,
+    folds: int,
+    progress: Progress | None = None,
 ) -> Sweep:
     """Add "held_out", the mean log density of unseen points, and "adjusted_held_out"."""
     # One unseen outlier would outweigh all the other rows, and prefer the widest fit.
     ordinary = np.delete(np.arange(len(X)), swept.outliers.rows)
-    rng = np.random.default_rng(recipe.seed)
+    rng = np.random.default_rng(specification.seed)
     rows = rng.permutation(subsample(ordinary, MOST_ROWS, rng))
     # The fits still see them, since they take up components.
     outliers = subsample(swept.outliers.rows, _MOST_OUTLIERS)
@@ -33,11 +37,11 @@ def with_held_out(
     totals, biases = np.full((2, len(parts), len(swept.ks)), np.nan)
     for fold, unseen in enumerate(parts if len(rows) > 1 else ()):
         seen = X[np.union1d(np.setdiff1d(rows, unseen), outliers)]
-        scorer = Scorer(recipe.family, seen)
-        for index, trace in _fits(swept, recipe, seen):
+        scorer = Scorer(specification.family, seen)
+        for index, trace in _fits(swept, specification, seen):
             if progress:
                 progress((fold + index / len(swept.ks)) / len(parts))
-            totals[fold, index] = recipe.family.log_density(X[unseen], trace.final).sum()
+            totals[fold, index] = specification.family.log_density(X[unseen], trace.final).sum()
             biases[fold, index] = (
                 scorer.assess(trace.final).discretisation_bias * len(unseen) / len(seen)
             )
@@ -49,19 +53,15 @@ def with_held_out(
     return replace(swept, columns=columns, notes=(*swept.notes, *notes))
 
 
-def _fits(swept: Sweep, recipe: Recipe, X: Floats) -> Iterator[tuple[int, Trace]]:
+def _fits(swept: Sweep, specification: Specification, X: Floats) -> Iterator[tuple[int, Trace]]:
     """A quick fit for each K that may win, with its place in the sweep."""
     distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("adjusted_bic") or 0
     traces: dict[int, Trace] = {}
     for index, k in enumerate(swept.ks):
         if k > distinct or not swept.eligible[index]:
             continue
-        starts = _STARTS_UP_TO_BEST if k <= best + 1 else _STARTS_BEYOND
-        if not recipe.searches or k in (1, distinct):
-            traces[k] = recipe.first_look(X, k)
-        else:
-            smaller = traces.get(k - 1)
-            traces[k] = recipe.glance(
-                X, k, smaller, 0 if smaller and k in swept.glanced else starts
-            )
+        smaller, budget = traces.get(k - 1), QUICK if k <= best + 1 else ROUGH
+        if smaller and k in swept.rough:
+            budget = SPLITS_ONLY
+        traces[k] = preliminary_fit(specification, X, k, budget, smaller)
         yield index, traces[k]

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mixviz.analysis.metrics.matching import match_labels
 from mixviz.analysis.model_selection.scores import TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
+from mixviz.arrays import Floats, Ints
 from mixviz.fitting.outliers import place
 
 # Kass and Raftery's (1995) words for a lead in BIC, and Kaufman and Rousseeuw's for a silhouette.
@@ -46,6 +48,15 @@ def recommend(sweeps: Mapping[str, Sweep]) -> Recommendation:
     if len(swept.ks) > 1 and (k == swept.ks[-1] or k == swept.ks[0] > 1):
         reasons.append("It lies at the edge of the range tried, so look beyond it.")
     return Recommendation(k, model, headline, " ".join(reasons))
+
+
+def matched_order(swept: Sweep, k: int, X: Floats) -> Ints:
+    """The clusters at `k`, in the order of their partners in the sweep's recommended fit."""
+    best = recommend({"": swept}).k
+    if k == best:
+        return np.arange(k)
+    labels, partners = (swept.family.labels(X, swept.traces[one].final) for one in (k, best))
+    return np.argsort(match_labels(labels, partners, k, best))
 
 
 def criterion(sweeps: Mapping[str, Sweep], score: str) -> str:

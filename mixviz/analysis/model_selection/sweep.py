@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mixviz.analysis.metrics.indices import SAMPLE
-from mixviz.analysis.model_selection.effort import Fits
-from mixviz.analysis.model_selection.recipe import Recipe
+from mixviz.analysis.model_selection.fits import Fits
 from mixviz.analysis.model_selection.scores import ADJUSTED_CRITERIA, INDICES, LOWER_IS_BETTER
 from mixviz.arrays import Bools, Floats, Ints
 from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.outliers import outlier_rows
 from mixviz.fitting.search.sampling import search_rows
 from mixviz.sampling import subsample
@@ -38,7 +38,7 @@ class Sweep:
     traces: dict[int, Trace]
     columns: dict[str, np.ndarray]
     notes: tuple[str, ...]
-    glanced: tuple[int, ...]  # The K that were too far behind to be searched.
+    rough: tuple[int, ...]  # The K that were too far behind for a thorough search.
     outliers: Outliers
 
     @property
@@ -80,24 +80,27 @@ class Sweep:
         return self.ks[losses.argmin()] if np.isfinite(losses).any() else None
 
 
-def sweep(recipe: Recipe, X: Floats, ks: Iterable[int], progress: Progress | None = None) -> Sweep:
+def sweep(
+    specification: Specification, X: Floats, ks: Iterable[int], progress: Progress | None = None
+) -> Sweep:
+    """Fit `specification` at each of `ks` in place of its own K."""
     wanted = sorted(set(ks))
     require_distinct(X, wanted[0])
     distinct = count_distinct(X, wanted[-1])
     possible = [k for k in wanted if k <= distinct]
-    fits = Fits(recipe, X, possible, progress)
+    fits = Fits(specification, X, possible, progress)
     notes = [f"K stops at {distinct}, the number of distinct points."] * (possible != wanted)
-    swept = _gathered(fits, recipe, X, notes)
-    if not recipe.family.hard:
+    swept = _gathered(fits, X, notes)
+    if not specification.family.hard:
         return swept
     # The advice follows one of these indices.
     for k in filter(None, map(swept.best, ("silhouette", "calinski_harabasz"))):
         fits.finish(k)
-    return swept if fits.traces == swept.traces else _gathered(fits, recipe, X, notes)
+    return swept if fits.traces == swept.traces else _gathered(fits, X, notes)
 
 
-def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> Sweep:
-    family, possible, notes = recipe.family, list(fits.traces), first_notes.copy()
+def _gathered(fits: Fits, X: Floats, first_notes: list[str]) -> Sweep:
+    family, possible, notes = fits.specification.family, list(fits.traces), first_notes.copy()
     rows = list(fits.scores.values())
     columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     columns = {"k": np.array(possible), **columns}
@@ -107,12 +110,10 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
         notes.append(_why_degenerate(fits, columns["k"][degenerate].tolist()))
         for name in ADJUSTED_CRITERIA * (not degenerate.all()):
             columns[name][degenerate] = np.nan
-    if fits.glanced:
-        notes.append(
-            f"K = {_listed(fits.glanced)} had a short search only, being out of contention."
-        )
+    if fits.rough:
+        notes.append(f"K = {_listed(fits.rough)} had a short search only, being out of contention.")
     searched = search_rows(family, X, possible[-1])
-    if recipe.searches and searched < len(X):
+    if fits.specification.searches and searched < len(X):
         notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
     if family.hard and len(X) > SAMPLE:
         notes.append(f"Silhouettes are from {SAMPLE:,} rows, sampled within each cluster.")
@@ -124,7 +125,7 @@ def _gathered(fits: Fits, recipe: Recipe, X: Floats, first_notes: list[str]) -> 
         notes.append(
             f"The indices pass over K = {_listed(passed)}, which only sets outliers apart."
         )
-    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.glanced), outliers)
+    return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.rough), outliers)
 
 
 def _outliers_in_partitions(fits: Fits, X: Floats) -> Outliers:

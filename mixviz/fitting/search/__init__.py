@@ -1,4 +1,4 @@
-"""The search for the best fit. It repeats by seed, and returns the trace of the winning run."""
+"""The search for the best fit. It repeats by seed, and returns the trace of the best run."""
 
 from dataclasses import replace
 from itertools import count
@@ -9,21 +9,22 @@ from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.family import Family
 from mixviz.engine.loop import FitOptions
-from mixviz.engine.params import Params, join, take
+from mixviz.engine.params import Params, batch_of, join, take
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.search.breathing import best_centres
-from mixviz.fitting.search.halving import SuccessiveHalving
+from mixviz.fitting.search.budget import PATIENT, THOROUGH, Budget
+from mixviz.fitting.search.halving import SuccessiveHalving, final_params
 from mixviz.fitting.search.initialisation import initialisations
-from mixviz.fitting.search.mixtures import best_mixtures, survivors
+from mixviz.fitting.search.mixtures import best_mixtures
+from mixviz.fitting.search.moves import splits
 from mixviz.fitting.search.outliers import all_on_clusters
 from mixviz.fitting.search.sampling import search_sample, unexplained_rows
-from mixviz.fitting.search.split_merge import growths
 
-# An unsound winner is challenged by fresh starts. They seldom cure more than a few flawed
-# components, so they are tried on more only below this many points × parameters.
-_FRESH_TRIES, _CURABLE, _CHEAP = 2, 3, 500_000
+# A retry seldom cures more than this many degenerate components.
+_CURABLE = 3
+_SCORES_AT_ONCE = 10_000_000
 
 
 def search(
@@ -31,61 +32,39 @@ def search(
     X: Floats,
     k: int,
     rng: np.random.Generator,
-    fit_options: FitOptions,
+    options: FitOptions,
     progress: Progress | None = None,
+    budget: Budget = THOROUGH,
+    smaller: Params | None = None,
     clusters_first: bool = True,
 ) -> Trace:
-    """The best fit found. On large data the search uses a sample, and the run every row.
+    """The best fit found. On large data the search uses a sample, and the last run every row.
 
-    With `clusters_first`, remote rows get a component only if the clusters can spare one.
+    Splits of `smaller`, a mixture of k − 1 components, are added to the starts.
+    With `clusters_first`, outliers get a component only if the clusters can spare one.
     """
     # How long a search takes is not known, so its progress creeps towards 1, step by step.
     steps = count()
     report = progress and (lambda _: progress(1 - 0.99 ** next(steps)))
-    whole = SuccessiveHalving(family, X, rng, report)
-    if isinstance(family, Gaussian) and count_distinct(X, k + 1) == k:
-        # With a component for each distinct point, the only alternative to collapse is a twin.
+    whole = SuccessiveHalving(family, X, rng, budget, report)
+    if whole.variational:
+        best = _searched(whole, k, options, smaller)
+    elif isinstance(family, Gaussian) and count_distinct(X, k + 1) == k:
+        # With a component for each distinct point, all that avoids collapse is a duplicate.
         start = family.start_at(X, np.unique(X, axis=0)[None])
         start["covariances"][:] = np.diag(2 * family.floor + family.added)
-        winner = whole.finish(whole.run(start, 0)[0], fit_options)
+        best = whole.finish(whole.run(start, 0)[0], options)
     else:
-        winner = _searched(whole, k, fit_options)
+        best = _searched(whole, k, options, smaller)
         if clusters_first:
-            winner = all_on_clusters(whole, winner, fit_options) or winner
-    if fit_options.half_steps:
-        winner = whole.with_half_steps(winner)
-    return numbered(winner)
+            best = all_on_clusters(whole, best, options) or best
+    return numbered(with_half_steps(best, X, report) if options.half_steps else best)
 
 
-def glance(
-    family: Family,
-    X: Floats,
-    k: int,
-    rng: np.random.Generator,
-    fit_options: FitOptions,
-    smaller: Params | None = None,
-    count: int = 6,
-) -> Trace:
-    """A mixture from one short race of `count` starts, and of splits of a fit with k − 1."""
-    whole = SuccessiveHalving(family, X, rng, None)
-    sample = search_sample(family, X, k, rng)
-    part = whole if sample is X else replace(whole, X=sample)
-    starts = [initialisations(part, k, count)] if count else []
-    if smaller:
-        starts.append(part.stepped(growths(part, smaller, 2 + count // 4)))
-    legs = [(8, count // 6), (14, 1)] if count > 6 else [(8 if count else 3, 1)]
-    return numbered(_finish(whole, part, part.race(join(starts), legs), fit_options))
-
-
-def continued(
-    X: Floats,
-    trace: Trace,
-    rng: np.random.Generator,
-    fit_options: FitOptions,
-    progress: Progress | None,
-) -> Trace:
-    """A search's winner, taken further."""
-    return numbered(SuccessiveHalving(trace.family, X, rng, progress).finish(trace, fit_options))
+def continued(trace: Trace, X: Floats, options: FitOptions, progress: Progress | None) -> Trace:
+    """The result of a search, taken further."""
+    halving = SuccessiveHalving(trace.family, X, np.random.default_rng(0), THOROUGH, progress)
+    return numbered(halving.finish(trace, options))
 
 
 def numbered(trace: Trace) -> Trace:
@@ -93,44 +72,59 @@ def numbered(trace: Trace) -> Trace:
     return trace.renumbered(order) if trace.family.exchangeable else trace
 
 
-def _searched(whole: SuccessiveHalving, k: int, fit_options: FitOptions) -> Trace:
-    family, X = whole.family, whole.X
-    find = best_centres if family.hard else best_mixtures
-    sample = search_sample(family, X, k, whole.rng)
-    part = whole if sample is X else replace(whole, X=sample)
-    finalists = find(part, k, None)
-    if part is not whole and len(strays := unexplained_rows(family, X, part.X, finalists[0])):
-        enriched = replace(whole, X=np.concatenate([part.X, strays]))
-        finalists += find(enriched, k, finalists[0].final)
-    winner = _finish(whole, part, finalists, fit_options)
-    cheap = len(sample) * family.n_parameters(k, X.shape[1]) < _CHEAP
-    for _ in range(_FRESH_TRIES):
-        if 0 < whole.scorer.rank(winner)[0] <= (k if cheap else _CURABLE):
-            rival = _finish(whole, part, survivors(part, k), fit_options)
-            winner = min(winner, rival, key=whole.scorer.rank)
-    return winner
-
-
-def _finish(
-    whole: SuccessiveHalving,
-    part: SuccessiveHalving,
-    finalists: list[Trace],
-    fit_options: FitOptions,
-) -> Trace:
-    """Run the best finalist to the end on every row, or the next if it turns out unsound."""
-    if part is not whole:
-        ends = join([take(trace.params, [-1]) for trace in finalists])
-        finalists = whole.race(ends, [(1, len(finalists))])
-    finished = [whole.finish(finalists[0], fit_options)]
-    for finalist in finalists[1:]:
-        if whole.scorer.rank(finalist)[0] < whole.scorer.rank(finished[-1])[0]:
-            finished.append(whole.finish(finalist, fit_options))
-    return min(finished, key=whole.scorer.rank)
-
-
 def canonical_order(means: Floats) -> Ints:
     """Components by their first column, then the next. Differences of mere rounding are ties."""
     means = means.reshape(len(means), -1)
-    reach = np.maximum(np.ptp(means, axis=0), 1e-9 * np.abs(means).max(axis=0))
-    places = np.rint(997 * (means - means.min(axis=0)) / np.where(reach > 0, reach, 1))
+    span = np.maximum(np.ptp(means, axis=0), 1e-9 * np.abs(means).max(axis=0))
+    places = np.rint(997 * (means - means.min(axis=0)) / np.where(span > 0, span, 1))
     return np.lexsort(places.T[::-1])
+
+
+def with_half_steps(trace: Trace, X: Floats, progress: Progress | None) -> Trace:
+    """A search records none. They are worked out a few steps at a time, to report progress."""
+    family, halves = trace.family, [np.empty(0)]
+    steps = 8 + _SCORES_AT_ONCE // (len(X) * trace.weights.shape[1])
+    for first in range(0, len(trace) - 1, steps):
+        states = family.evaluate(X, take(trace.params, slice(first, first + steps + 1)))
+        halves.append(family.halfway_objective(X, states.take(np.s_[:-1]), states.take(np.s_[1:])))
+        if progress:
+            progress(first / len(trace))
+    return replace(trace, halfway=np.concatenate(halves))
+
+
+def _searched(
+    whole: SuccessiveHalving, k: int, options: FitOptions, smaller: Params | None
+) -> Trace:
+    family, X, rank = whole.family, whole.X, whole.scorer.rank
+    find = best_centres if family.hard else best_mixtures
+    part = whole.on(search_sample(family, X, k, whole.rng))
+    starts = None
+    if smaller:
+        grown = part.stepped(splits(part, smaller, 2 + part.n_starts(k) // 4))
+        starts = join([initialisations(part, k), grown]) if whole.budget.starts else grown
+    finalists = find(part, k, starts)
+    if len(part.X) < len(X) and len(missed := unexplained_rows(X, part.X, finalists[0])):
+        enriched = whole.on(np.concatenate([part.X, missed]))
+        finalists += find(enriched, k, batch_of(finalists[0].final))
+    best = _finish(whole, part, finalists, options)
+    for _ in range(whole.budget.retries):
+        if 0 < rank(best)[0] <= _CURABLE:
+            finalists = best_mixtures(replace(part, budget=PATIENT), k)
+            best = min(best, _finish(whole, part, finalists, options), key=rank)
+    return best
+
+
+def _finish(
+    whole: SuccessiveHalving, part: SuccessiveHalving, finalists: list[Trace], options: FitOptions
+) -> Trace:
+    """Run the best finalist to the end on every row, or the next if it turns out degenerate."""
+    if part.X is not whole.X:
+        finalists = whole.best(whole.run(final_params(finalists), 1), len(finalists))
+    if whole.variational:
+        # Components of one size go by their means.
+        finalists = [finalists[0].renumbered(canonical_order(finalists[0].means[-1]))]
+    finished, rank = [whole.finish(finalists[0], options)], whole.scorer.rank
+    for finalist in finalists[1:]:
+        if rank(finalist)[0] < rank(finished[-1])[0]:
+            finished.append(whole.finish(finalist, options))
+    return min(finished, key=rank)

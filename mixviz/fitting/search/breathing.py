@@ -4,25 +4,24 @@ import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.kernels.nearest import nearest
-from mixviz.engine.params import Params, batch_of
+from mixviz.engine.params import Params
 from mixviz.engine.starts import start
 from mixviz.engine.trace import Trace
 from mixviz.fitting.search.halving import SuccessiveHalving
 
-# How many centres each breath adds. A depth is kept until it fails to lower J.
-_DEPTHS = (6, 5, 4, 3, 2, 1, 1)
+# How many centres each breath adds. A depth is kept until it fails to lower J by this share.
+_DEPTHS = range(6, 0, -1)
 _WORTHWHILE = 2e-4
-_TOL = 1e-5
 # Small problems breathe in several ways at once, up to this many distances a step.
 _DISTANCES = 60_000
 
 
-def best_centres(halving: SuccessiveHalving, k: int, known: Params | None) -> list[Trace]:
-    """The best K-means run found, as a list of one. `known` replaces the first starts."""
+def best_centres(halving: SuccessiveHalving, k: int, starts: Params | None = None) -> list[Trace]:
+    """The best K-means run found, as a list of one. `starts` replace the usual ones."""
     family, X, rng = halving.family, halving.X, halving.rng
     count = int(np.clip(_DISTANCES // (len(X) * k), 1, 24)) if k > 1 else 1
-    starts = batch_of(known) if known else start(family, X, k, "greedy", [rng] * count)
-    best = _lowest(halving.run(starts, 30, _TOL))
+    starts = starts or start(family, X, k, "greedy", [rng] * count)
+    best = _lowest(halving.run(starts, 30))
     depths = [min(depth, k) for depth in _DEPTHS if k > 1]
     while depths:
         means = best.means[-1]
@@ -31,15 +30,15 @@ def best_centres(halving: SuccessiveHalving, k: int, known: Params | None) -> li
         # No move pays if every merge costs more than the worst cluster's whole error.
         if _merge_costs(means[None], np.bincount(labels, minlength=k)[None]).min() >= errors.max():
             break
-        added = X[_newcomers(labels, distances, errors, (count, depths[0]), rng)]
+        added = X[_new_centres(labels, distances, errors, (count, depths[0]), rng)]
         fuller = np.concatenate([np.tile(means, (count, 1, 1)), added], axis=1)
-        settled = halving.run(family.start_at(X, fuller), 5, _TOL)
+        settled = halving.run(family.start_at(X, fuller), 5)
         ends = np.array([t.means[-1] for t in settled]), np.array([t.weights[-1] for t in settled])
         fewer = _merged(*ends, k)
-        rival = _lowest(halving.run(family.start_at(X, fewer), 20, _TOL))
-        if rival.objective[-1] >= best.objective[-1] * (1 - _WORTHWHILE):
+        candidate = _lowest(halving.run(family.start_at(X, fewer), 20))
+        if candidate.objective[-1] >= best.objective[-1] * (1 - _WORTHWHILE):
             depths.pop(0)
-        best = _lowest([best, rival])
+        best = _lowest([best, candidate])
     return [best]
 
 
@@ -47,7 +46,7 @@ def _lowest(traces: list[Trace]) -> Trace:
     return min(traces, key=lambda trace: trace.objective[-1])
 
 
-def _newcomers(
+def _new_centres(
     labels: Ints,
     distances: Floats,
     errors: np.ndarray,

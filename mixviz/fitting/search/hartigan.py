@@ -1,25 +1,44 @@
-"""Hartigan's method for a full Gaussian mixture: move one point at a time, refitting at once.
+"""More moves, for a full Gaussian mixture with few points for each parameter.
 
-With few points for each parameter, a point bends its own component towards itself, so EM never
-moves it. A transfer is judged by the classification likelihood after both components are refitted.
+There a point bends its own component towards itself, so EM never moves it. Shrinking the
+covariances can, and so can Hartigan's method, which moves one point at a time and refits at once.
 """
+
+from dataclasses import replace
 
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.params import Params, batch_of
-from mixviz.fitting.search.halving import SuccessiveHalving
+from mixviz.fitting.search.halving import SuccessiveHalving, final_params
 
+# With fewer points than this for each entry of the covariances, EM seldom moves a point.
+_FEW_POINTS = 3
 # Each costs about one step of EM.
 _MOST_TRANSFERS = 30
 
 
-def transfers(halving: SuccessiveHalving, params: Params) -> list[Params]:
-    """A start from the partition that the best transfers lead to, if any of them gains."""
-    family, X = halving.family, halving.X
-    if not isinstance(family, Gaussian) or family.covariance != "full":
+def escapes(halving: SuccessiveHalving, params: Params) -> list[Params]:
+    """Starts made from a fit, or none if EM needs no such help."""
+    family, (n, d), k = halving.family, halving.X.shape, len(params["weights"])
+    if not isinstance(family, Gaussian) or family.covariance != "full" or halving.variational:
         return []
+    if d <= 2 or n >= _FEW_POINTS * k * d * d or halving.n_starts(k) < 12:
+        return []
+    own, starts = batch_of(params), _transferred(family, halving.X, params)
+    for kind in ("tied", "diag"):
+        simpler = replace(halving, family=replace(family, covariance=kind))
+        plain = simpler.stepped(own)
+        starts.append(final_params(simpler.run(plain, 12)))
+        for share in (0.1, 0.4):
+            shrunk = (1 - share) * own["covariances"] + share * plain["covariances"]
+            starts.append(own | {"covariances": shrunk})
+    return starts
+
+
+def _transferred(family: Gaussian, X: Floats, params: Params) -> list[Params]:
+    """A start from the partition that the best transfers lead to, if any of them gains."""
     k, labels = len(params["weights"]), family.labels(X, params)
     if np.bincount(labels, minlength=k).min() <= X.shape[1] + 1:
         return []
@@ -35,7 +54,10 @@ def transfers(halving: SuccessiveHalving, params: Params) -> list[Params]:
 
 
 def transfer_gains(family: Gaussian, X: Floats, labels: Ints, params: Params) -> Floats:
-    """What moving each row to each component gains, (n, k). `params` are fitted to `labels`."""
+    """What moving each row to each component gains in classification likelihood, (n, k).
+
+    `params` are fitted to `labels`, and both components are refitted after the move.
+    """
     rows, sizes, d = np.arange(len(X)), len(X) * params["weights"], family.scales.used.sum()
     peaks = family.components(batch_of(params)).peaks[0]
     distances = 2 * (peaks - family.log_joint(X, params))  # Squared Mahalanobis.

@@ -1,5 +1,7 @@
 """Several kinds of start for a mixture. Each suits some data, and none depends on units."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mixviz.arrays import Floats
@@ -11,24 +13,24 @@ from mixviz.engine.starts import kmeans_centres, start, starting_rows
 from mixviz.fitting.search.breathing import best_centres
 from mixviz.fitting.search.halving import SuccessiveHalving
 
-_ROUGH = FitOptions(tol=1e-3, max_iter=8)
+_FEW_STEPS = FitOptions(tol=1e-3, max_iter=8)
 # From this many clusters on, restarts of K-means rarely find them all, but breathing does.
 _MANY = 10
 _IGNORED = 1e4
 
 
-def initialisations(halving: SuccessiveHalving, k: int, count: int) -> Params:
-    """About `count` starts."""
+def initialisations(halving: SuccessiveHalving, k: int) -> Params:
+    """About as many starts as the budget allows."""
     family, X = halving.family, halving.X
-    share = [halving.rng] * max(1, count // 6)
+    share = [halving.rng] * max(1, halving.n_starts(k) // 6)
     if isinstance(family, GaussianBased):
         gaussian, points, _ = family.underlying(X)
-        return family.from_gaussians(_gaussian_openings(halving, gaussian, points, k, share))
+        return family.from_gaussians(_gaussian_starts(halving, gaussian, points, k, share))
     methods = ("kmeans", "kmeans", "greedy", "k-means++", "random", "random")
     return join([start(family, X, k, method, share) for method in methods])
 
 
-def _gaussian_openings(
+def _gaussian_starts(
     halving: SuccessiveHalving,
     family: Gaussian,
     X: Floats,
@@ -56,8 +58,6 @@ def _gaussian_openings(
 
     # Soft starts let the first steps decide. Mixed widths find a narrow peak on a wide one.
     soft = family.start_at(X, X[starting_rows(X, k, "random", share * 2)])
-    if not family.diagonal:
-        soft["covariances"][::2] = overall + 1e-9 * plain
     if family.covariance != "tied":
         soft["covariances"] *= 10 ** rng.uniform(-1.5, 0.3, (2 * len(share), k, 1, 1))
     starts.append(take(soft, family.admissible(soft)))
@@ -65,8 +65,7 @@ def _gaussian_openings(
 
 
 def _kmeans(halving: SuccessiveHalving, Z: Floats, k: int, count: int) -> Floats:
-    centres = kmeans_centres(Z, k, [halving.rng] * count, _ROUGH)
+    centres = kmeans_centres(Z, k, [halving.rng] * count, _FEW_STEPS)
     if k >= _MANY:
-        breathing = SuccessiveHalving(Lloyd(), Z, halving.rng, halving.progress)
-        centres[0] = best_centres(breathing, k, None)[0].means[-1]
+        centres[0] = best_centres(replace(halving, family=Lloyd(), X=Z), k)[0].means[-1]
     return centres

@@ -3,15 +3,17 @@
 import numpy as np
 
 from mixviz.arrays import Floats
+from mixviz.engine.families.variational import Variational
 from mixviz.engine.family import Family
 from mixviz.engine.points import count_distinct
+from mixviz.engine.scales import Scales
 from mixviz.engine.trace import Trace
 from mixviz.sampling import subsample
 
 _SAMPLE_ROWS = 5000
 _KMEANS_SAMPLE_ROWS = 20_000
 _ROWS_PER_PARAMETER = 20
-_STRAYS = 100
+_MOST_UNEXPLAINED = 100
 
 
 def search_rows(family: Family, X: Floats, k: int) -> int:
@@ -23,18 +25,27 @@ def search_rows(family: Family, X: Floats, k: int) -> int:
 
 def search_sample(family: Family, X: Floats, k: int, rng: np.random.Generator) -> Floats:
     """The rows that the search looks at, with k distinct ones among them: X itself, if small."""
-    size = search_rows(family, X, k)
-    if size == len(X):
-        return X
-    sample = subsample(X, size, rng)
-    if count_distinct(sample, k) < k:
-        return np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])
-    return sample
+    sample = subsample(X, search_rows(family, X, k), rng)
+    if sample is not X and count_distinct(sample, k) < k:
+        sample = np.concatenate([sample, np.unique(X, axis=0)[: 2 * k]])
+    return _jittered(sample, family.scales, rng) if isinstance(family, Variational) else sample
 
 
-def unexplained_rows(family: Family, X: Floats, sample: Floats, fit: Trace) -> Floats:
+def unexplained_rows(X: Floats, sample: Floats, fit: Trace) -> Floats:
     """Rows fitted far worse than any in the sample: perhaps a small cluster that it missed."""
-    seen, scores = family.log_density(sample, fit.final), family.log_density(X, fit.final)
+    seen, scores = (fit.family.log_density(rows, fit.final) for rows in (sample, X))
     worst, typical = np.quantile(seen, [0.005, 0.5])
     rows = np.flatnonzero(scores < worst - 3 * (typical - worst))
-    return X[rows[np.argsort(scores[rows])[:_STRAYS]]]
+    return X[rows[np.argsort(scores[rows])[:_MOST_UNEXPLAINED]]]
+
+
+def _jittered(X: Floats, scales: Scales, rng: np.random.Generator) -> Floats:
+    """X with imputed or clipped values given an ordinary width.
+
+    A prior holds a spike on them above the floor, so no test for collapse would see it.
+    """
+    for column in np.flatnonzero(scales.point_mass & ~scales.discretised):
+        values, counts = np.unique(X[:, column], return_counts=True)
+        X, repeated = X.copy(), X[:, column] == values[counts.argmax()]
+        X[repeated, column] += rng.normal(0, scales.deviations[column], counts.max())
+    return X

@@ -18,9 +18,8 @@ from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.fit import Specification, Start
-from mixviz.fitting.priors import cluster_prior, pilot_fit, rough_pilot, variational_family
+from mixviz.fitting.priors import cluster_prior, pilot_fit, variational_family
 from mixviz.fitting.search import canonical_order
-from mixviz.fitting.search.variational import best_start, with_leaps
 from mixviz.sampling import subsample
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.runs import start_of
@@ -86,11 +85,8 @@ def variational_run(
     k, weights = count_distinct(X, components), WEIGHT_PRIORS[weight_prior](concentration)
     scaled, pilot = model.start == "best", part_of(progress, 0, 0.2)
     family = variational_family(X, scales_of(X), k, model.covariance, weights, scaled, pilot)
-    start: Start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
+    start = start_of(model.model_copy(update={"k": k, "centres": model.centres[:k]}), X)
     options = FitOptions(model.tol * len(X), model.max_iter)
-    if scaled:
-        rng, options = np.random.default_rng(model.seed), with_leaps(options)
-        start = best_start(family, X, k, rough_pilot(X, family.scales, k), rng)
     specification = Specification(family, k, start, model.seed, options)
     return specification.fit(X, part_of(progress, 0.2 * scaled, 1))
 

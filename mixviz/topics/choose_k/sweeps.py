@@ -13,7 +13,7 @@ from mixviz.data.space import Space
 from mixviz.engine.progress import Progress, part_of
 from mixviz.scenes.model_spec import COVARIANCES, ONE_RUN, ModelSpec
 from mixviz.scenes.options.choose_k import FOLDS
-from mixviz.scenes.runs import recipe_of
+from mixviz.scenes.runs import search_of
 
 Sweeps = dict[str, Sweep]
 
@@ -52,7 +52,7 @@ def cross_validated(
     X, scored = space.X, {}
     for done, (name, swept) in enumerate(sweeps.items()):
         stage = part_of(progress, done, done + 1, len(sweeps))
-        scored[name] = with_held_out(swept, recipe_of(models[name], X), X, FOLDS, stage)
+        scored[name] = with_held_out(swept, search_of(models[name], X), X, FOLDS, stage)
     return scored
 
 

@@ -7,8 +7,7 @@ import numpy as np
 import streamlit as st
 
 from mixviz.analysis.metrics.indices import NOT_DEFINED, silhouette
-from mixviz.analysis.model_selection.numbering import matched_order
-from mixviz.analysis.model_selection.recommendation import criterion, recommend
+from mixviz.analysis.model_selection.recommendation import criterion, matched_order, recommend
 from mixviz.analysis.model_selection.scores import TITLES
 from mixviz.analysis.model_selection.sweep import Sweep
 from mixviz.arrays import Ints

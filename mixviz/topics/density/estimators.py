@@ -17,7 +17,8 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.fitting.fit import Specification, resume
-from mixviz.fitting.search.mixtures import quick_mixture
+from mixviz.fitting.search import search
+from mixviz.fitting.search.budget import QUICK
 from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
 from mixviz.topics.density.kde import kernel_sums
@@ -125,7 +126,10 @@ class MixtureDensity:
         sample = points[:_SEARCHED]
         if not 1 < k <= _MOST_HURRIED or count_distinct(sample, k) < k:
             return cls.fitted(family, points, k, progress)
-        params = quick_mixture(family, sample, k, np.random.default_rng(0))
+        rng = np.random.default_rng(0)
+        params = search(
+            family, sample, k, rng, _REFINEMENT, None, QUICK, clusters_first=False
+        ).final
         if len(points) > _SEARCHED:
             params = resume(family, points, params, _REFINEMENT, progress=progress).final
         return cls(family, params)

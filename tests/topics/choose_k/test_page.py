@@ -3,12 +3,11 @@ import re
 import numpy as np
 import pytest
 
-from mixviz.analysis.model_selection.recipe import Recipe
 from mixviz.analysis.model_selection.sweep import sweep
 from mixviz.data.space import build_space
 from mixviz.data.view import View
 from mixviz.engine.families.lloyd import Lloyd
-from mixviz.engine.loop import FitOptions
+from mixviz.fitting.fit import Specification
 from mixviz.scenes import links
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.runs import run_model
@@ -87,7 +86,7 @@ def test_a_chosen_k_outlasts_a_new_seed_and_a_smaller_range(open_page):
 def test_the_picture_is_framed_on_the_rows_that_are_not_outliers():
     X = np.r_[fresh()[1], [[-999, -999]]]
     space = build_space(X, ("a", "b"), "none", standardise=True, distance_based=True, digest="")
-    swept = sweep(Recipe(Lloyd(), FitOptions()), space.X, [3])
+    swept = sweep(Specification(Lloyd(), 1), space.X, [3])
     layout = chosen_fit_figure(
         View(space), swept.traces[3], np.arange(3), swept.outliers.rows
     ).layout
@@ -108,7 +107,7 @@ def test_j_is_on_a_log_axis_only_if_outliers_dwarf_it(standardise, logged):
     X = np.random.default_rng(0).normal(size=(200, 3))
     X[0, 0] = 9999
     X = X / X.std(axis=0) if standardise else X
-    swept = sweep(Recipe(Lloyd(), FitOptions()), X, range(1, 5))
+    swept = sweep(Specification(Lloyd(), 1), X, range(1, 5))
     assert swept.outliers.clusters.any()
     figure = scores_figure({"": swept}, ["inertia"], ("", 2), {})
     inertia = swept.columns["inertia"]

@@ -9,9 +9,9 @@ from sklearn.datasets import load_digits
 from sklearn.metrics import adjusted_rand_score
 
 from mixviz.analysis.diagnosis import diagnose
-from mixviz.analysis.model_selection.recipe import Recipe
 from mixviz.analysis.model_selection.recommendation import best_of
 from mixviz.analysis.model_selection.sweep import sweep
+from mixviz.fitting.fit import Specification
 from mixviz.scenes.course import neighbour, scene_at
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES
@@ -144,7 +144,9 @@ class Facts(Results):
         model, ks, sweeps = self.scene.model, range(1, self.scene.options.largest + 1), {}
         for name in COVARIANCES if model.method == "gmm" else [""]:
             family = family_of(model.model_copy(update={"covariance": name}), self.X)
-            sweeps[name] = sweep(Recipe(family, fit_options_of(model), seed=model.seed), self.X, ks)
+            sweeps[name] = sweep(
+                Specification(family, 1, "best", model.seed, fit_options_of(model)), self.X, ks
+            )
         return sweeps
 
     @property

@@ -1,0 +1,51 @@
+"""How hard a search tries. Every schedule of successive halving is derived here."""
+
+import math
+from dataclasses import dataclass
+
+from mixviz.arrays import Floats
+from mixviz.engine.families.variational import Variational
+from mixviz.engine.family import Family
+
+# Small problems get more starts, since each costs little: this many point-component scores a step.
+_SCORES, _FEWEST_STARTS = 100_000, 12
+# Points × parameters past which a step is so slow that half as many starts must do.
+_HEAVY = 10_000_000
+# Each round keeps one run in this many, and those get twice as many iterations in the next.
+_REDUCTION = 3
+
+
+@dataclass(frozen=True)
+class Budget:
+    starts: int  # At most.
+    rounds: int
+    passes: int = 0  # Of moves from the best fit, at most. They end once one gains too little.
+    retries: int = 0  # From new starts, if the best fit is degenerate.
+    iterations: int = 8  # In the first round.
+
+    def n_starts(self, family: Family, X: Floats, k: int) -> int:
+        n, d = X.shape
+        if n * family.n_parameters(k, d) > _HEAVY:
+            return min(self.starts, _FEWEST_STARTS // 2)
+        # Variational Bayes has components to spare, so its starts seldom miss a cluster.
+        affordable = 0 if isinstance(family, Variational) else _SCORES // (n * k)
+        return min(self.starts, max(affordable, _FEWEST_STARTS))
+
+    def schedule(self, n_starts: int) -> list[tuple[int, int]]:
+        """For each round, its iterations and how many runs it keeps."""
+        return [
+            (self.iterations * 2**i, max(math.ceil(n_starts / _REDUCTION ** (i + 1)), 2))
+            for i in range(self.rounds)
+        ]
+
+
+# The default.
+THOROUGH = Budget(starts=96, rounds=3, passes=50, retries=2)
+# For the many fits of cross-validation.
+QUICK = Budget(starts=12, rounds=2, passes=1)
+# For a pilot fit, and for a K that is out of contention.
+ROUGH = Budget(starts=6, rounds=1)
+# For a large K that is out of contention, given the fit at K − 1.
+SPLITS_ONLY = Budget(starts=0, rounds=1, iterations=3)
+# For a retry. A run on its way to collapse gains fast, so short rounds would drop the others.
+PATIENT = Budget(starts=30, rounds=1, iterations=100)

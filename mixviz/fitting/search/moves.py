@@ -1,0 +1,139 @@
+"""Starts made from a fit: split a component, merge two, or do both to relocate one."""
+
+import numpy as np
+
+from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.variational import MIN_COUNT
+from mixviz.engine.kernels.quadratic import EMPTY_WEIGHT
+from mixviz.engine.params import Params, batch_of, join, overwrite, reorder, take
+from mixviz.fitting.search.halving import SuccessiveHalving, final_params
+
+
+def moves(halving: SuccessiveHalving, params: Params, count: int) -> Params:
+    """About `count` starts that each merge a pair and split a component, the likeliest first.
+
+    Variational Bayes is slow to empty a spare component and never refills an empty one. So it also
+    merges without a split, and splits without a merge while a component is empty.
+    """
+    k = len(params["weights"])
+    if not halving.variational:
+        return _split_merges(halving, params, k, _pairs(halving, params), count)
+    params = take(params, np.argsort(-params["weights"]))
+    used = np.count_nonzero(params["weights"] * len(halving.X) >= MIN_COUNT)
+    pairs = _pairs(halving, take(params, slice(used)))
+    freed = pairs if used == k else np.array([[0, used]])
+    splits = _split_merges(halving, params, used, freed, count // 2)
+    return join([splits, _merged(params, pairs[:count])])
+
+
+def splits(halving: SuccessiveHalving, params: Params, count: int) -> Params:
+    """`count` starts with one more component, each of which splits a large one untried."""
+    family, X, rng = halving.family, halving.X, halving.rng
+    k, chances = len(params["weights"]), np.square(params["weights"])
+    doubled = _doubled(halving, params, family.labels(X, params), family.log_density(X, params))
+    parents = rng.choice(k, count, p=chances / chances.sum())
+    starts = take(batch_of(take(params, [*range(k), 0])), [0] * count)
+    _split(starts, take(doubled, np.arange(count) % len(doubled["weights"])), parents, k)
+    return starts
+
+
+def _split_merges(
+    halving: SuccessiveHalving, params: Params, used: int, pairs: Ints, count: int
+) -> Params:
+    """Starts that merge one of `pairs`, and split one of the first `used` components."""
+    family, X, parents = halving.family, halving.X, take(params, slice(used))
+    labels, density = family.labels(X, parents), family.log_density(X, parents)
+    # Every component is split at once, in each of several ways, to see which splits pay where.
+    trials = halving.run(_doubled(halving, parents, labels, density), 6)
+    gains = [np.bincount(labels, family.log_density(X, t.final) - density, used) for t in trials]
+    order = np.argsort(-np.ravel(gains))
+    ranks = np.outer(np.arange(len(order)) + 1, np.arange(len(pairs)) + 1)
+    split, pair = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(pairs))
+    way, parent = np.divmod(order[split], used)
+    starts, (kept, emptied) = _merged(params, pairs[pair]), pairs[pair].T
+    # If one of the pair is split, its halves take both places, and the neighbours close in.
+    spare = np.where(parent == emptied, kept, emptied)
+    _split(starts, take(final_params(trials), way), parent, spare)
+    starts["weights"] /= starts["weights"].sum(axis=1, keepdims=True)
+    return starts
+
+
+def _pairs(halving: SuccessiveHalving, params: Params) -> Ints:
+    """Each component and the one that overlaps it most, (m, 2), the least needed first."""
+    resp = halving.family.responsibilities(halving.X, params)
+    shared = resp.T @ resp
+    overlap = shared / (np.sqrt(shared.diagonal()) + 1e-150)
+    np.fill_diagonal(overlap, -1)
+    # The log-likelihood that is lost without each component, before the others adapt.
+    losses = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0)
+    pairs = np.sort([overlap.argmax(axis=1), np.arange(len(losses))], axis=0).T[losses.argsort()]
+    distinct = dict.fromkeys((a, b) for a, b in pairs.tolist() if a != b)
+    return np.array(list(distinct), np.intp).reshape(-1, 2)
+
+
+def _merged(params: Params, pairs: Ints) -> Params:
+    """A start for each pair, whose first component takes in the second and leaves it empty."""
+    runs, (kept, emptied) = np.arange(len(pairs)), pairs.T
+    totals = params["weights"][pairs].sum(axis=1)
+    shares = params["weights"][pairs] / totals[:, None]
+    union = {n: np.einsum("rp,rp...->r...", shares, values[pairs]) for n, values in params.items()}
+    if "covariances" in params:
+        gaps = params["means"][kept] - params["means"][emptied]
+        union["covariances"] += np.einsum("r,ra,rb->rab", shares.prod(axis=1), gaps, gaps)
+    starts = take(batch_of(params), np.zeros_like(runs))
+    overwrite(starts, (runs, kept), union | {"weights": totals})
+    starts["weights"][runs, emptied] = EMPTY_WEIGHT
+    return starts
+
+
+def _split(starts: Params, doubled: Params, parent: Ints, spare: Ints | int) -> None:
+    """In each start, put the halves of `parent` in its own place and in `spare`."""
+    runs, k = np.arange(len(parent)), doubled["weights"].shape[1] // 2
+    overwrite(starts, (runs, parent), take(doubled, (runs, parent)))
+    overwrite(starts, (runs, spare), take(doubled, (runs, parent + k)))
+
+
+def _doubled(halving: SuccessiveHalving, params: Params, labels: Ints, density: Floats) -> Params:
+    """A batch of mixtures of 2k components, in which j and j + k are the halves of j."""
+    family, X, rng = halving.family, halving.X, halving.rng
+    k = len(params["weights"])
+    anywhere, worst = (X[_first_member(labels, keys, k)] for keys in (rng.random(len(X)), density))
+    if "covariances" not in params:
+        elsewhere = X[_first_member(labels, rng.random(len(X)), k)]
+        halves = [(anywhere, elsewhere), (anywhere, worst), (elsewhere, worst)]
+        doubled = family.start_at(X, np.array([np.concatenate(pair) for pair in halves]))
+        doubled["weights"][:] = np.tile(params["weights"], 2) / 2
+        return doubled
+
+    steps = _axes(params["covariances"], params["weights"])
+    doubled = take(reorder(batch_of(params), np.tile(np.arange(k), 2)), [0] * (len(steps) + 3))
+    doubled["weights"] /= 2
+    weights, means, covariances = (doubled[name] for name in ("weights", "means", "covariances"))
+    # Side by side, along each axis, keeping the pair's mean and covariance.
+    both = 0.8 * np.concatenate([steps, -steps], axis=1)
+    means[:-3] += both
+    covariances[:-3] -= both[..., None] * both[..., None, :]
+    # One inside the other; a narrow one at any point; a narrow one at the worst-fitted point.
+    covariances[-3, :k] *= 1.7
+    covariances[-3:, k:] *= np.array([0.3, 0.1, 0.2]).reshape(3, 1, 1, 1)
+    means[-2, k:], means[-1, k:] = anywhere, worst
+    weights[-2:] *= np.repeat([1.7, 0.3], k)
+    return doubled
+
+
+def _axes(covariances: Floats, weights: Floats) -> Floats:
+    """One standard deviation along each component's longest and shortest axis, (2, k, d)."""
+    units = np.sqrt(weights @ covariances.diagonal(axis1=1, axis2=2)) + 1e-150
+    values, vectors = np.linalg.eigh(covariances / np.outer(units, units))
+    roots = vectors * np.sqrt(np.maximum(values, 0))[:, None]
+    return np.array([roots[..., -1], roots[..., 0]])[: len(units)] * units
+
+
+def _first_member(labels: Ints, keys: Floats, k: int) -> Ints:
+    """The row with the lowest key in each cluster, or row 0 for a cluster with none."""
+    lowest = np.full(k, np.inf)
+    np.minimum.at(lowest, labels, keys)
+    found = np.flatnonzero(keys == lowest[labels])
+    rows = np.zeros(k, np.intp)
+    rows[labels[found]] = found
+    return rows
