@@ -104,8 +104,9 @@ def _searched(
         starts = join([initialisations(part, k), grown]) if whole.budget.starts else grown
     finalists = find(part, k, starts)
     if len(part.X) < len(X) and len(missed := unexplained_rows(X, part.X, finalists[0])):
-        enriched = whole.on(np.concatenate([part.X, missed]))
-        finalists += find(enriched, k, batch_of(finalists[0].final))
+        # Without moves, only new starts can give these rows a component.
+        starts = batch_of(finalists[0].final) if whole.budget.passes else None
+        finalists += find(whole.on(np.concatenate([part.X, missed])), k, starts)
     best = _finish(whole, part, finalists, options)
     for _ in range(whole.budget.retries):
         if 0 < rank(best)[0] <= _CURABLE:

@@ -7,8 +7,8 @@ from mixviz.fitting.search.hartigan import escapes
 from mixviz.fitting.search.initialisation import initialisations
 from mixviz.fitting.search.moves import moves
 
-# Moves go on while a pass gains this much log-likelihood; less is no evidence.
-_WORTHWHILE = 3.0
+# Moves go on while a pass gains this much log-likelihood, or ELBO.
+_WORTHWHILE = 1.0
 
 
 def best_mixtures(halving: SuccessiveHalving, k: int, starts: Params | None = None) -> list[Trace]:
