@@ -94,7 +94,5 @@ def clusters() -> None:
 scene_import.keep_in_address("tab")
 upload.read_pending()
 with controls.toolbar():
-    tab = widgets.segments(
-        "Step", "options.tab", TABS, label_visibility="collapsed", width="content"
-    )
+    tab = widgets.switch("Step", "options.tab", TABS)
 {"choose": choose, "draw": draw, "clusters": clusters}[tab]()

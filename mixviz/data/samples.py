@@ -17,17 +17,18 @@ class Sample:
     credit: str
     file: str
     k: int
-    columns: tuple[str, ...]
+    columns: tuple[str, ...] = ()  # by default, all but the label
     label: str = ""
     standardise: bool = True
 
     def load(self) -> Source:
         path = Path(__file__).parent / "files" / self.file
+        frame = pd.read_csv(path)
         return Source(
             self.title,
-            pd.read_csv(path),
+            frame,
             digest_of(path.read_bytes()),
-            self.columns,
+            self.columns or tuple(name for name in frame if name != self.label),
             self.label,
             self.standardise,
             self.k,
@@ -42,7 +43,6 @@ SAMPLES = {
         "Azzalini and Bowman 1990; Härdle 1991. As in R's datasets package.",
         "faithful.csv",
         k=2,
-        columns=("eruptions", "waiting"),
     ),
     "penguins": Sample(
         "Penguins",
@@ -60,7 +60,6 @@ SAMPLES = {
         "Anderson 1935; Fisher 1936. As in R's datasets package.",
         "iris.csv",
         k=3,
-        columns=("sepal_length_cm", "sepal_width_cm", "petal_length_cm", "petal_width_cm"),
         label="species",
         standardise=False,
     ),
@@ -70,21 +69,6 @@ SAMPLES = {
         "Forina and others, PARVUS; UCI Machine Learning Repository, as in scikit-learn.",
         "wine.csv",
         k=3,
-        columns=(
-            "alcohol",
-            "malic_acid",
-            "ash",
-            "alkalinity_of_ash",
-            "magnesium",
-            "total_phenols",
-            "flavanoids",
-            "nonflavanoid_phenols",
-            "proanthocyanins",
-            "colour_intensity",
-            "hue",
-            "od280_od315",
-            "proline",
-        ),
         label="cultivar",
     ),
 }

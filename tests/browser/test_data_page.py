@@ -59,7 +59,7 @@ def test_a_large_workbook_warns_of_the_wait_and_shows_progress(app):
     expect(app.page.get_by_text("allow 1 minute. CSV is quick")).to_be_visible()
     press(app, "Build the workbook")
     expect(app.widget("progress")).to_contain_text("Building the workbook")
-    rows = pd.read_excel(io.BytesIO(app.download("Save the workbook")), engine="calamine")
+    rows = pd.read_excel(io.BytesIO(app.download("Save the workbook")), engine="openpyxl")
     pd.testing.assert_frame_equal(rows[frame.columns], frame)
 
 

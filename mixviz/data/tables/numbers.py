@@ -70,12 +70,15 @@ def sample(cells: pa.ChunkedArray) -> list[str]:
 
 def parse(cells: pa.ChunkedArray, decimal: str, examples: list[str]) -> tuple[Floats, str]:
     """The values under a decimal mark, NaN where a cell has none, and the unit taken off them."""
-    cells = trimmed(_swap_marks(cells) if decimal == "," else cells)
+    cells = _swap_marks(cells) if decimal == "," else cells
     units = [found[1] if (found := _UNIT_AT_END.search(c)) else "" for c in examples]
     # Only the commonest unit counts: among "2 kg", neither "300 g" nor "300" can be trusted.
     if unit := mode(units or [""]):
-        return _parse_formatted(cells, "", unit), unit
+        return _parse_formatted(trimmed(cells), "", unit), unit
     # Each stage takes only what the quicker one before it left.
+    with suppress(pa.ArrowInvalid):
+        return _to_floats(cells), ""
+    cells = trimmed(cells)
     with suppress(pa.ArrowInvalid):
         return _to_floats(cells), ""
     plain = pc.match_substring_regex(cells, _PLAIN)

@@ -150,7 +150,7 @@ def _excel_download(
             transient.pop("workbook", None)
             if not place.button("Build the workbook", key="excel-build"):
                 return
-            place.button("Stop", key="excel-stop")
+            place.button("Stop building", key="excel-stop", icon="spinner")
             with progress_bar("Building the workbook") as progress:
                 content = xlsx_bytes(tables(), progress)
             transient["workbook"] = state.scene(), content

@@ -120,5 +120,5 @@ def test_any_input_gives_a_result_or_a_message(kind):
         with suppress(InputError):
             trial(random.Random(seed))
             accepted += 1
-    # Damage that is always refused at the door would test nothing behind it.
+    # Damage that is always refused by the first check would test none of the others.
     assert accepted

@@ -12,10 +12,10 @@ from mixviz.topics.data.figures import data_figure
 
 def test_classes_are_coloured_from_the_left_as_clusters_are_and_outliers_are_grey():
     dataset = prepare(GENERATORS["outliers"].make())
-    *classes, strays = data_figure(dataset, View(dataset.space(False))).data
+    *classes, outliers = data_figure(dataset, View(dataset.space(False))).data
     classes.sort(key=lambda trace: np.mean(trace.x))
     assert [trace.marker.color for trace in classes] == theme.colours(3)
-    assert (strays.name, strays.marker.color) == ("outlier", theme.MUTED)
+    assert (outliers.name, outliers.marker.color) == ("outlier", theme.MUTED)
 
 
 def test_profiles_put_the_most_telling_column_first_and_skip_an_empty_cluster():
