@@ -17,18 +17,17 @@ class Sample:
     credit: str
     file: str
     k: int
-    columns: tuple[str, ...] = ()  # by default, all but the label
+    columns: tuple[str, ...]
     label: str = ""
     standardise: bool = True
 
     def load(self) -> Source:
         path = Path(__file__).parent / "files" / self.file
-        frame = pd.read_csv(path)
         return Source(
             self.title,
-            frame,
+            pd.read_csv(path),
             digest_of(path.read_bytes()),
-            self.columns or tuple(name for name in frame if name != self.label),
+            self.columns,
             self.label,
             self.standardise,
             self.k,
@@ -43,6 +42,7 @@ SAMPLES = {
         "Azzalini and Bowman 1990; Härdle 1991. As in R's datasets package.",
         "faithful.csv",
         k=2,
+        columns=("eruptions", "waiting"),
     ),
     "penguins": Sample(
         "Penguins",
@@ -60,6 +60,7 @@ SAMPLES = {
         "Anderson 1935; Fisher 1936. As in R's datasets package.",
         "iris.csv",
         k=3,
+        columns=("sepal_length_cm", "sepal_width_cm", "petal_length_cm", "petal_width_cm"),
         label="species",
         standardise=False,
     ),
@@ -69,6 +70,21 @@ SAMPLES = {
         "Forina and others, PARVUS; UCI Machine Learning Repository, as in scikit-learn.",
         "wine.csv",
         k=3,
+        columns=(
+            "alcohol",
+            "malic_acid",
+            "ash",
+            "alkalinity_of_ash",
+            "magnesium",
+            "total_phenols",
+            "flavanoids",
+            "nonflavanoid_phenols",
+            "proanthocyanins",
+            "colour_intensity",
+            "hue",
+            "od280_od315",
+            "proline",
+        ),
         label="cultivar",
     ),
 }
