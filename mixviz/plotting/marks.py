@@ -220,6 +220,10 @@ class Bars(Mark):
     heights: Floats  # (S, c, B)
     colours: Sequence[int]  # (c,)
 
+    def span(self, at_least: Floats) -> list[float]:
+        """The ends of an axis that holds every bar, and the range `at_least`."""
+        return [min(at_least[0], self.x[0]), max(at_least[1], self.x[-1])]
+
     def by_cluster(self) -> list[tuple[int, Floats]]:
         """On the last frame, from the bottom up: each cluster that has points, and its heights."""
         layers = zip(self.colours, self.heights[self.last], strict=True)

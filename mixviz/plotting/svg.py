@@ -108,7 +108,7 @@ def _bounds(view: View, data: Mark) -> Floats:
     """A histogram has room for centres below it, and for curves above."""
     if not isinstance(data, Bars):
         return view.bounds
-    return np.array([view.bounds[0], data.heights[0].max() * np.array([-0.08, 1.15])])
+    return np.array([data.span(view.bounds[0]), data.heights[0].max() * np.array([-0.08, 1.15])])
 
 
 def _points(pixels: Floats, number: int) -> str:

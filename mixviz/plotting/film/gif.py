@@ -1,24 +1,23 @@
 """Joining the pictures that the player painted into a GIF."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import io
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import GifImagePlugin, Image
+from PIL import Image
 
 from mixviz.arrays import Ints
 from mixviz.errors import InputError
+from mixviz.sampling import subsample
 
 MOST_PICTURES = 150
 SIZE = 1280, 720
 UNCHANGED = 2**31
 # One of a GIF's 256 places stays free, to mean "as in the last picture".
-_COLOURS = 255
-_EXACT_COLOURS = 64
-_FLAT_RUN = 6
-_PALETTE_RUNS = 60_000
+_COLOURS, _EXACT_COLOURS = 255, 48
+_SAMPLED_RUNS = 60_000
 _LONGEST = 60_000
-_RGB = 0xFFFFFF
 _DAMAGED = "The pictures arrived damaged."
 
 
@@ -58,68 +57,40 @@ def read_pictures(data: bytes) -> list[Picture]:
 
 def gif_of(pictures: Sequence[Picture]) -> bytes:
     """One palette and no dithering, so that what holds still neither flickers nor takes room."""
-    colours = _colours_for(pictures)
-    palette, screen = _Palette(colours), Image.new("P", SIZE)
-    screen.putpalette(colours.astype(np.uint8).tobytes() + bytes(3))
-    parts, _ = GifImagePlugin.getheader(screen, info={"loop": 0, "optimize": False})
-    shown = np.full(SIZE[::-1], _COLOURS, np.uint8)
+    frames = _frames(pictures, _palette(pictures))
+    times, file = [picture.milliseconds for picture in pictures], io.BytesIO()
+    next(frames).save(
+        file, "GIF", save_all=True, append_images=frames, duration=times, loop=0, disposal=1
+    )
+    return file.getvalue()
+
+
+def _frames(pictures: Sequence[Picture], palette: list[int]) -> Iterator[Image.Image]:
+    # Pillow matches a colour by its top six bits. Unless entries lose the same, white gets tinted.
+    lookup = Image.new("P", (1, 1))
+    lookup.putpalette([value & ~3 for value in palette])
+    pixels = np.zeros(SIZE[0] * SIZE[1], np.uint32)
     for picture in pictures:
-        pixels = np.repeat(palette.places(picture.runs), picture.lengths).reshape(shown.shape)
-        # A colour that changed too little to take another place has not changed.
-        changed = (pixels != shown) & (pixels != _COLOURS)
-        shown += (pixels - shown) * changed
-        pixels |= ~changed * np.uint8(_COLOURS)
-        rows, columns = _span(changed.any(axis=1)), _span(changed.any(axis=0))
-        parts += GifImagePlugin.getdata(
-            Image.fromarray(pixels[rows, columns]),
-            (columns.start, rows.start),
-            duration=picture.milliseconds,
-            transparency=_COLOURS,
-            disposal=1,
-        )
-    return b"".join([*parts, b";"])
+        painted = np.repeat(picture.runs, picture.lengths)
+        pixels = np.where(painted < UNCHANGED, painted, pixels)
+        frame = _image(pixels, SIZE).quantize(palette=lookup, dither=Image.Dither.NONE)
+        frame.putpalette(palette)
+        yield frame
 
 
-def _span(changed: np.ndarray) -> slice:
-    """From the first change to the last. A picture with none still needs a pixel."""
-    at = np.flatnonzero(changed).tolist() or [0]
-    return slice(at[0], at[-1] + 1)
+def _palette(pictures: Sequence[Picture]) -> list[int]:
+    """Half the sample is from the first picture, which alone has what never moves."""
+    first, *later = (picture.runs[picture.runs < UNCHANGED] for picture in pictures)
+    samples = [subsample(own, _SAMPLED_RUNS // len(later)) for own in later]
+    runs = np.concatenate([subsample(first, _SAMPLED_RUNS), *samples])
+    pixels = np.repeat(runs, runs >> 24)
+    image = _image(pixels, (len(pixels), 1))
+    # Maximum coverage keeps a small mark's colour, but alone it would merge large pale areas.
+    covering = image.quantize(_COLOURS - _EXACT_COLOURS, Image.Quantize.MAXCOVERAGE).getpalette()
+    counted: Any = image.getcolors(len(pixels))
+    commonest = sorted(counted, reverse=True)[:_EXACT_COLOURS]
+    return [value for _, colour in commonest for value in colour] + (covering or [])
 
 
-def _channels(codes: Ints) -> Ints:
-    return (codes[:, None] >> np.array([0, 8, 16])) & 255
-
-
-def _colours_for(pictures: Sequence[Picture]) -> Ints:
-    """The commonest flat colours exactly, then in turn the one that is worst served. (255, 3)."""
-    every = [picture.runs for picture in pictures]
-    stride = sum(map(len, every)) // _PALETTE_RUNS + 1
-    # What never moves is only in the first picture, so that one is taken whole.
-    runs = np.concatenate([every[0], *(later[::stride] for later in every[1:])])
-    runs = runs[runs < UNCHANGED]
-    codes, which = np.unique(runs & _RGB, return_inverse=True)
-    lengths, channels = runs >> 24, _channels(codes).T.astype(np.float32, order="C")
-    flat = np.bincount(which, lengths * (lengths >= _FLAT_RUN))
-    exact = np.argsort(-flat)[: min(_EXACT_COLOURS, np.count_nonzero(flat))]
-    areas, gaps = np.bincount(which, lengths), np.full(len(codes), 3 * 255.0**2, np.float32)
-    chosen = []
-    for place in range(_COLOURS):
-        chosen.append(exact[place] if place < len(exact) else (gaps * areas).argmax())
-        gaps = np.minimum(gaps, np.square(channels - channels[:, chosen[-1:]]).sum(axis=0))
-    return _channels(codes[chosen])
-
-
-class _Palette:
-    def __init__(self, colours: Ints) -> None:
-        # |colour − entry|², less |colour|², as one product with (red, green, blue, 1).
-        self._gaps = np.c_[-2 * colours, np.square(colours).sum(1)].T.astype(np.float32)
-        self._known = np.full(_RGB + 1, _COLOURS, np.uint8)
-
-    def places(self, runs: Ints) -> Ints:
-        """The nearest entries. Pillow's own look-up rounds colours first, and would tint white."""
-        codes, painted = runs & _RGB, runs < UNCHANGED
-        new = np.unique(codes[painted & (self._known.take(codes) == _COLOURS)])
-        for block in np.array_split(new, len(new) // 512 + 1):
-            rows = np.c_[_channels(block), np.ones(len(block))].astype(np.float32)
-            self._known[block] = (rows @ self._gaps).argmin(axis=1)
-        return np.where(painted, self._known.take(codes), np.uint8(_COLOURS))
+def _image(pixels: Ints, size: tuple[int, int]) -> Image.Image:
+    return Image.frombytes("RGB", size, pixels.astype("<u4", copy=False).tobytes(), "raw", "RGBX")

@@ -85,9 +85,7 @@ def _density_marks(frames: Frames, points: Points) -> tuple[list[Mark], Floats]:
         # A collapsing spike leaves through the top rather than flatten the rest.
         top = max(top, min(total.heights[-1].max(), 1.6 * top))
     top *= 1.1
-    low, high = view.bounds[0]
-    across = [min(low, bars.x[0]), max(high, bars.x[-1])]
-    return marks, np.array([across, [-(_STRIP[1] + 0.03) * top, top]])
+    return marks, np.array([bars.span(view.bounds[0]), [-(_STRIP[1] + 0.03) * top, top]])
 
 
 def _cell_states(frames: Frames) -> tuple[Floats, Ints]:

@@ -30,7 +30,8 @@ def shown(gif):
 
 def test_flat_colours_are_exact_and_moving_shapes_leave_no_trace():
     rng = np.random.default_rng(0)
-    colours = [(254, 254, 253), (68, 87, 214), (230, 159, 0), (0, 0, 0)]
+    # The first is as near to white as Pillow can tell apart.
+    colours = [(251, 251, 251), (68, 87, 214), (230, 159, 0), (0, 0, 0)]
     sheets = []
     for _ in range(7):
         sheets.append(paper())
@@ -50,6 +51,13 @@ def test_blends_of_many_colours_stay_close_and_a_still_picture_keeps_its_time():
     frames = shown(gif_of(filmed([sheet] * 3, [500] * 3)))
     assert sum(duration for _, duration in frames) == 1500
     assert np.abs(frames[-1][0].astype(int) - sheet)[:200].mean() < 4
+
+
+def test_what_holds_still_keeps_its_colour_while_the_rest_changes():
+    sheets = np.random.default_rng(0).integers(0, 256, (3, SIZE[1], SIZE[0] // 16, 3), np.uint8)
+    sheets[:, :300] = sheets[0, :300]
+    first, *later = (seen for seen, _ in shown(gif_of(filmed(sheets.repeat(16, 2), [100] * 3))))
+    assert [np.array_equal(seen[:300], first[:300]) for seen in later] == [True, True]
 
 
 def sent(*pictures):

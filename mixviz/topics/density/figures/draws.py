@@ -21,12 +21,12 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
     xy, params = geometry.planar(view.project(draws.points)), trace.final
     shown = len(xy) if view.dims == 1 else min(len(xy), charts.MOST_POINTS)
     points = Points.hard(xy[:shown], draws.components[None, :shown])
-    marks: list[Mark]
+    marks: list[Mark | theme.Sketch]
     if view.dims == 1:
         # The bins hold still as points arrive. Two more, out of sight, take those beyond them.
         low, high = np.sort(np.r_[widened(view.bounds, 0.1)[0], xy[:, 0]])[[0, -1]]
         bars = geometry.histogram(points, np.r_[low, nodes(view.bounds, _BINS + 1)[0], high])
-        marks = [bars, *geometry.curves(view, trace.family, [params])]
+        marks = [*charts.draw(bars, opacity=0.7), *geometry.curves(view, trace.family, [params])]
     else:
         marks = [points, geometry.ellipses(view, params["means"], params["covariances"])]
     latest = dots(xy[-1:], symbol="circle-open", size=17, color=theme.INK, line={"width": 2})
