@@ -1,13 +1,13 @@
 """How likely is each place?"""
 
-from mixviz.topics.density.ui import anomalies, estimators, gaussian, generator
+from mixviz.topics.density.ui import estimators, gaussian, mixture
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.controls import topic_switch
 
 TOPICS = {
     "estimators": ("Estimators", estimators.show),
-    "generator": ("Generator", generator.show),
-    "anomalies": ("Anomalies", anomalies.show),
+    "generator": ("Generator", mixture.show_generator),
+    "anomalies": ("Anomalies", mixture.show_anomalies),
     "gaussian": ("Gaussian", gaussian.show),
 }
 

@@ -1,4 +1,4 @@
-"""The base of every part of a scene."""
+"""The base class of every part of a scene, and its validation errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

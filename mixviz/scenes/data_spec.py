@@ -1,4 +1,4 @@
-"""The recipe for a scene's data."""
+"""The recipe for a scene's data, and what stays of it when its table is revised."""
 
 from dataclasses import replace
 from typing import Annotated, Any, Self

@@ -112,7 +112,7 @@ def _places(
         return None  # The table that they were scaled by is gone.
     else:
         source = target
-    return converted(model, source, target) if source.columns == target.columns else None
+    return _converted(model, source, target) if source.columns == target.columns else None
 
 
 def _repaired(
@@ -145,7 +145,7 @@ def _repaired(
 _SEEDED = ("random", "k-means++", "farthest", "kmeans")
 
 
-def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None:
+def _converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None:
     """The model's `centres` and `branches` at the same places in `new`, if it has those places."""
     given = np.array(model.positions)
     places, positions = old.to_original(given), new.from_space(old, given)
@@ -161,13 +161,13 @@ def converted(model: ModelSpec, old: Space, new: Space) -> dict[str, Any] | None
     return {"centres": tuple(rows[:placed]), "branches": tuple(branches)}
 
 
-def same_centres_moved(
+def keep_numbering(
     before: Scene, after: Scene, changed: Collection[str], order_before: Callable[[], Ints]
 ) -> Scene:
     """Clusters are numbered by where they end, so another model could renumber a moved centre."""
     new = after.model
     same_run = new == before.model and before.data.same_points(after.data)
-    if same_run or _by_hand("model", changed) or not new.branches or new.start not in _SEEDED:
+    if same_run or _start_edited("model", changed) or not new.branches or new.start not in _SEEDED:
         return after
     numbered = new.model_copy(update={"order": tuple(order_before().tolist())})
     return after.model_copy(update={"model": numbered})
@@ -177,7 +177,7 @@ def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
     """A sentence on what went without being asked to, if anything did."""
     for path, old in before.models.items():
         new = after.models[path]
-        if _by_hand(path, changed):
+        if _start_edited(path, changed):
             continue
         if old.centres and not new.centres:
             return "The centres that you placed have no place in these data, and were removed."
@@ -188,5 +188,5 @@ def lost_centres(before: Scene, after: Scene, changed: Collection[str]) -> str:
     return ""
 
 
-def _by_hand(path: str, changed: Collection[str]) -> bool:
+def _start_edited(path: str, changed: Collection[str]) -> bool:
     return any(f"{path}{part}" in changed for part in ("", ".start", ".centres", ".branches"))

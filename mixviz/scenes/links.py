@@ -1,4 +1,9 @@
-"""A scene as a link: `<page>?scene=1.<the scene's JSON, deflated, in URL-safe base64>`."""
+"""A scene as a link: `<page>?scene=1.<the scene's JSON, deflated, in URL-safe base64>`.
+
+The JSON is `scene.Scene`, whose fields are in data_spec.py, model_spec.py and options/. A new
+field's default must be the behaviour without it. Renaming a field or changing its meaning needs a
+new VERSION, and a reader for the old one. tests/scenes/samples holds links that must keep opening.
+"""
 
 import base64
 import zlib

@@ -51,7 +51,10 @@ def starts_of(method: str) -> dict[str, str]:
 
 
 class Branch(Frozen):
-    """After `iteration` updates one centre is moved, and the run goes on from there."""
+    """After `iteration` updates a centre is put at `position`, and the run goes on from there.
+
+    Left where it was, it only continues a run that was stopped early.
+    """
 
     iteration: int = Field(ge=0, le=MAX_ITERATIONS * MAX_BRANCHES)
     component: int = Field(ge=0, lt=MAX_K)
@@ -62,7 +65,7 @@ class ModelSpec(Frozen):
     """Positions are in the space of the fit. K-means ignores covariance, remedy and tol.
 
     With `sweep`, the start "best" takes its fit from a sweep over K = 1 to `sweep`. There each
-    K's effort depends on the others, so a search for one K alone may end elsewhere.
+    K's budget depends on the others, so a search for one K alone may end elsewhere.
     With K numbers in `order`, cluster j is the one that started in place `order[j]`.
     """
 

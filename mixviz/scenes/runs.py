@@ -24,7 +24,7 @@ from mixviz.scenes.model_spec import ModelSpec
 
 @dataclass(frozen=True, eq=False)
 class Run:
-    """`trace` has every branch applied. `earlier` holds the run as it was before each branch.
+    """`trace` has every branch applied. `earlier` holds the run as it was before each move.
 
     At a branch's iteration the trace has the moved parameters in place of those it had reached.
     Clusters are numbered by where they end, so that they keep their colours from seed to seed:
@@ -33,8 +33,10 @@ class Run:
     """
 
     trace: Trace
-    earlier: tuple[Trace, ...]
     order: Ints
+    earlier: tuple[Trace, ...]
+    moved: dict[int, int]  # By iteration, the centre that was moved there.
+    resumed: int  # The iteration of the last branch.
 
 
 def family_of(model: ModelSpec, X: Floats) -> Family:
@@ -89,13 +91,17 @@ def run_model(
         order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     if len(model.order) == model.k:
         order = np.array(model.order)
-    traces = [first.renumbered(order)]
+    trace, earlier, iteration = first.renumbered(order), [], 0
+    moved: dict[int, int] = {}
     for branch in model.branches:
-        before = traces[-1]
-        iteration = min(branch.iteration, len(before) - 1)
-        params = before.at(iteration)
-        params["means"] = params["means"].copy()
-        params["means"][branch.component] = branch.position
-        after = resume(before.family, X, params, fit_options, model.seed, progress)
-        traces.append(before.continued(iteration, after))
-    return Run(traces[-1], tuple(traces[:-1]), order)
+        iteration = min(branch.iteration, len(trace) - 1)
+        params = trace.at(iteration)
+        means = params["means"].copy()
+        means[branch.component] = branch.position
+        moved = {t: j for t, j in moved.items() if t < iteration}
+        if (means != params["means"]).any():
+            moved[iteration] = branch.component
+            earlier.append(trace)
+        rest = resume(trace.family, X, params | {"means": means}, fit_options, model.seed, progress)
+        trace = trace.continued(iteration, rest)
+    return Run(trace, order, tuple(earlier), moved, iteration)

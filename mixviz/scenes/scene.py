@@ -21,6 +21,8 @@ FURTHER = "Go further"
 
 @dataclass(frozen=True)
 class Page:
+    """Its id in PAGES names its script in pages/ and its module in options/."""
+
     address: str
     title: str
     question: str

@@ -61,7 +61,9 @@ def python_script(data: DataSpec, dataset: Dataset, model: ModelSpec, run: Run) 
         columns=_literal(list(dataset.columns)),
         largest=LARGEST,
         steps=_steps(dataset.space(model.distance_based)),
-        remark="# It starts where the last centre was dragged.\n" if model.branches else "",
+        remark="# It starts where the run was last resumed, as after a drag.\n"
+        if model.branches
+        else "",
         estimator="KMeans" if model.method == "kmeans" else "GaussianMixture",
         arguments="\n".join(f"    {name}={_literal(v, 4)}," for name, v in arguments.items()),
         numbers=_literal(np.arange(1, model.k + 1) if model.branches else run.order.argsort() + 1),
@@ -113,8 +115,7 @@ def _steps(space: Space) -> str:
 def _arguments(model: ModelSpec, run: Run) -> dict[str, Any]:
     fit_options, trace = fit_options_of(model), run.trace
     common = {"tol": fit_options.tol, "max_iter": fit_options.max_iter, "random_state": model.seed}
-    last = min(model.branches[-1].iteration, len(run.earlier[-1]) - 1) if model.branches else 0
-    start = trace.at(last) if model.branches or model.start == "placed" else None
+    start = trace.at(run.resumed) if model.branches or model.start == "placed" else None
     if not isinstance(trace.family, Gaussian):
         named = "auto" if model.start == "best" else model.start
         return {"n_clusters": model.k, "init": start["means"] if start else named, **common}

@@ -35,7 +35,7 @@ def cached(function: Callable[..., Result], label: str = "") -> Callable[..., Re
         raise TypeError(f"{code.co_qualname} must take all that it depends on as arguments.")
 
     @wraps(function)
-    def remembered(*args: Any, **kwargs: Any) -> Result:
+    def wrapper(*args: Any, **kwargs: Any) -> Result:
         visitor = session()
         from_file = any(isinstance(value, bytes) for value in (*args, *kwargs.values()))
         store = visitor.results if visitor.own or visitor.attachments or from_file else _shared
@@ -45,9 +45,9 @@ def cached(function: Callable[..., Result], label: str = "") -> Callable[..., Re
         except KeyError:
             pass
         # When a whole class asks for one result, one computes it and the others wait.
-        turn = _underway.setdefault(key, threading.Semaphore())
+        lock = _underway.setdefault(key, threading.Semaphore())
         with progress_bar(label) as progress:
-            while not turn.acquire(timeout=0.1):
+            while not lock.acquire(timeout=0.1):
                 progress(0)
             try:
                 if key not in store:
@@ -55,10 +55,10 @@ def cached(function: Callable[..., Result], label: str = "") -> Callable[..., Re
                     result = store[key] = function(*args, **kwargs, **extra)
                     return result
             finally:
-                turn.release()
-        return remembered(*args, **kwargs)
+                lock.release()
+        return wrapper(*args, **kwargs)
 
-    return remembered
+    return wrapper
 
 
 def _fingerprint(value: Any) -> Any:

@@ -11,7 +11,7 @@ from mixviz.errors import InputError
 from mixviz.scenes import edits
 from mixviz.scenes.course import scene_at
 from mixviz.scenes.data_spec import OWN, DataSpec
-from mixviz.scenes.edits import lost_centres, same_centres_moved
+from mixviz.scenes.edits import keep_numbering, lost_centres
 from mixviz.scenes.lessons import Bookmark
 from mixviz.scenes.model_spec import ModelSpec
 from mixviz.scenes.runs import Run, run_model, sweep_model
@@ -183,7 +183,7 @@ def _apply(changes: Mapping[str, Any]) -> bool:
     try:
         with progress_bar():
             after = edits.edit(before, changes, dataset, before.data.digest in visitor.revised)
-            after = same_centres_moved(before, after, changes, lambda: run().order)
+            after = keep_numbering(before, after, changes, lambda: run().order)
     except InputError as error:
         show_error(error)
         return False
@@ -193,10 +193,10 @@ def _apply(changes: Mapping[str, Any]) -> bool:
     return True
 
 
-def _follow(leader: Scene) -> None:
-    visitor, data = session(), leader.data
-    if not leader.lesson:
-        visitor.following = {page: data for page in PAGES if page != leader.page}
+def _follow(chosen: Scene) -> None:
+    visitor, data = session(), chosen.data
+    if not chosen.lesson:
+        visitor.following = {page: data for page in PAGES if page != chosen.page}
         source = data.load(own()) if data.source == OWN else data.source
         visitor.recipes[_recipe_name(source)] = data
 

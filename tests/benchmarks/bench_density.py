@@ -66,7 +66,7 @@ def kernel_row(n, d):
 
 def four_estimators(points):
     """All that the density page computes: every setting cross-validated, and four pictures."""
-    trial = validation.Trial.of(points)
+    split = validation.Split.of(points)
     widths = WIDTHS
     for estimator, settings in [
         ("histogram", widths),
@@ -74,8 +74,8 @@ def four_estimators(points):
         ("full", [1]),
         ("full", range(1, 9)),
     ]:
-        best = validation.cross_validate(trial, estimator, settings).best
-        heights(trial.estimate(estimator, best), bounds_of(trial))
+        best = validation.cross_validate(split, estimator, settings).best
+        heights(split.estimate(estimator, best), bounds_of(split))
 
 
 def tree_row(n, d, method):

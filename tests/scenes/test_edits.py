@@ -8,7 +8,7 @@ from mixviz.data.samples import SAMPLES
 from mixviz.data.uploads import read_upload
 from mixviz.errors import InputError
 from mixviz.scenes.data_spec import DataSpec
-from mixviz.scenes.edits import edit, load_dataset, lost_centres, same_centres_moved
+from mixviz.scenes.edits import edit, keep_numbering, load_dataset, lost_centres
 from mixviz.scenes.model_spec import Branch, ModelSpec, starts_of
 from mixviz.scenes.options import PageOptions, steps
 from mixviz.scenes.runs import run_model
@@ -97,7 +97,7 @@ def test_the_same_centre_is_moved_when_another_model_numbers_the_clusters_anew(s
         start = {**settings, "model.k": 4, "model.seed": seed}
         before = edit(example("steps"), {**start, "model.branches": [branch]})
         first, plain = run(before), edit(before, changes)
-        after = same_centres_moved(before, plain, changes, first.order.copy)
+        after = keep_numbering(before, plain, changes, first.order.copy)
         assert np.allclose(run(after).trace.means[0], first.trace.means[0])
         renumbered += (run(plain).order != first.order).any()
     assert renumbered

@@ -69,9 +69,19 @@ def test_a_branch_keeps_the_past_and_goes_on_from_the_moved_centre():
     moved[1] = branch.position
     assert np.array_equal(trace.means[:3], [*unbranched.means[:2], moved])
     assert np.array_equal(branched.earlier[0].means, unbranched.means)
+    assert branched.moved == {2: 1}
     assert len(trace.halfway) == len(trace) - 1
     peer = KMeans(3, init=moved, n_init=1, tol=0).fit(BLOBS)
     np.testing.assert_allclose(trace.means[-1], peer.cluster_centers_)
+
+
+def test_a_branch_that_leaves_its_centre_in_place_only_continues_the_run():
+    whole, stopped = run({}).trace, run({"model.max_iter": 4}).trace
+    branch = Branch(iteration=4, component=0, position=stopped.means[-1, 0].tolist())
+    continued = run({"model.max_iter": 4, "model.branches": [branch]})
+    assert len(stopped) < len(continued.trace)
+    np.testing.assert_allclose(continued.trace.means, whole.means)
+    assert (continued.earlier, continued.moved, continued.resumed) == ((), {}, 4)
 
 
 def test_a_branch_past_the_end_starts_from_the_end():

@@ -51,6 +51,8 @@ class PageOptions(Frozen):
 
 
 class RunLayers(PageOptions):
+    """The player's layers that several pages have. A field is named as its layer."""
+
     ellipses: bool = True
     uncertainty: bool = False
     truth: bool = False

@@ -6,7 +6,6 @@ Widths are in spreads: each axis has its own unit, so that one width suits both.
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from mixviz.engine.progress import Progress
 from mixviz.fitting.fit import Specification, resume
 from mixviz.fitting.search import search
 from mixviz.fitting.search.budget import QUICK
-from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
 from mixviz.topics.density.kde import kernel_sums
 
@@ -29,17 +27,9 @@ _RULES, _REFINEMENT = FitOptions(1e-5, 300), FitOptions(1e-4, 20)
 _FARTHEST_BIN = 2**30
 
 
-class Estimate(Protocol):
-    @property
-    def stored(self) -> int:
-        """How many numbers the model must keep."""
-
-    def density(self, places: Floats) -> Floats: ...
-
-
 def spreads_of(points: Floats) -> Floats:
     """Each axis's standard deviation, or less where its quartiles say that outliers inflate it."""
-    low, high = np.quantile(subsample(points, 20_000), [0.25, 0.75], axis=0)
+    low, high = np.quantile(points, [0.25, 0.75], axis=0)
     deviations, robust = points.std(axis=0), (high - low) / 1.349
     spreads = np.where(robust > 0, np.minimum(deviations, robust), deviations)
     return np.where(spreads > 0, spreads, 1.0)
@@ -140,3 +130,7 @@ class MixtureDensity:
 
     def density(self, places: Floats) -> Floats:
         return np.exp(self.family.log_density(np.ascontiguousarray(places), self.params))
+
+
+# Each has its `density` at places, and says how many numbers it has `stored`.
+Estimate = Histogram | KernelDensity | MixtureDensity

@@ -53,7 +53,7 @@ class Scores:
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
+class Split:
     """Shuffled points, ready to be fitted and scored. `folds` holds the rows of those in use.
 
     Two things would otherwise reward a spike on every value. Rounded values are spread evenly
@@ -68,7 +68,7 @@ class Trial:
     folds: tuple[Ints, ...]
 
     @classmethod
-    def of(cls, points: Floats) -> "Trial":
+    def of(cls, points: Floats) -> "Split":
         rng = np.random.default_rng(0)
         points = points.take(rng.permutation(len(points)), axis=0)
         steps = scales_of(points).steps
@@ -119,37 +119,36 @@ class Trial:
 
 
 def cross_validate(
-    trial: Trial, estimator: str, settings: Sequence[float], progress: Progress | None = None
+    split: Split, estimator: str, settings: Sequence[float], progress: Progress | None = None
 ) -> Scores:
-    """One empty bin would score −∞, so each model lends one point's mass to a flat density."""
-    flat = 1 / (np.ptp(trial.extent, axis=1) + trial.spreads).prod()
+    """One empty bin would score −∞, so each model is mixed with one point's mass of a uniform."""
+    flat = 1 / (np.ptp(split.extent, axis=1) + split.spreads).prod()
     training, held_out = np.zeros((2, len(settings)))
-    for turn, fold in enumerate(trial.folds):
-        kept = trial.without(fold)
-        places = np.concatenate([trial.points[fold], kept[-_TRAINING_SCORED:]])
+    for turn, fold in enumerate(split.folds):
+        kept = split.without(fold)
+        places = np.concatenate([split.points[fold], kept[-_TRAINING_SCORED:]])
         for i, setting in enumerate(settings):
             done = turn * len(settings) + i
-            report = part_of(progress, done, done + 1, len(trial.folds) * len(settings))
-            density = trial.estimate(estimator, setting, kept, report).density(places)
+            report = part_of(progress, done, done + 1, len(split.folds) * len(settings))
+            density = split.estimate(estimator, setting, kept, report).density(places)
             scores = np.log((len(kept) * density + flat) / (len(kept) + 1))
-            held_out[i] += scores[: len(fold)].sum() / trial.scored
-            training[i] += scores[len(fold) :].mean() / len(trial.folds)
+            held_out[i] += scores[: len(fold)].sum() / split.scored
+            training[i] += scores[len(fold) :].mean() / len(split.folds)
             if report:
                 report(1)
     return Scores(tuple(settings), training, held_out)
 
 
 def _folds(points: Floats) -> tuple[Ints, ...]:
-    groups = np.unique(points[:, 0], return_inverse=True)[1]
-    if points.shape[1] == 2 and groups.max() + 1 < len(points):
-        ranks = np.unique(points[:, 1], return_inverse=True)[1]
-        groups = np.unique(groups * len(points) + ranks, return_inverse=True)[1]
+    # A point in the plane as one complex number, which sorts far quicker than a row.
+    keys = points.view(complex) if points.shape[1] == 2 else points
+    groups = np.unique(keys.ravel(), return_inverse=True)[1]
     distinct = int(groups.max()) + 1
     if distinct < FOLDS:
         raise InputError(f"Holding points out needs {FOLDS} distinct ones, not {distinct}.")
     count = min(distinct, max(FOLDS, len(points) // _MOST_IN_FOLD))
-    dealt = (np.random.default_rng(0).permutation(distinct) % count)[groups]
+    fold_of = (np.random.default_rng(0).permutation(distinct) % count)[groups]
     folds: list[Ints] = []
     while len(folds) < count and sum(map(len, folds)) < _ENOUGH_SCORED:
-        folds.append(np.flatnonzero(dealt == len(folds)))
+        folds.append(np.flatnonzero(fold_of == len(folds)))
     return tuple(folds)

@@ -14,7 +14,7 @@ from mixviz.plotting.geometry import grid, widened
 from mixviz.plotting.marks import Paths
 from mixviz.scenes.course import bookmarks, scene_at
 from mixviz.scenes.lessons import lessons
-from mixviz.topics.density.validation import Trial
+from mixviz.topics.density.validation import Split
 from mixviz.topics.families.figures.films import digit_images
 from mixviz.topics.hierarchy.figures.film import branches
 from mixviz.topics.lessons.results import Results
@@ -56,7 +56,7 @@ def _lines(paths: Paths) -> str:
 
 def _density(results: Results) -> str:
     options, view = results.scene.options, results.view
-    estimate = Trial.of(view.points.copy()).estimate(options.kernel, options.bandwidth)
+    estimate = Split.of(view.points.copy()).estimate(options.kernel, options.bandwidth)
     x, y = map(np.linspace, view.bounds[:, 0], view.bounds[:, 1], _CELLS)
     heights = estimate.density(grid([x, y[::-1]]))
     shades = np.sqrt(heights / heights.max()).reshape(len(y), len(x))

@@ -97,21 +97,13 @@ def _numbers(first: int, last: int) -> str:
 def model_panel(model: ModelSpec, **options: object) -> Panel:
     """The panel of any model on the scene's data. Other keywords go to `panel_of`."""
     run = state.run(model)
-    moved: dict[int, int] = {}
-    earlier = []
-    for branch, trunk in zip(model.branches, run.earlier, strict=True):
-        iteration = min(branch.iteration, len(trunk) - 1)
-        moved = {t: j for t, j in moved.items() if t < iteration}
-        if branch.position != tuple(trunk.means[iteration, branch.component]):
-            moved[iteration] = branch.component
-            earlier.append(trunk)
     return panel_of(
         run.trace,
         state.view(model.distance_based),
         dataset=state.dataset(),
         origin=origin_of(model),
-        earlier=earlier,
-        moved=moved,
+        earlier=run.earlier,
+        moved=run.moved,
         **options,
     )
 

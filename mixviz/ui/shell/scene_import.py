@@ -21,7 +21,7 @@ def follow_link() -> None:
     if opened is None:
         try:
             scene = links.decode(token)
-            _admit(scene, None)
+            _open_checked(scene, None)
             visitor.links[scene.page] = token, scene
         except InputError as error:
             state.show_error(f"This link cannot be opened. {error}")
@@ -46,7 +46,7 @@ def keep_in_address(name: str) -> None:
 
 def open_file(content: bytes) -> None:
     try:
-        _admit(*files.load(content))
+        _open_checked(*files.load(content))
     except InputError as error:
         state.show_error(f"This scene file cannot be opened. {error}")
 
@@ -68,7 +68,7 @@ def ask_about_heavy_scene() -> None:
         st.button("Leave it", on_click=answer, args=(False,))
 
 
-def _admit(scene: Scene, own: Source | Attachment | None) -> None:
+def _open_checked(scene: Scene, own: Source | Attachment | None) -> None:
     dataset = scene.data.prepare(own) if isinstance(own, Source) else state.dataset(scene.data)
     scene.check_against(dataset)
     if links.is_heavy(scene, dataset, own.source if isinstance(own, Attachment) else None):

@@ -26,28 +26,30 @@ _onscreen = assets.component("onscreen", "ui/static/onscreen.js")
 def share_control() -> None:
     """Nothing inside is built until it is opened, and opening it leaves the page alone."""
     # A new key closes the panel. Under the old one, a lagging browser would open it again.
-    turn = st.session_state.setdefault("share-turn", 0)
-    panel = st.popover("Share", icon=":material/ios_share:", key=f"share-{turn}", on_change="rerun")
+    generation = st.session_state.setdefault("share-turn", 0)
+    panel = st.popover(
+        "Share", icon=":material/ios_share:", key=f"share-{generation}", on_change="rerun"
+    )
     if not panel.open:
         return
     private = state.scene().to_share().private
     with panel.container(width=280 if private else 656, horizontal=True, key="share-panel"):
         shown = _onscreen(key="onscreen", on_shown_change=lambda: None).shown
         picture = st.empty() if private else st.container(width=370, key="qr-code")
-        words = st.container(width=265)
+        text = st.container(width=265)
     if shown is None:
         return
     scene = _as_shown(state.scene(), shown).to_share()
     try:
         address = links.link(scene, base_address(st.context.url, scene.page))
     except InputError as reason:
-        words.info(str(reason))
+        text.info(str(reason))
     else:
         with picture:
             _qr_code(address)
-        with words:
+        with text:
             _link(address)
-    with words:
+    with text:
         _save_button(scene)
         file_input("Open a scene", "scene-file", _open_file, type=files.SUFFIX)
 

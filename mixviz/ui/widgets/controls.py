@@ -15,7 +15,7 @@ from mixviz.ui.streamlit_hooks import Container
 
 _SIZES = (10, 20, 50, 100, 200, 300, 500, 1_000, 2_000, 5_000, 20_000, 50_000, 200_000)
 _TOLERANCES = (0.0, 1e-12, 1e-10, 1e-8, 1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
-_PRINCIPAL, _DISPLACED = -1, "displaced"
+_PRINCIPAL, _PREVIOUS = -1, "previous"
 _TRANSFORMS = {"none": "As they are", "log": "Log", "polar": "Polar"}
 _TRANSFORM_HELP = (
     "Log suits skewed, positive values. Polar turns two columns into radius and angle about "
@@ -54,10 +54,10 @@ def data_picker(coordinates: bool = True) -> None:
     sources = {name: generator.title for name, generator in GENERATORS.items()}
     sources |= {name: sample.title for name, sample in SAMPLES.items()}
     if upload := session().previous_upload:
-        sources = {_DISPLACED: upload.name, **sources}
+        sources = {_PREVIOUS: upload.name, **sources}
     if own := state.own():
         sources = {OWN: own.name, **sources}
-    widgets.select("Data", "data.source", sources, changes=_choosing)
+    widgets.select("Data", "data.source", sources, changes=_source_changes)
     # Chosen on /data, they change every page, and so must show on every page.
     if state.scene().data.transform != "none" and coordinates:
         coordinate_controls()
@@ -174,8 +174,8 @@ def reset_button(key: str = "reset") -> None:
     st.button("Reset this page", key, on_click=state.reset, type="tertiary", icon=icon)
 
 
-def _choosing(source: str) -> dict[str, Any]:
-    if source == _DISPLACED and (upload := session().previous_upload):
+def _source_changes(source: str) -> dict[str, Any]:
+    if source == _PREVIOUS and (upload := session().previous_upload):
         state.use_own(upload)
         return {}
     own = state.own()

@@ -179,7 +179,7 @@ def test_an_upload_stays_in_the_list_of_data_beside_a_drawing(open_page):
     uploaded = page.scene.data
     next(b for b in show(page, "draw").button if "Start from" in b.label).click().run()
     assert page.go_to("steps").selectbox("data-source").options[:2] == ["Drawing", "table.csv"]
-    assert page.selectbox("data-source").set_value("displaced").run().scene.data == uploaded
+    assert page.selectbox("data-source").set_value("previous").run().scene.data == uploaded
 
 
 def test_a_large_workbook_is_offered_only_for_the_fit_that_it_was_built_from(

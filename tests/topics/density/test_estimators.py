@@ -7,7 +7,7 @@ from sklearn.neighbors import KernelDensity as Peer
 from mixviz.errors import InputError
 from mixviz.scenes.options.density import WIDTHS
 from mixviz.topics.density.estimators import KernelDensity
-from mixviz.topics.density.validation import Trial, cross_validate
+from mixviz.topics.density.validation import Split, cross_validate
 
 
 def two_blobs(n, dims, seed=0):
@@ -46,72 +46,72 @@ def test_kernels_match_exact_sums_despite_outliers_and_offset(kernel, dims, n, e
 
 @pytest.mark.parametrize("dims", [1, 2])
 def test_histogram_agrees_with_numpy(dims):
-    trial = Trial.of(two_blobs(500, dims))
-    histogram = trial.estimate("histogram", 0.35)
+    split = Split.of(two_blobs(500, dims))
+    histogram = split.estimate("histogram", 0.35)
     bins = zip(histogram.origin, histogram.widths, histogram.shape, strict=True)
     edges = [start + width * np.arange(count + 1) for start, width, count in bins]
-    counts, _ = np.histogramdd(trial.points, edges)
+    counts, _ = np.histogramdd(split.points, edges)
     assert counts.sum() == 500
     assert histogram.stored == counts.size
-    cells = tuple(np.digitize(axis, e) - 1 for axis, e in zip(trial.points.T, edges, strict=True))
-    expected = np.histogramdd(trial.points, edges, density=True)[0][cells]
-    assert histogram.density(trial.points) == pytest.approx(expected)
+    cells = tuple(np.digitize(axis, e) - 1 for axis, e in zip(split.points.T, edges, strict=True))
+    expected = np.histogramdd(split.points, edges, density=True)[0][cells]
+    assert histogram.density(split.points) == pytest.approx(expected)
 
 
 def test_one_gaussian_is_the_maximum_likelihood_estimate():
-    trial = Trial.of(two_blobs(3_000, 2))
-    points, estimate = trial.points, trial.estimate("full", 1)
+    split = Split.of(two_blobs(3_000, 2))
+    points, estimate = split.points, split.estimate("full", 1)
     expected = multivariate_normal(points.mean(axis=0), np.cov(points.T, bias=True)).pdf(points)
     assert estimate.density(points) == pytest.approx(expected)
-    assert (estimate.stored, trial.estimate("full", 3).stored) == (5, 17)
+    assert (estimate.stored, split.estimate("full", 3).stored) == (5, 17)
 
 
 @pytest.mark.parametrize("dims", [1, 2])
 @pytest.mark.parametrize("n", [200, 6_000])
 def test_every_density_integrates_to_one(dims, n):
-    trial = Trial.of(two_blobs(n, dims))
+    split = Split.of(two_blobs(n, dims))
     rng = np.random.default_rng(0)
     nodes = 20_000 if dims == 1 else 250
-    ends = trial.extent + 2 * trial.spreads[:, None] * [-1, 1]
+    ends = split.extent + 2 * split.spreads[:, None] * [-1, 1]
     steps = np.ptp(ends, axis=1) / nodes
     cells = np.indices([nodes] * dims).reshape(dims, -1).T
     places = ends[:, 0] + (cells + rng.random(cells.shape)) * steps
     for estimate in (
-        trial.estimate("histogram", 0.35),
-        trial.estimate("gaussian", 0.25),
-        trial.estimate("box", 0.25),
-        trial.estimate("full", 1),
-        trial.estimate("diag", 2),
+        split.estimate("histogram", 0.35),
+        split.estimate("gaussian", 0.25),
+        split.estimate("box", 0.25),
+        split.estimate("full", 1),
+        split.estimate("diag", 2),
     ):
         assert estimate.density(places).sum() * steps.prod() == pytest.approx(1, abs=0.01)
 
 
 def test_held_out_scores_agree_with_scikit_learn_on_the_same_folds():
-    trial = Trial.of(two_blobs(200, 1))
-    assert sorted(np.concatenate(trial.folds)) == list(range(200))
-    peer = Peer(bandwidth=0.5 * trial.spreads[0])
-    total = sum(peer.fit(trial.without(fold)).score(trial.points[fold]) for fold in trial.folds)
-    assert cross_validate(trial, "gaussian", WIDTHS).at(0.5) == pytest.approx(
+    split = Split.of(two_blobs(200, 1))
+    assert sorted(np.concatenate(split.folds)) == list(range(200))
+    peer = Peer(bandwidth=0.5 * split.spreads[0])
+    total = sum(peer.fit(split.without(fold)).score(split.points[fold]) for fold in split.folds)
+    assert cross_validate(split, "gaussian", WIDTHS).at(0.5) == pytest.approx(
         total / 200, abs=0.005
     )
 
 
 def test_cross_validation_sees_under_and_overfitting():
-    trial = Trial.of(two_blobs(300, 2))
+    split = Split.of(two_blobs(300, 2))
     for scores in (
-        cross_validate(trial, "histogram", WIDTHS),
-        cross_validate(trial, "box", WIDTHS),
+        cross_validate(split, "histogram", WIDTHS),
+        cross_validate(split, "box", WIDTHS),
     ):
         assert WIDTHS[5] < scores.best < WIDTHS[-3]
         assert scores.training.argmax() == 0
         assert np.isfinite(scores.held_out).all()
-    assert cross_validate(trial, "full", [1, 2, 6]).best == 2
+    assert cross_validate(split, "full", [1, 2, 6]).best == 2
 
 
 @pytest.mark.parametrize("n", [500, 50_000])
 def test_bandwidth_is_near_the_theory_for_a_gaussian(n):
-    trial = Trial.of(np.random.default_rng(0).normal(size=(n, 1)))
-    assert 0.4 < cross_validate(trial, "gaussian", WIDTHS).best / (1.06 * n**-0.2) < 2
+    split = Split.of(np.random.default_rng(0).normal(size=(n, 1)))
+    assert 0.4 < cross_validate(split, "gaussian", WIDTHS).best / (1.06 * n**-0.2) < 2
 
 
 @pytest.mark.parametrize("dims", [1, 2])
@@ -124,18 +124,18 @@ def test_repeats_do_not_drive_widths_to_zero(fault, dims):
         points = np.repeat(points[:200], 3, axis=0)
     else:
         points[:150] = 4.2
-    trial = Trial.of(points)
-    assert cross_validate(trial, "gaussian", WIDTHS).best > 0.15
-    assert cross_validate(trial, "histogram", WIDTHS).best > 0.15
+    split = Split.of(points)
+    assert cross_validate(split, "gaussian", WIDTHS).best > 0.15
+    assert cross_validate(split, "histogram", WIDTHS).best > 0.15
 
 
 def test_units_and_offset_only_shift_the_scores():
     points = two_blobs(300, 2)
-    plain = cross_validate(Trial.of(points), "gaussian", WIDTHS)
-    moved = cross_validate(Trial.of(points * [1e-6, 1] + [0, 1.7e9]), "gaussian", WIDTHS)
+    plain = cross_validate(Split.of(points), "gaussian", WIDTHS)
+    moved = cross_validate(Split.of(points * [1e-6, 1] + [0, 1.7e9]), "gaussian", WIDTHS)
     assert moved.held_out == pytest.approx(plain.held_out + np.log(1e6), abs=1e-4)
 
 
 def test_too_few_points_are_refused():
     with pytest.raises(InputError, match="not 2"):
-        Trial.of(np.array([[0.0, 1], [1, 3]]))
+        Split.of(np.array([[0.0, 1], [1, 3]]))

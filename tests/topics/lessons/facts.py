@@ -15,6 +15,7 @@ from mixviz.fitting.fit import Specification
 from mixviz.scenes.course import neighbour, scene_at
 from mixviz.scenes.edits import edit
 from mixviz.scenes.model_spec import COVARIANCES
+from mixviz.scenes.options.density import WIDTHS
 from mixviz.scenes.runs import family_of, fit_options_of
 from mixviz.scenes.scene import example
 from mixviz.topics.bayesian.runs import variational_colours
@@ -162,18 +163,18 @@ class Facts(Results):
         return np.array([own.max() / own.sum() for own in counts])
 
     @cached_property
-    def trial(self):
+    def split(self):
         axes = {"both": [0, 1], "across": [0], "upwards": [1]}[self.scene.options.along]
-        return validation.Trial.of(np.ascontiguousarray(self.view.points[:, axes]))
+        return validation.Split.of(np.ascontiguousarray(self.view.points[:, axes]))
 
     @cached_property
     def bins(self):
-        return validation.cross_validate(self.trial, "histogram", validation.WIDTHS)
+        return validation.cross_validate(self.split, "histogram", WIDTHS)
 
     @cached_property
     def kernels(self):
-        return validation.cross_validate(self.trial, self.scene.options.kernel, validation.WIDTHS)
+        return validation.cross_validate(self.split, self.scene.options.kernel, WIDTHS)
 
     @cached_property
     def mixtures(self):
-        return validation.cross_validate(self.trial, self.scene.model.covariance, range(1, 4))
+        return validation.cross_validate(self.split, self.scene.model.covariance, range(1, 4))

@@ -77,7 +77,7 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
         earlier=[continued.trace] if continued else [],
         budget=BUDGET // 3,
     )
-    assert panel.plot is not None and panel.chart is not None
+    assert panel.chart is not None
     # Rings mean a dispute here and nothing else, and half the width holds only so much.
     lines = [line for line in panel.chart.figure["data"] if "meta" not in line]
     if continued:
@@ -86,16 +86,11 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
     chart = replace(chart, title="J, squared distances") if trace.family.hard else chart
     marks = [
         replace(mark, weights=None) if isinstance(mark, Centres) else mark
-        for mark in panel.plot.marks
+        for mark in panel.marks
         if mark.layer in (None, *_KEPT_LAYERS)
     ]
-    return replace(
-        panel,
-        plot=replace(panel.plot, marks=marks),
-        chart=chart,
-        table=None,
-        layers=[layer for layer in panel.layers if layer.id in _KEPT_LAYERS],
-    )
+    layers = [layer for layer in panel.layers if layer.id in _KEPT_LAYERS]
+    return panel.with_marks(marks, chart=chart, table=None, layers=layers)
 
 
 def _notes(comparison: Comparison, view: View, panels: Sequence[Panel]) -> list[str]:
@@ -149,11 +144,13 @@ def _boundary_marks(lines: Sequence[Paths | Contours], side: int, overlay: bool)
     if not lines:
         return []
     own, other = replace(lines[side], layer="boundaries"), replace(lines[1 - side], layer="overlay")
-    if not overlay:
-        return [own]
-    if isinstance(other, Paths):
-        return [own, replace(other, colours=np.full_like(other.colours, _VIOLET), stroke=1)]
-    return [own, replace(other, colour=_VIOLET, stroke=1)]
+    return [own, _coloured(replace(other, stroke=1), _VIOLET)] if overlay else [own]
+
+
+def _coloured(lines: Paths | Contours, colour: int) -> Paths | Contours:
+    if isinstance(lines, Paths):
+        return replace(lines, colours=np.full_like(lines.colours, colour))
+    return replace(lines, colour=colour)
 
 
 def _boundaries(trace: Trace, view: View, panel: Panel) -> Paths | Contours:
@@ -162,10 +159,8 @@ def _boundaries(trace: Trace, view: View, panel: Panel) -> Paths | Contours:
     if view.dims == 1:
         return _cuts(trace, view, panel.frames, panel.plot.bounds[1, 1])
     if trace.family.hard:
-        cells = next(m for m in panel.plot.marks if isinstance(m, Paths) and m.layer == "cells")
-        return replace(
-            cells, colours=np.full_like(cells.colours, INK), fill=0, stroke=0.5, width=1.6
-        )
+        cells = next(m for m in panel.marks if isinstance(m, Paths) and m.layer == "cells")
+        return _coloured(replace(cells, fill=0, stroke=0.5, width=1.6), INK)
     # Outside a transform's domain there is no boundary.
     with np.errstate(all="ignore"):
         if _in_every_frame(trace, view, panel):

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from mixviz.arrays import Floats
-from mixviz.plotting import theme
+from mixviz.plotting import charts, theme
 from mixviz.topics.compare.figures.verdict import MISSED, ari, epsilon_text
 from mixviz.topics.compare.sweeps import ElongationSweep, EpsilonSweep
 
@@ -22,27 +22,21 @@ def elongation_figure(
     x, traces = sweep.elongations, []
     for side, (name, values) in enumerate(zip(sweep.names, sweep.scores, strict=True)):
         colour, symbol = _STYLES[side]
-        quiet = {"showlegend": False, "hoverinfo": "skip", "legendgroup": name}
-        band = np.r_[values.min(axis=1), values.max(axis=1)[::-1]]
+        outline = np.r_[x, x[::-1]], np.r_[values.min(axis=1), values.max(axis=1)[::-1]]
         fill = {"fill": "toself", "fillcolor": theme.translucent(colour, 0.14), "mode": "none"}
-        dots = {"mode": "markers", "marker": {"color": colour, "size": 4, "opacity": 0.5}}
-        traces += [
-            go.Scatter(x=np.r_[x, x[::-1]], y=band, **fill, **quiet),
-            go.Scatter(x=x.repeat(values.shape[1]), y=values.ravel(), **dots, **quiet),
+        seeds = np.c_[x.repeat(values.shape[1]), values.ravel()]
+        group = [
+            charts.line(*outline) | fill,
+            charts.dots(seeds, color=colour, size=4, opacity=0.5),
             _line(x, np.median(values, axis=1), name, side, "median ARI %{y:.2f} at %{x}"),
         ]
         if now is not None and scores:
-            ring = {"color": theme.INK, "symbol": f"{symbol}-open", "size": 15, "line_width": 2}
-            traces.append(go.Scatter(x=[now], y=[scores[side]], marker=ring, **quiet))
-    return theme.figure(
-        *traces,
-        xaxis={"title": "elongation (a cluster’s length over its width)"},
-        yaxis={
-            "title": "ARI against the truth",
-            "range": [min(sweep.scores.min(), 0) - 0.05, 1.18],
-        },
-        **_marked(now, now),
-    )
+            ring = {"symbol": f"{symbol}-open", "size": 15, "line": {"width": 2}}
+            group.append(charts.dots(np.array([[now, scores[side]]]), color=theme.INK, **ring))
+        traces += [trace | {"legendgroup": name} for trace in group]
+    y = {"title": "ARI against the truth", "range": [min(sweep.scores.min(), 0) - 0.05, 1.18]}
+    title = "elongation (a cluster’s length over its width)"
+    return theme.figure(*traces, xaxis={"title": title}, yaxis=y, **_marked(now, now))
 
 
 def elongation_sentence(sweep: ElongationSweep) -> str:
@@ -64,22 +58,18 @@ def elongation_sentence(sweep: ElongationSweep) -> str:
 def epsilon_figure(sweep: EpsilonSweep, now: float) -> go.Figure:
     x = sweep.epsilons
     hover = "%{y:.1%} at ε = %{x}"
+    ticks = {"tickvals": x, "ticktext": [epsilon_text(value) for value in x]}
     return theme.figure(
         _line(x, sweep.agreement, "points in the same cluster as in K-means", 0, hover),
         _line(x, sweep.certainty, "a point’s largest responsibility, on average", 1, hover),
-        xaxis={
-            "title": "ε",
-            "type": "log",
-            "tickvals": x,
-            "ticktext": [epsilon_text(value) for value in x],
-        },
+        xaxis={"title": "ε", "type": "log", **ticks},
         yaxis={"tickformat": ".0%", "range": [0, 1.18]},
         **_marked(now, np.log10(now)),
     )
 
 
 def epsilon_sentence(sweep: EpsilonSweep) -> str:
-    """The steps rise, so K-means is the run of full agreement at their start."""
+    """ε rises, so K-means is the run of full agreement at their start."""
     same = int(np.cumprod(sweep.agreement == 1).sum())
     if not same:
         share = min(sweep.agreement[0], 0.9999)
@@ -93,29 +83,20 @@ def epsilon_sentence(sweep: EpsilonSweep) -> str:
     )
 
 
-def _line(x: Floats, y: Floats, name: str, style: int, hover: str) -> go.Scatter:
+def _line(x: Floats, y: Floats, name: str, style: int, hover: str) -> theme.Sketch:
     colour, symbol = _STYLES[style]
-    return go.Scatter(
-        x=x,
-        y=y,
-        name=name,
-        legendgroup=name,
-        mode="lines+markers",
-        line={"color": colour, "width": 3},
-        marker={"symbol": symbol, "size": 8},
-        hovertemplate=f"{hover}<extra></extra>",
-    )
+    markers = {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 8}}
+    line = charts.line(x, y, name, color=colour, width=3)
+    return line | markers | charts.hover(f"{hover}<extra></extra>")
 
 
 def _marked(x: float | None, label_x: float | None) -> dict[str, Any]:
     """An upright line. On a log axis Plotly places labels, but not lines, by their logarithm."""
     if x is None:
         return {}
-    line = {"color": theme.INK, "width": 1.2, "dash": "dot"}
-    label = {"text": "shown above", "showarrow": False, "bgcolor": theme.PAPER, "yanchor": "top"}
+    line = {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
+    place = {"x": label_x, "yref": "paper", "y": 1, "yanchor": "top"}
     return {
-        "shapes": [
-            {"type": "line", "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
-        ],
-        "annotations": [{"x": label_x, "yref": "paper", "y": 1, **label}],
+        "shapes": [line | {"line": {"color": theme.INK, "width": 1.2, "dash": "dot"}}],
+        "annotations": [charts.note("shown above", bgcolor=theme.PAPER, **place)],
     }

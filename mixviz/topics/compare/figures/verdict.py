@@ -91,11 +91,8 @@ def _by_inertia(comparison: Comparison) -> str:
         if missed and (true := true_inertia(comparison.dataset, fit)) is not None:
             found = without_rounding(fit.trace, fit.space.X).objective[-1]
             own, other = (objective_text(fit.trace.family, J) for J in (found, true))
-            claim = (
-                "prefers its own cut, for its lower J"
-                if found <= true
-                else "is at a local optimum of J"
-            )
+            claim = "prefers its own cut, for its lower J"
+            claim = claim if found <= true else "is at a local optimum of J"
             return f"{name} {claim}: {own}, against {other} for the true clusters."
     return ""
 

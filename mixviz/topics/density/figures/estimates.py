@@ -12,7 +12,7 @@ from mixviz.plotting.charts import dots, line
 from mixviz.plotting.formatting import signed
 from mixviz.plotting.geometry import grid, nodes, widened
 from mixviz.topics.density.estimators import Estimate, Histogram
-from mixviz.topics.density.validation import Scores, Trial
+from mixviz.topics.density.validation import Scores, Split
 
 DOTS = 600
 # Nodes along each axis, and the most bins that are drawn one by one: on a line, and in the plane.
@@ -24,9 +24,9 @@ _MARGIN = {"l": 52, "b": 44}
 _FILL = theme.translucent(theme.ACCENT, 0.3)
 
 
-def bounds_of(trial: Trial) -> Floats:
+def bounds_of(split: Split) -> Floats:
     """(dims, 2): the ends of each axis, with room for a kernel's tails."""
-    return widened(trial.extent, 0.1)
+    return widened(split.extent, 0.1)
 
 
 def heights(estimate: Estimate, bounds: Floats) -> tuple[list[Floats], Floats]:
@@ -40,10 +40,10 @@ def heights(estimate: Estimate, bounds: Floats) -> tuple[list[Floats], Floats]:
 
 
 def estimate_figure(
-    estimate: Estimate, trial: Trial, titles: Sequence[str], top: float
+    estimate: Estimate, split: Split, titles: Sequence[str], top: float
 ) -> go.Figure:
     """`top` is the density at the top of the scale, which all four pictures share."""
-    bounds, points = bounds_of(trial), trial.points[:DOTS]
+    bounds, points = bounds_of(split), split.points[:DOTS]
     axes, density = heights(estimate, bounds)
     stepped = isinstance(estimate, Histogram)
     x: theme.Sketch = {"title": theme.literal(titles[0]), "range": bounds[0]}

@@ -9,7 +9,7 @@ import streamlit as st
 from mixviz.scenes.options.density import PRESETS, REACH, Options
 from mixviz.topics.density.figures import gaussian as figures
 from mixviz.topics.density.gaussian import PlaneGaussian
-from mixviz.topics.density.ui.shared import draw_controls
+from mixviz.topics.density.ui.mixture import draw_controls
 from mixviz.ui import state, widgets
 from mixviz.ui.widgets import controls
 from mixviz.ui.widgets.chart import Click, chart
