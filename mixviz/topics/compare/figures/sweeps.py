@@ -31,7 +31,7 @@ def elongation_figure(
             _line(x, np.median(values, axis=1), name, side, "median ARI %{y:.2f} at %{x}"),
         ]
         if now is not None and scores:
-            ring = {"symbol": f"{symbol}-open", "size": 15, "line": {"width": 2}}
+            ring: dict[str, Any] = {"symbol": f"{symbol}-open", "size": 15, "line": {"width": 2}}
             group.append(charts.dots(np.array([[now, scores[side]]]), color=theme.INK, **ring))
         traces += [trace | {"legendgroup": name} for trace in group]
     y = {"title": "ARI against the truth", "range": [min(sweep.scores.min(), 0) - 0.05, 1.18]}
