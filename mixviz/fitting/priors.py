@@ -15,11 +15,10 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
-from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import search
-from mixviz.fitting.search.budget import ROUGH
+from mixviz.fitting.search.budget import ROUGH, THOROUGH, Budget
 
-_PILOT_RULES = FitOptions(tol=1e-3, max_iter=40)
+_PILOT_OPTIONS = FitOptions(tol=1e-3, max_iter=40)
 
 
 def variational_family(
@@ -34,7 +33,7 @@ def variational_family(
     """Under scikit-learn's prior, or one `scaled` to the clusters, which suits a search."""
     require_distinct(X, k)
     if scaled:
-        prior = cluster_prior(X, scales, rough_pilot(X, scales, k, progress), kind)
+        prior = cluster_prior(X, scales, pilot_fit(X, scales, k, progress, ROUGH), kind)
     else:
         prior = data_prior(X, scales, kind)
     return Variational(scales, kind, prior=prior, weight_prior=weight_prior, n=len(X))
@@ -48,17 +47,15 @@ def data_prior(X: Floats, scales: Scales, kind: str = "full") -> NormalWishart:
     return NormalWishart(mean, 1.0, scatter, freedom, scales.used)
 
 
-def pilot_fit(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
-    """The best mixture of at most k components of one shape, which shows how wide clusters are."""
-    family, k = _pilot_model(X, scales, k)
-    return Specification(family, k, "best", 0, _PILOT_RULES).fit(X, progress).final
-
-
-def rough_pilot(X: Floats, scales: Scales, k: int, progress: Progress | None = None) -> Params:
-    """A pilot from a rough search, where a search of its own will follow."""
-    (family, most), rng = _pilot_model(X, scales, k), np.random.default_rng(0)
-    trace = search(family, X, most, rng, _PILOT_RULES, progress, ROUGH, clusters_first=False)
-    return pilot_fit(X, scales, k, progress) if trace.degenerate else trace.final
+def pilot_fit(
+    X: Floats, scales: Scales, k: int, progress: Progress | None = None, budget: Budget = THOROUGH
+) -> Params:
+    """A mixture of at most k components of one shape, which shows how wide clusters are."""
+    # Each component needs several points, and all together enough for a covariance.
+    d = int(scales.used.sum())
+    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
+    family = Gaussian(scales, "tied" if len(X) > 2 * d else "diag")
+    return search(family, X, k, np.random.default_rng(0), _PILOT_OPTIONS, progress, budget).final
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:
@@ -71,13 +68,6 @@ def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") 
     # A mean far from m₀ widens its component; this keeps that to one point's worth.
     precision = 1 / max(farthest, 1.0)
     return replace(broad, mean_precision=precision, scatter=freedom * within, freedom=freedom)
-
-
-def _pilot_model(X: Floats, scales: Scales, k: int) -> tuple[Gaussian, int]:
-    """Each component needs several points, and all together enough for a covariance."""
-    d = int(scales.used.sum())
-    k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
-    return Gaussian(scales, "tied" if len(X) > 2 * d else "diag"), k
 
 
 def _shaped(covariance: Floats, scales: Scales, kind: str) -> Floats:
