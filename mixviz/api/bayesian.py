@@ -134,11 +134,11 @@ class BayesianGaussianMixture(GaussianEstimator):
         precision = _all_above("mean_precision_", self.mean_precision_, (k,), 0)
         shape = () if family.covariance == "tied" else (k,)
         freedom = _all_above("degrees_of_freedom_", self.degrees_of_freedom_, shape, prior.d - 1)
-        doubt = prior.log_density_correction(
-            (precision - prior.mean_precision)[None], np.full((1, k), freedom)
-        )
+        counts = precision - prior.mean_precision
+        correction = prior.log_density_correction(counts[None], np.full((1, k), freedom))
         model = family.components(batch_of(params | {"weights": np.ones(k)}))
-        return family, params | {"ready": model._replace(peaks=model.peaks + log_weights + doubt)}
+        peaks = model.peaks + log_weights + correction
+        return family, params | {"ready": model._replace(peaks=peaks)}
 
     def _expected_log_weights(self, k: int) -> Floats:
         """E log π from `weight_concentration_`: a Dirichlet, or a Beta for each stick."""

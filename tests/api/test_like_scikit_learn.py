@@ -67,9 +67,9 @@ def test_every_argument_method_and_attribute_is_there(ours, theirs):
 def test_criteria_come_from_the_score_on_any_rows(model):
     p = 44 + 3 * (getattr(model.fit(IRIS), "family", "") == "student-t")
     for rows in (IRIS, IRIS[:50], IRIS[:1], IRIS + 0.03):
-        misfit = -2 * model.score(rows) * len(rows)
-        assert model.bic(rows) == pytest.approx(misfit + p * math.log(len(rows)))
-        assert model.aic(rows) == pytest.approx(misfit + 2 * p)
+        deviance = -2 * model.score(rows) * len(rows)
+        assert model.bic(rows) == pytest.approx(deviance + p * math.log(len(rows)))
+        assert model.aic(rows) == pytest.approx(deviance + 2 * p)
 
 
 def test_adjusted_criteria_are_those_of_select_k_and_need_the_fitted_rows():

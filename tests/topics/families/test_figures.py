@@ -32,7 +32,7 @@ def test_a_student_t_ellipse_holds_the_mass_on_its_label():
 def test_the_top_words_name_the_topics(name, leaders, start):
     example = EXAMPLES[name]
     source = example.load()
-    subject = family_input(source, example.family, source.columns, pseudo_count=0.5)
-    params = Specification(subject.family, example.k, start).fit(subject.X).final
-    tops = top_words(subject.family, params, subject.dataset.columns)
+    data = family_input(source, example.family, source.columns, pseudo_count=0.5)
+    params = Specification(data.family, example.k, start).fit(data.X).final
+    tops = top_words(data.family, params, data.dataset.columns)
     assert {words[0] for words in tops} == leaders

@@ -10,15 +10,13 @@ from sklearn.metrics import adjusted_rand_score
 
 from mixviz.analysis.diagnosis import diagnose
 from mixviz.analysis.model_selection.recommendation import best_of
-from mixviz.analysis.model_selection.sweep import sweep
-from mixviz.fitting.fit import Specification
 from mixviz.scenes.course import neighbour, scene_at
 from mixviz.scenes.edits import edit
-from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.options.density import WIDTHS
-from mixviz.scenes.runs import family_of, fit_options_of
+from mixviz.scenes.runs import sweep_model
 from mixviz.scenes.scene import example
 from mixviz.topics.bayesian.runs import variational_colours
+from mixviz.topics.choose_k.sweeps import covariance_types, swept_model
 from mixviz.topics.compare.comparison import compare
 from mixviz.topics.compare.sides import Pair
 from mixviz.topics.density import validation
@@ -142,13 +140,11 @@ class Facts(Results):
 
     @cached_property
     def sweeps(self):
-        model, ks, sweeps = self.scene.model, range(1, self.scene.options.largest + 1), {}
-        for name in COVARIANCES if model.method == "gmm" else [""]:
-            family = family_of(model.model_copy(update={"covariance": name}), self.X)
-            sweeps[name] = sweep(
-                Specification(family, 1, "best", model.seed, fit_options_of(model)), self.X, ks
-            )
-        return sweeps
+        model, largest = self.scene.model, self.scene.options.largest
+        return {
+            name: sweep_model(self.view.space, swept_model(model, name, 1, largest))
+            for name in covariance_types(model, self.X.shape[1])
+        }
 
     @property
     def averages(self):

@@ -33,14 +33,14 @@ def show() -> None:
         surface, title = cached(two_peaks)(options.first_weight, options.spread), "x"
         means = signed(" and ".join(f"{mean:g}" for mean in TRUE_MEANS))
         source = f"{len(surface.X)} points drawn around {means}"
-    ends = surface.axis[[0, -1]]
+    limits = surface.axis[[0, -1]]
     with controls.main():
-        _start_sliders(ends)
+        _start_sliders(limits)
 
     def start_at(click: Click) -> None:
-        state.edit({"options.start": np.interp([click.x, click.y], ends, [0, 1]).tolist()})
+        state.edit({"options.start": np.interp([click.x, click.y], limits, [0, 1]).tolist()})
 
-    path = surface.run_from(np.interp(options.start, [0, 1], ends))
+    path = surface.run_from(np.interp(options.start, [0, 1], limits))
     alt = f"{figures.peaks_sentence(surface)} {figures.path_sentence(surface, path)}"
     show_verdict(alt)
     left, right = st.columns([5, 4])
@@ -69,10 +69,10 @@ def show() -> None:
         st.caption(note)
 
 
-def _start_sliders(ends: Floats) -> None:
+def _start_sliders(limits: Floats) -> None:
     shares = np.linspace(0, 1, _NOTCHES + 1).round(6).tolist()
-    decimals = decimals_for(ends)
-    places = np.interp(shares, [0, 1], ends)
+    decimals = decimals_for(limits)
+    places = np.interp(shares, [0, 1], limits)
     titles = {share: signed(f"{v:.{decimals}f}") for share, v in zip(shares, places, strict=True)}
     start = state.scene().options.start
     for axis, name in enumerate(("μ₁", "μ₂")):
