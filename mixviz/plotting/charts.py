@@ -12,23 +12,12 @@ from mixviz.engine.family import Family
 from mixviz.engine.params import Params
 from mixviz.plotting import theme
 from mixviz.plotting.geometry import fit_marks, planar
-from mixviz.plotting.marks import (
-    MASS,
-    MUTED,
-    Bars,
-    Centres,
-    Curves,
-    Ids,
-    Mark,
-    Paths,
-    Points,
-    hex_of,
-    id_of,
-)
-from mixviz.plotting.theme import Sketch
+from mixviz.plotting.marks import MASS, MUTED, Bars, Centres, Curves, Mark, Paths, Points
+from mixviz.plotting.theme import Ids, Sketch
 
 # SVG stays quick up to here. WebGL would go further, but a page can hold only eight such charts.
 MOST_POINTS = 3_000
+_GAP = None, None
 
 
 def fit_figure(view: View, family: Family, params: Params, ids: Ids = None) -> go.Figure:
@@ -62,21 +51,15 @@ def draw(mark: Mark, ids: Ids = None, **marker: Any) -> list[Sketch]:
     """A trace for each colour of a mark. Keywords override the markers' style."""
     match mark:
         case Points():
-            size = point_size(len(mark.xy))
-            traces = [
-                _points(id_of(j, ids), xy, shares, size) for j, xy, shares in mark.by_cluster()
-            ]
+            traces = [_points(*own, point_size(len(mark.xy))) for own in mark.by_cluster(ids)]
         case Centres():
             traces = [_centres(mark.xy[mark.last], ids)]
         case Bars():
-            traces = [_bars(id_of(j, ids), mark.x, heights) for j, heights in mark.by_cluster()]
+            traces = [_bars(j, mark.x, heights) for j, heights in mark.by_cluster(ids)]
         case Paths():
             return _paths(mark, ids)
         case Curves():
-            return [
-                _curve(mark.x, y, hex_of(j, ids), mark)
-                for j, y in zip(mark.colours, mark.heights[mark.last], strict=True)
-            ]
+            return [_curve(xy, theme.colour(j), mark) for j, xy in mark.of_state(mark.last, ids)]
     return [trace | {"marker": trace["marker"] | marker} for trace in traces]
 
 
@@ -136,15 +119,19 @@ def _name(number: int) -> str:
 
 def _points(number: int, xy: Floats, shares: Floats | None, size: float) -> Sketch:
     opacity = 0.75 if shares is None else (0.1 + 0.7 * shares**2).round(2)
-    marker = {"color": hex_of(number), "symbol": theme.symbol(max(number, 0)), "opacity": opacity}
+    marker = {
+        "color": theme.colour(number),
+        "symbol": theme.symbol(max(number, 0)),
+        "opacity": opacity,
+    }
     return dots(xy, _name(number), size=size, **marker) | hover("%{x:.4g}, %{y:.4g}")
 
 
 def _centres(xy: Floats, ids: Ids) -> Sketch:
-    rim = {"color": [hex_of(j, ids) for j in range(len(xy))], "width": 2.8}
+    rim = {"color": [theme.colour(j, ids) for j in range(len(xy))], "width": 2.8}
     return dots(xy, color=theme.PAPER, size=17, line=rim) | {
         "mode": "markers+text",
-        "text": [str(id_of(j, ids) + 1) for j in range(len(xy))],
+        "text": [str(theme.number(j, ids) + 1) for j in range(len(xy))],
         "textfont": {"color": theme.INK, "size": 11, "weight": 700},
         "cliponaxis": False,  # On one column they stand on the axis.
         **hover("Centre %{text}<extra></extra>"),
@@ -152,7 +139,7 @@ def _centres(xy: Floats, ids: Ids) -> Sketch:
 
 
 def _bars(number: int, edges: Floats, heights: Floats) -> Sketch:
-    fill = theme.translucent(hex_of(number), 0.35 if number == MUTED else 0.7)
+    fill = theme.translucent(theme.colour(number), 0.35 if number == MUTED else 0.7)
     return theme.trace(
         "bar",
         x=(edges[:-1] + edges[1:]) / 2,
@@ -165,21 +152,20 @@ def _bars(number: int, edges: Floats, heights: Floats) -> Sketch:
 
 
 def _paths(mark: Paths, ids: Ids) -> list[Sketch]:
-    by_colour: dict[str, list[list[Any]]] = {}
-    for j, xy in mark.of_state(mark.last):
-        by_colour.setdefault(hex_of(j, ids), []).extend(
-            [[None, None], *xy.tolist()]
-        )  # A gap first.
+    by_colour: dict[str, list[Any]] = {}
+    for j, xy in mark.of_state(mark.last, ids):
+        by_colour.setdefault(theme.colour(j), []).extend([*xy.tolist(), _GAP])
     shape, dash = "spline" if mark.smooth else "linear", "dash" if mark.dashed else "solid"
     return [
         line(x, y, color=colour, width=mark.width, dash=dash, shape=shape, simplify=False)
         | _fill("toself", colour, mark.fill)
         for colour, vertices in by_colour.items()
-        for x, y in [zip(*vertices[1:], strict=True)]
+        for x, y in [zip(*vertices[:-1], strict=True)]
     ]
 
 
-def _curve(x: Floats, y: Floats, colour: str, mark: Curves) -> Sketch:
+def _curve(xy: Floats, colour: str, mark: Curves) -> Sketch:
+    x, y = xy.T
     trace = line(x, y, color=colour, width=mark.width, dash="dot" if mark.dashed else "solid")
     return trace if mark.dashed else trace | _fill("tozeroy", colour, 0.08)
 

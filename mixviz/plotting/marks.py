@@ -15,7 +15,7 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from mixviz.arrays import Bools, Floats, Ints
-from mixviz.plotting import theme
+from mixviz.plotting.theme import Ids, number
 
 MUTED = -1
 INK = -2
@@ -26,17 +26,6 @@ MASS = 0.95
 
 # A point is blended from this many clusters at most: the eye can tell no more apart.
 BLENDED = 4
-
-# Cluster j takes the colour, symbol and number of `ids[j]`.
-Ids = Sequence[int] | Ints | None
-
-
-def id_of(colour: int, ids: Ids) -> int:
-    return int(colour if ids is None or colour < 0 else ids[colour])
-
-
-def hex_of(colour: int, ids: Ids = None) -> str:
-    return {MUTED: theme.MUTED, INK: theme.INK}.get(colour) or theme.colour(id_of(colour, ids))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,12 +79,13 @@ class Points(Mark):
             return np.full((1, len(self.xy)), MUTED), None
         return np.broadcast_to(np.arange(len(shares))[:, None], shares.shape), shares
 
-    def by_cluster(self) -> list[tuple[int, Floats, Floats | None]]:
+    def by_cluster(self, ids: Ids = None) -> list[tuple[int, Floats, Floats | None]]:
         """On the last frame: each cluster, the points likeliest in it, and their shares of it."""
         labels, shares = self.memberships(self.last)
         likeliest = labels[0 if shares is None else shares.argmax(axis=0), np.arange(len(self.xy))]
+        largest = None if shares is None else shares.max(axis=0) / 255
         return [
-            (j, self.xy[own], None if shares is None else shares[:, own].max(axis=0) / 255)
+            (number(j, ids), self.xy[own], None if largest is None else largest[own])
             for j in np.unique(likeliest).tolist()
             for own in [likeliest == j]
         ]
@@ -191,12 +181,13 @@ class Paths(Mark):
             **style,
         )
 
-    def of_state(self, state: int) -> list[tuple[int, Floats]]:
+    def of_state(self, state: int, ids: Ids = None) -> list[tuple[int, Floats]]:
         """Each path's colour and vertices. A closed one ends on its first vertex."""
         paths = []
         for path in range(*self.state_starts[state : state + 2]):
             xy = self.xy[slice(*self.path_starts[path : path + 2])]
-            paths.append((int(self.colours[path]), np.r_[xy, xy[:1]] if self.closed else xy))
+            xy = np.r_[xy, xy[:1]] if self.closed else xy
+            paths.append((number(self.colours[path], ids), xy))
         return paths
 
 
@@ -211,6 +202,11 @@ class Curves(Mark):
     dashed: bool = False
     dots: bool = False  # Mark each grid point, as for counts.
 
+    def of_state(self, state: int, ids: Ids = None) -> list[tuple[int, Floats]]:
+        """Each curve's colour and vertices."""
+        curves = zip(self.colours, self.heights[state], strict=True)
+        return [(number(j, ids), np.c_[self.x, heights]) for j, heights in curves]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Bars(Mark):
@@ -224,10 +220,10 @@ class Bars(Mark):
         """The ends of an axis that holds every bar, and the range `at_least`."""
         return [min(at_least[0], self.x[0]), max(at_least[1], self.x[-1])]
 
-    def by_cluster(self) -> list[tuple[int, Floats]]:
+    def by_cluster(self, ids: Ids = None) -> list[tuple[int, Floats]]:
         """On the last frame, from the bottom up: each cluster that has points, and its heights."""
         layers = zip(self.colours, self.heights[self.last], strict=True)
-        return [(j, heights) for j, heights in layers if heights.any()]
+        return [(number(j, ids), heights) for j, heights in layers if heights.any()]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,18 +9,8 @@ from mixviz.data.view import View
 from mixviz.engine.family import Family
 from mixviz.engine.params import Params
 from mixviz.plotting import geometry, theme
-from mixviz.plotting.marks import (
-    MUTED,
-    Bars,
-    Centres,
-    Curves,
-    Ids,
-    Mark,
-    Paths,
-    Points,
-    hex_of,
-    id_of,
-)
+from mixviz.plotting.marks import MUTED, Bars, Centres, Curves, Mark, Paths, Points
+from mixviz.plotting.theme import Ids
 
 WIDTH, HEIGHT = 480, 280
 # The most points that are drawn on a line, and on a plane.
@@ -80,19 +70,17 @@ def picture(
     for mark in marks:
         match mark:
             case Points():
-                body += [_points(pixels(xy), id_of(j, ids)) for j, xy, _ in mark.by_cluster()]
+                body += [_points(pixels(xy), j) for j, xy, _ in mark.by_cluster(ids)]
             case Centres():
                 body += _centres(np.nan_to_num(pixels(mark.xy[mark.last])), ids, ringed)
-            case Paths():
-                body += [_line(pixels(xy), hex_of(j, ids)) for j, xy in mark.of_state(mark.last)]
-            case Curves():
-                for j, y in zip(mark.colours, mark.heights[mark.last], strict=True):
-                    body.append(_line(pixels(np.c_[mark.x, y]), hex_of(j, ids)))
+            case Paths() | Curves():
+                body += [_line(pixels(xy), j) for j, xy in mark.of_state(mark.last, ids)]
             case Bars():
                 base = np.zeros(len(mark.x) - 1)
-                for j, y in mark.by_cluster():
-                    low, high = np.c_[mark.x[:-1], base], np.c_[mark.x[1:], base := base + y]
-                    body.append(_bars(pixels(low[y > 0]), pixels(high[y > 0]), id_of(j, ids)))
+                for j, y in mark.by_cluster(ids):
+                    low, high = np.c_[mark.x[:-1], base], np.c_[mark.x[1:], base + y]
+                    body.append(_bars(pixels(low[y > 0]), pixels(high[y > 0]), j))
+                    base += y
     return document("".join(body))
 
 
@@ -114,7 +102,7 @@ def _bounds(view: View, data: Mark) -> Floats:
 def _points(pixels: Floats, number: int) -> str:
     symbol = _SYMBOLS[theme.symbol(number)]
     path = "".join(f"M{x} {y}{symbol}" for x, y in pixels.round().astype(int).tolist())
-    return f'<path d="{path}" fill="{hex_of(number)}" opacity=".8"/>'
+    return f'<path d="{path}" fill="{theme.colour(number)}" opacity=".8"/>'
 
 
 def _centres(pixels: Floats, ids: Ids, ringed: Sequence[Sequence[int]]) -> list[str]:
@@ -125,7 +113,9 @@ def _centres(pixels: Floats, ids: Ids, ringed: Sequence[Sequence[int]]) -> list[
         reach = np.linalg.norm(own - own.mean(axis=0), axis=1).max()
         radius = reach + size * (2.6 if len(own) == 1 else 5)
         body.append(_circle(own.mean(axis=0), radius, "none", theme.BAD))
-    return body + [_circle(xy, size, hex_of(j, ids), "currentColor") for j, xy in enumerate(pixels)]
+    for j, xy in enumerate(pixels):
+        body.append(_circle(xy, size, theme.colour(j, ids), "currentColor"))
+    return body
 
 
 def _circle(xy: Floats, radius: float, fill: str, stroke: str) -> str:
@@ -133,14 +123,13 @@ def _circle(xy: Floats, radius: float, fill: str, stroke: str) -> str:
     return f'<circle {place} fill="{fill}" stroke="{stroke}"/>'
 
 
-def _line(pixels: Floats, colour: str) -> str:
+def _line(pixels: Floats, number: int) -> str:
     points = " ".join(f"{x:.0f},{y:.0f}" for x, y in pixels[~np.isnan(pixels).any(axis=1)].tolist())
-    return f'<polyline points="{points}" stroke="{colour}"/>'
+    return f'<polyline points="{points}" stroke="{theme.colour(number)}"/>'
 
 
 def _bars(lower_left: Floats, upper_right: Floats, number: int) -> str:
-    corners = np.c_[lower_left, upper_right].tolist()
-    path = "".join(
-        f"M{x0 + 1:.1f} {y0:.0f}V{y1:.0f}H{x1:.1f}V{y0:.0f}z" for x0, y0, x1, y1 in corners
-    )
-    return f'<path d="{path}" fill="{hex_of(number)}" opacity="{0.35 if number == MUTED else 1}"/>'
+    corners = np.c_[lower_left + [1, 0], upper_right].round(1).tolist()
+    path = "".join(f"M{x0} {y0}V{y1}H{x1}V{y0}z" for x0, y0, x1, y1 in corners)
+    opacity = 0.35 if number == MUTED else 1
+    return f'<path d="{path}" fill="{theme.colour(number)}" opacity="{opacity}"/>'

@@ -5,11 +5,16 @@ two values for the page's text and background colours. Every other colour here r
 """
 
 import colorsys
+from collections.abc import Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 
+from mixviz.arrays import Ints
+
 Sketch = dict[str, Any]
+# Cluster j takes the colour, symbol and number of `ids[j]`.
+Ids = Sequence[int] | Ints | None
 
 INK = "#1c2130"
 PAPER = "#fffffe"
@@ -32,8 +37,15 @@ CONFIG = {"displaylogo": False, "showSendToCloud": False}
 _GOLDEN_TURN = 0.381966
 
 
-def colour(cluster: int) -> str:
-    """The colour of a cluster, as #rrggbb. Past the palette, hues step by the golden angle."""
+def number(cluster: int, ids: Ids) -> int:
+    return int(cluster if ids is None or cluster < 0 else ids[cluster])
+
+
+def colour(cluster: int, ids: Ids = None) -> str:
+    """A mark's colour, as #rrggbb. Past the palette, hues step by the golden angle."""
+    cluster = number(cluster, ids)
+    if cluster < 0:  # The marks' INK is −2, and their MUTED is −1.
+        return (INK, MUTED)[cluster]
     if cluster < len(PALETTE):
         return PALETTE[cluster]
     lightness = (0.42, 0.52, 0.62)[cluster % 3]

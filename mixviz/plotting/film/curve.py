@@ -9,15 +9,17 @@ import numpy as np
 from mixviz.arrays import Floats, Ints
 from mixviz.engine.trace import Trace
 from mixviz.plotting import theme
+from mixviz.plotting.charts import line
 from mixviz.plotting.film.parts import Chart, CloseUp
+from mixviz.plotting.theme import Sketch
 
 _MOST_DOTS = 40
 _CLOSE_UP_ITERATIONS = 4
 # The least that an axis spans, so that it shows no change too small for the readout above it.
 _LEAST_LOG_SPAN, _LEAST_SHARE_OF_J = 0.1, 0.001
-_MAIN = {"color": theme.ACCENT, "width": 2.5}
-_BOUND = {"color": theme.PALETTE[4], "width": 2.2}
-_EARLIER = {"color": theme.INK, "width": 1.6, "dash": "dot"}
+_MAIN: Sketch = {"color": theme.ACCENT, "width": 2.5}
+_BOUND: Sketch = {"color": theme.PALETTE[4], "width": 2.2}
+_EARLIER: Sketch = {"color": theme.INK, "width": 1.6, "dash": "dot"}
 
 
 def objective_chart(
@@ -32,7 +34,7 @@ def objective_chart(
     # A dragged centre takes effect at once, so its frame stands where the next E step does.
     half = np.where(np.isin(frames / 2, list(moved)), frames, np.maximum(frames - 1, 0))
     traces = [
-        _line(*_course(old), _EARLIER, "before the move" if i == 0 else None)
+        line(*_objective(old), "before the move" * (i == 0), **_EARLIER)
         for i, old in enumerate(earlier)
     ]
     close_up = None
@@ -41,12 +43,11 @@ def objective_chart(
     else:
         x, y = (frames // 2).astype(float), trace.objective[frames // 2]
         if len(trace.halfway):
-            bound = _line(
-                (np.arange(len(halves)) + 1) // 2, halves, _BOUND, "lower bound (close-up)"
-            )
+            iterations = (np.arange(len(halves)) + 1) // 2
+            bound = line(iterations, halves, "lower bound (close-up)", **_BOUND)
             traces.append(bound | {"meta": "bound"})
             close_up = CloseUp("bound", halves[half], _windows(halves, frames))
-    main = _line(*_course(trace), _MAIN)
+    main = line(*_objective(trace), **_MAIN)
     if len(main["x"]) <= _MOST_DOTS:
         main |= {"mode": "lines+markers", "marker": {"size": 6}}
 
@@ -68,7 +69,7 @@ def _half_steps(trace: Trace) -> Floats:
     return halves
 
 
-def _course(trace: Trace) -> tuple[Any, Floats]:
+def _objective(trace: Trace) -> tuple[Any, Floats]:
     if trace.family.hard:
         return np.arange(2 * len(trace) - 1) / 2, _half_steps(trace)
     return np.arange(len(trace)), trace.objective
@@ -107,8 +108,3 @@ def _range(trace: Trace, earlier: Sequence[Trace]) -> dict[str, Any]:
     if span < least or low - trace.objective[0] < 3 * span:
         return {}
     return {"range": [low - 0.6 * span, high + 0.1 * span]}
-
-
-def _line(x: Any, y: Floats, line: dict[str, Any], name: str | None = None) -> dict[str, Any]:
-    legend = {"name": name, "showlegend": name is not None}
-    return {"x": x.tolist(), "y": y.tolist(), "mode": "lines", "line": line, **legend}

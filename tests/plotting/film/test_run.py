@@ -103,7 +103,7 @@ def test_e_closes_the_gap_and_m_raises_the_bound_inside_the_close_up():
     assert ((left < chart.x) & (chart.x < right) & (low < bound) & (chart.y < high)).all()
 
 
-def test_a_points_arithmetic_is_weight_times_density_normalised():
+def test_a_points_calculation_is_weight_times_density_normalised():
     panel, trace, view = filmed("faithful", method="gmm", k=2)
     calculation = calculation_of(trace, view.space, panel.frames, 23, "Row 24")
     joint = weighted_densities(view.space.X[23], trace.at(2))
@@ -115,7 +115,7 @@ def test_a_points_arithmetic_is_weight_times_density_normalised():
     )
 
 
-def test_a_points_arithmetic_says_when_it_uses_the_previous_centres():
+def test_a_points_calculation_says_when_it_uses_the_previous_centres():
     panel, trace, view = filmed("blobs")
     calculation, centres = (
         calculation_of(trace, view.space, panel.frames, 5, ""),

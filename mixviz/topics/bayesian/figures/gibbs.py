@@ -121,20 +121,16 @@ def gibbs_calculation(
     progress: Progress | None = None,
 ) -> Calculation:
     """The odds that a point had in each sweep, and the label that it drew."""
-    calculation = calculation_of(
-        chain.relabelled if relabel else chain.trace, space, frames, row, name
-    )
+    plain = calculation_of(chain.relabelled if relabel else chain.trace, space, frames, row, name)
     sweeps = assignment_states(frames)[0]
     drawn = chain.labels(space.X, np.array([row]), sweeps, relabel, progress)[:, 0].tolist()
-    cells: Any = calculation.table.cells
+    cells: Any = plain.table.cells
     sentences = [
         f"It drew component {j + 1}, which had a chance of {state[j][-1]:.3f}."
         for j, state in zip(drawn, cells, strict=True)
     ]
-    columns = [*calculation.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
-    return replace(
-        calculation, table=replace(calculation.table, columns=columns), sentences=sentences
-    )
+    columns = [*plain.table.columns[:-1], Column("÷ sum =\nchance", 3, bar=True)]
+    return replace(plain, table=replace(plain.table, columns=columns), sentences=sentences)
 
 
 def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
@@ -144,11 +140,11 @@ def _past_draws(trace: Trace, view: View, panel: Panel, first: int) -> Paths:
     states = np.unique(np.searchsorted(shown, np.linspace(first, shown[-1], count)))
     draws = shown[states]
     if view.dims == 2:
-        outlines = view.ellipses(trace.means[draws], trace.covariances[draws], MASS)[:, :, ::2]
+        outlines = view.ellipses(trace.means[draws], trace.covariances[draws], MASS)
+        paths = [(j, xy[::2]) for draw in outlines for j, xy in enumerate(draw)]
     else:
         curves = next(m for m in panel.marks if isinstance(m, Curves) and not m.dashed)
-        outlines = np.stack(np.broadcast_arrays(curves.x, curves.heights[states]), -1)[:, :, ::2]
-    paths = [(j, outline) for draw in outlines for j, outline in enumerate(draw)]
+        paths = [(j, xy[::2]) for state in states for j, xy in curves.of_state(state)]
     gathered = [paths[: k * (state + 1)] for state in range(len(draws))]
     at = np.searchsorted(draws, panel.frames // 2, side="right") - 1
     return Paths.ragged(gathered, at=at, layer="draws", width=1, stroke=0.3, under=view.dims == 2)
@@ -184,7 +180,7 @@ def _sweep(caption: Caption, frame: int, chain: Chain, relabel: bool) -> Caption
 def _traces(values: Floats, view: View, colours: list[int], first: int, frames: Ints) -> Chart:
     sweeps = np.arange(len(values))
     lines = [
-        charts.line(sweeps, column, color=theme.colour(place), width=1.6) | {"hoverinfo": "all"}
+        charts.line(sweeps, column, color=theme.colour(place), width=1.6)
         for column, place in zip(values.T, colours, strict=True)
     ]
     # An empty component draws its mean from the prior, which may lie far outside the data.

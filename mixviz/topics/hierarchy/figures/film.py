@@ -8,7 +8,7 @@ from mixviz.data.source import digest_of
 from mixviz.data.view import View
 from mixviz.plotting import charts, theme
 from mixviz.plotting.film.parts import Chart, Film, Layer, Panel, Plot
-from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings, hex_of
+from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
 from mixviz.topics.hierarchy.figures.wording import caption, cut_title
 from mixviz.topics.hierarchy.tree import Tree
 
@@ -61,7 +61,7 @@ def dendrogram(tree: Tree, k: int, cut: float) -> theme.Sketch:
         "xaxis": across,
         "yaxis": {"range": [0, top], "title": {"text": "height"}, "exponentformat": "e"},
         "shapes": [
-            charts.band(first - 0.45, last + 0.45, theme.translucent(hex_of(j), 0.14), y1=cut)
+            charts.band(first - 0.45, last + 0.45, theme.translucent(theme.colour(j), 0.14), y1=cut)
             for j, (first, last) in clusters.items()
         ],
         "showlegend": False,
