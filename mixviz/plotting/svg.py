@@ -129,7 +129,7 @@ def _line(pixels: Floats, number: int) -> str:
 
 
 def _bars(lower_left: Floats, upper_right: Floats, number: int) -> str:
-    corners = np.c_[lower_left + [1, 0], upper_right].round(1).tolist()
-    path = "".join(f"M{x0} {y0}V{y1}H{x1}V{y0}z" for x0, y0, x1, y1 in corners)
+    corners = np.c_[lower_left, upper_right].round(1).tolist()
+    path = "".join(f"M{x0 + 1:g} {y0}V{y1}H{x1}V{y0}z" for x0, y0, x1, y1 in corners)
     opacity = 0.35 if number == MUTED else 1
     return f'<path d="{path}" fill="{theme.colour(number)}" opacity="{opacity}"/>'
