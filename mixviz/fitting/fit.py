@@ -66,15 +66,3 @@ class Specification:
         if isinstance(start, dict):
             return start if start["weights"].ndim == 2 else batch_of(start)
         return family.start_at(X, checked("The starting centres", start, (k, X.shape[1]))[None])
-
-
-def resume(
-    family: Family,
-    X: Floats,
-    params: Params,
-    fit_options: FitOptions,
-    seed: Seed = 0,
-    progress: Progress | None = None,
-) -> Trace:
-    """A run that starts from one whole set of parameters."""
-    return run(family, X, batch_of(params), fit_options, [np.random.default_rng(seed)], progress)[0]

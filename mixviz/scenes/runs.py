@@ -17,7 +17,7 @@ from mixviz.engine.points import require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.starts import starting_rows
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import Specification, resume
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import canonical_order, with_half_steps
 from mixviz.scenes.model_spec import ModelSpec
 
@@ -78,7 +78,7 @@ def run_model(
     space: Space, model: ModelSpec, progress: Progress | None = None, swept: Sweep | None = None
 ) -> Run:
     """`swept` is the model's sweep, if the caller has it already."""
-    X, fit_options = space.X, fit_options_of(model, half_steps=True)
+    X, specification = space.X, specification_of(model, space.X, half_steps=True)
     if model.swept_ks:
         require_distinct(X, model.k)
         swept = swept or sweep_model(space, model, progress)
@@ -87,7 +87,7 @@ def run_model(
             first = replace(first, stop=Stop.ABANDONED)
         order = matched_order(swept, model.k, X)
     else:
-        first = specification_of(model, X, half_steps=True).fit(X, progress)
+        first = specification.fit(X, progress)
         order = np.arange(model.k) if model.start == "placed" else canonical_order(first.means[-1])
     if len(model.order) == model.k:
         order = np.array(model.order)
@@ -102,6 +102,6 @@ def run_model(
         if (means != params["means"]).any():
             moved[iteration] = branch.component
             earlier.append(trace)
-        rest = resume(trace.family, X, params | {"means": means}, fit_options, model.seed, progress)
+        rest = replace(specification, start=params | {"means": means}).fit(X, progress)
         trace = trace.continued(iteration, rest)
     return Run(trace, order, tuple(earlier), moved, iteration)

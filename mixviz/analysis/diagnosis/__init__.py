@@ -16,7 +16,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
-from mixviz.fitting.fit import Specification, resume
+from mixviz.fitting.fit import Specification
 from mixviz.sampling import subsample
 
 _ROWS = 1_500
@@ -65,7 +65,7 @@ def reference_fit(
     options = FitOptions(0.0 if family.hard else 1e-7, 200)
     trace = Specification(family, k, options=options).fit(sample, progress)
     if len(sample) < len(X):
-        trace = resume(family, X, trace.final, FitOptions(options.tol, 3))
+        trace = Specification(family, k, trace.final, options=FitOptions(options.tol, 3)).fit(X)
     return RunResult.of(0, trace, Scorer(family, X))
 
 

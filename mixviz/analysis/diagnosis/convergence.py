@@ -9,7 +9,7 @@ from mixviz.engine.events import Stop
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, take
 from mixviz.engine.trace import Trace
-from mixviz.fitting.fit import resume
+from mixviz.fitting.fit import Specification
 
 # Gains in log-likelihood for each point and step: none to speak of, and that on a plateau.
 _NEGLIGIBLE, _SLOW = 2e-8, 1e-4
@@ -43,7 +43,8 @@ def unconverged(trace: Trace, sample: Floats, n: int, trials: bool) -> Finding |
     if not trials:
         return None
 
-    further = resume(family, sample, trace.final, _CONTINUATION)
+    k = trace.weights.shape[1]
+    further = Specification(family, k, trace.final, options=_CONTINUATION).fit(sample)
     further_gain = further.objective[-1] - further.objective[0]
     # Any fit gains on a sample, about ½ for each parameter, just by learning the sample.
     parameters = family.n_parameters(*trace.means.shape[1:])

@@ -18,7 +18,7 @@ from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
 from mixviz.errors import InputError
-from mixviz.fitting.fit import resume
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import cluster_prior, pilot_fit
 from mixviz.fitting.search import canonical_order
 
@@ -64,7 +64,7 @@ def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | Non
     start = take(starts.start(Gaussian(scales), sample, k, "kmeans", [rng]), 0)
     start = take(start, canonical_order(start["means"]))
     traces = tuple(
-        resume(family, sample, start, _OPTIONS, progress=progress) for family in families
+        Specification(family, k, start, 0, _OPTIONS).fit(sample, progress) for family in families
     )
     training, test = (
         np.array([_score(trace, X[part]) for trace in traces]) for part in (rows, held_out)

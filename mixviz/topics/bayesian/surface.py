@@ -8,11 +8,12 @@ import numpy as np
 
 from mixviz.arrays import Floats
 from mixviz.engine.families.means_only import MeansOnly
-from mixviz.engine.loop import FitOptions, run
+from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import as_points, require_distinct
 from mixviz.engine.scales import scales_of
 from mixviz.engine.trace import Trace
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.priors import pilot_fit
 
 TRUE_MEANS = (-10.0, 10.0)
@@ -20,6 +21,7 @@ _GRID_SIZE = 81
 # Peaks are sought from every pair of this many quantiles.
 _START_QUANTILES = 6
 _OPTIONS = FitOptions(tol=1e-10, max_iter=1000)
+_PEAK_OPTIONS = FitOptions(tol=1e-12, max_iter=2000, squarem_from=0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +55,8 @@ class Surface:
         """Rows of (μ₁, μ₂, ℓ) for the local maxima found, the highest first."""
         places = np.unique(np.quantile(self.X, np.linspace(0, 1, _START_QUANTILES)))
         pairs = np.array(list(permutations(places, 2)))
-        traces = run(
-            self.family, self.X, self._params(pairs), FitOptions(1e-12, 2000, squarem_from=0)
-        )
+        specification = Specification(self.family, 2, self._params(pairs), options=_PEAK_OPTIONS)
+        traces = specification.fit_batch(self.X, range(len(pairs)))
         peaks: list[Floats] = []
         for trace in sorted(traces, key=lambda trace: -trace.objective[-1]):
             means = trace.means[-1, :, 0]
@@ -68,7 +69,8 @@ class Surface:
 
     def run_from(self, start: Floats) -> Trace:
         """EM from (μ₁, μ₂)."""
-        return run(self.family, self.X, self._params(np.array([start], float)), _OPTIONS)[0]
+        params = self._params(np.array([start], float))
+        return Specification(self.family, 2, params, options=_OPTIONS).fit(self.X)
 
     def _params(self, means: Floats) -> Params:
         return {

@@ -15,7 +15,7 @@ from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
-from mixviz.fitting.fit import Specification, resume
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import search
 from mixviz.fitting.search.budget import QUICK
 from mixviz.scenes.options.density import Kernel
@@ -121,7 +121,7 @@ class MixtureDensity:
             family, sample, k, rng, _REFINEMENT, None, QUICK, clusters_first=False
         ).final
         if len(points) > _SEARCHED:
-            params = resume(family, points, params, _REFINEMENT, progress=progress).final
+            params = Specification(family, k, params, 0, _REFINEMENT).fit(points, progress).final
         return cls(family, params)
 
     @property
