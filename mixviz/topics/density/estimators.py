@@ -6,6 +6,7 @@ Widths are in spreads: each axis has its own unit, so that one width suits both.
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,12 +19,12 @@ from mixviz.engine.progress import Progress
 from mixviz.fitting.fit import Specification
 from mixviz.fitting.search import search
 from mixviz.fitting.search.budget import QUICK
+from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
 from mixviz.topics.density.kde import kernel_sums
 
-# A hurried search looks at so many points, and is trusted up to so many components.
-_SEARCHED, _MOST_HURRIED = 2_000, 8
-_RULES, _REFINEMENT = FitOptions(1e-5, 300), FitOptions(1e-4, 20)
+_SEARCH_ROWS = 2_000
+_OPTIONS, _LOOSE = FitOptions(1e-5, 300), FitOptions(1e-4, 20)
 _FARTHEST_BIN = 2**30
 
 
@@ -45,7 +46,7 @@ class Histogram:
     shape: tuple[int, ...]
 
     @classmethod
-    def over(cls, points: Floats, extent: Floats, widths: Floats) -> "Histogram":
+    def over(cls, points: Floats, extent: Floats, widths: Floats) -> Self:
         """Bins centred on an `extent` of shape (dims, 2), so that no point lies on the far edge."""
         counts = np.floor(np.ptp(extent, axis=1) / widths + 1e-6) + 1
         origin = extent.mean(axis=1) - counts * widths / 2
@@ -103,26 +104,18 @@ class MixtureDensity:
     params: Params
 
     @classmethod
-    def fitted(
-        cls, family: Gaussian, points: Floats, k: int, progress: Progress | None
-    ) -> "MixtureDensity":
-        return cls(family, Specification(family, k, "best", 0, _RULES).fit(points, progress).final)
+    def best(cls, family: Gaussian, points: Floats, k: int, progress: Progress | None) -> Self:
+        return cls(family, Specification(family, k, options=_OPTIONS).fit(points, progress).final)
 
     @classmethod
-    def hurried(
-        cls, family: Gaussian, points: Floats, k: int, progress: Progress | None
-    ) -> "MixtureDensity":
-        """For the many fits of cross-validation: a short search among shuffled points."""
-        sample = points[:_SEARCHED]
-        if not 1 < k <= _MOST_HURRIED or count_distinct(sample, k) < k:
-            return cls.fitted(family, points, k, progress)
-        rng = np.random.default_rng(0)
-        params = search(
-            family, sample, k, rng, _REFINEMENT, None, QUICK, clusters_first=False
-        ).final
-        if len(points) > _SEARCHED:
-            params = Specification(family, k, params, 0, _REFINEMENT).fit(points, progress).final
-        return cls(family, params)
+    def quick(cls, family: Gaussian, points: Floats, k: int, progress: Progress | None) -> Self:
+        """For the many fits of cross-validation: a short search on a sample, then every point."""
+        sample, rng = subsample(points, _SEARCH_ROWS), np.random.default_rng(0)
+        sample = points if count_distinct(sample, k) < k else sample
+        trace = search(family, sample, k, rng, _LOOSE, progress, QUICK, clusters_first=False)
+        if sample is not points:
+            trace = Specification(family, k, trace.final, 0, _LOOSE).fit(points, progress)
+        return cls(family, trace.final)
 
     @property
     def stored(self) -> int:

@@ -14,6 +14,7 @@ from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.scales import Scales, scales_of
 from mixviz.errors import InputError
+from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
 from mixviz.topics.density.estimators import (
     Estimate,
@@ -108,7 +109,7 @@ class Split:
         if estimator in _NARROWEST:
             widths = np.maximum(setting * self.spreads, _NARROWEST[estimator] * self.steps)
             return KernelDensity(points, widths, cast(Kernel, estimator))
-        fit = MixtureDensity.fitted if training is None else MixtureDensity.hurried
+        fit = MixtureDensity.best if training is None else MixtureDensity.quick
         return fit(Gaussian(self._scales, estimator), points, int(setting), progress)
 
     @cached_property
@@ -126,7 +127,7 @@ def cross_validate(
     training, held_out = np.zeros((2, len(settings)))
     for turn, fold in enumerate(split.folds):
         kept = split.without(fold)
-        places = np.concatenate([split.points[fold], kept[-_TRAINING_SCORED:]])
+        places = np.concatenate([split.points[fold], subsample(kept, _TRAINING_SCORED)])
         for i, setting in enumerate(settings):
             done = turn * len(settings) + i
             report = part_of(progress, done, done + 1, len(split.folds) * len(settings))
