@@ -146,7 +146,7 @@ class Driver:
             field.press("Enter")
 
     def slide(self, key, value):
-        """Set a slider to `value`; a slider with notches, to the notch of that index."""
+        """Set a slider to `value`; a select slider, to the option of that index."""
         slider = self.widget(key).locator("input[type=range]")
         low, step = (float(slider.get_attribute(name)) for name in ("min", "step"))
         # Only a key or a drag is sent to the server, so come from one step away.

@@ -10,10 +10,10 @@ def test_a_click_shows_a_fit_and_another_plays_it(app):
     full_covariance_bic = app.widget("scores").locator(".scatterlayer .trace").first
     app.click_point(full_covariance_bic.locator(".point").nth(5))
     explanation = page.get_by_text("p = 35 free parameters")
-    misfit = re.search(r"ln n = ([\d,.]+)", explanation.inner_text())[1]
+    deviance = re.search(r"ln n = ([\d,.]+)", explanation.inner_text())[1]
     app.click("replay")
     player = app.player()
     player.get_by_role("button", name="Last frame").click()
     expect(player).to_have_attribute("data-frame", player.get_attribute("data-last"))
     replayed = float(player.locator(".mv-readout").inner_text().replace("−", "-"))
-    assert -2 * replayed == pytest.approx(float(misfit.replace(",", "")), abs=0.06)
+    assert -2 * replayed == pytest.approx(float(deviance.replace(",", "")), abs=0.06)

@@ -99,9 +99,9 @@ def test_stepping_never_calls_the_server_and_a_clicker_survives_widgets(app):
     expect(app.widget("model-seed").locator("input")).to_have_value("2")
     slider = app.widget("data-n").locator("input[type=range]")
     slider.focus()
-    notch = slider.input_value()
+    position = slider.input_value()
     screen.press("PageDown", 2)
-    assert slider.input_value() == notch
+    assert slider.input_value() == position
     new_run(screen, lambda: app.select("model-start", "k-means++"))
     screen.press("ArrowRight", 1)
 

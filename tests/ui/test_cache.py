@@ -70,7 +70,7 @@ def test_a_class_that_asks_at_once_computes_once(monkeypatch):
     assert (results, len(calls)) == ([True] * 8, 1)
 
 
-def test_work_that_gave_way_is_not_remembered():
+def test_work_that_was_interrupted_is_not_remembered():
     @cache.cached
     def interrupted_once(progress):
         calls.append(progress)

@@ -128,17 +128,18 @@ def plane_picker() -> None:
         )
 
 
-def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
+def model_controls(
+    path: str = "model", without: Collection[str] = (), in_view: bool = True
+) -> None:
     """The controls of the model at `path`, `without` the fields that the page decides itself."""
     model = state.scene().get(path)
     if model.method != "gmm":
         without = {*without, "covariance", "remedy", "tol"}
-    most = min(MAX_K, len(state.dataset().rows))
     tolerances = {value: f"{value:g}" for value in _TOLERANCES}
     tol_help = "EM stops once the log-likelihood gains less than this for each point."
     rows: list[tuple[Any, Any, str, str, dict[str, Any]]] = [
         (main, widgets.segments, "Method", "method", {"options": METHODS}),
-        (main, widgets.number, "Clusters (K)", "k", {"max_value": most}),
+        (main, widgets.number, "Clusters (K)", "k", {"max_value": largest_k()}),
         (main, widgets.select, "Covariance", "covariance", {"options": COVARIANCES}),
         (main, widgets.select, "Initialisation", "start", {"options": model.starts}),
         (main, widgets.number, "Seed", "seed", {}),
@@ -154,8 +155,12 @@ def model_controls(path: str = "model", without: Collection[str] = ()) -> None:
     ]
     for place, widget, label, name, keywords in rows:
         if name not in without:
-            with place():
+            with place() if in_view else advanced():
                 widget(label, f"{path}.{name}", **keywords)
+
+
+def largest_k() -> int:
+    return min(MAX_K, len(state.dataset().rows))
 
 
 def lazy_expander(label: str, key: str, draw: Callable[[], None]) -> None:

@@ -75,7 +75,7 @@ def test_the_disputes_depend_on_the_clusterings_and_not_on_the_start(source):
 
 @pytest.mark.parametrize("source", ["elongated", "penguins", "three-peaks"])
 @pytest.mark.parametrize("shared", [True, False])
-def test_the_bottom_of_the_dial_is_k_means(source, shared):
+def test_the_smallest_epsilon_is_k_means(source, shared):
     own = {} if shared else {"options.shared_start": False, "model.start": "best"}
     found = compared("epsilon", {"data.source": source, "options.right_softness": 1e-5, **own})
     assert found.disputed == 0 and found.fits[1].certainty() > 0.9999

@@ -46,7 +46,7 @@ def test_the_sweep_does_not_depend_on_the_present_elongation():
     assert recipe(changes={"data.source": "cigars"})[0].source == "cigars"
 
 
-def test_other_data_give_way_to_the_example():
+def test_other_data_are_replaced_by_the_example():
     placed = {"model.start": "placed", "model.centres": [[5, 3, 1, 0]], "model.k": 7}
     assert recipe("shared", {"data.source": "iris", **placed}) == recipe("shared")
 

@@ -47,7 +47,7 @@ def test_a_link_stays_in_the_address_until_the_scene_moves_on(open_page):
     assert page.scene.model.seed == 1
 
 
-def test_a_link_may_hold_values_between_the_notches(open_page):
+def test_a_link_may_hold_values_between_a_sliders_options(open_page):
     page = open_page("steps", {"data.n": 123, "model.method": "gmm", "model.tol": 3e-5})
     assert page.select_slider(key="data-n").value == 123
     assert page.select_slider(key="model-tol").value == 3e-5

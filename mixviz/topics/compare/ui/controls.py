@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from mixviz.scenes.model_spec import COVARIANCES, MAX_K
+from mixviz.scenes.model_spec import COVARIANCES
 from mixviz.scenes.options.compare import DATA, SOFTNESS
 from mixviz.topics.compare.figures.verdict import epsilon_text
 from mixviz.topics.compare.sides import (
@@ -68,9 +68,11 @@ def comparison_controls() -> None:
         controls.plane_picker()
         for name, side in zip(PATHS, pair.sides, strict=True):
             _model_picker(name, side)
-        for column, label, field in zip(st.columns(2), ("K", "Seed"), ("k", "seed"), strict=True):
-            with column:
-                _for_both(pair, label, field)
+        for_k, for_seed = st.columns(2)
+        with for_k:
+            _for_both(pair, "K", "k", max_value=controls.largest_k())
+        with for_seed:
+            _for_both(pair, "Seed", "seed")
         widgets.toggle(
             "One shared start",
             "options.shared_start",
@@ -81,8 +83,13 @@ def comparison_controls() -> None:
     with controls.advanced():
         controls.size_controls()
         controls.standardise_switch()
-    for name, side in zip(PATHS, pair.sides, strict=True):
-        _side_controls(name, side, follows=pair.shared_start and name == "right")
+        for name, path in PATHS.items():
+            st.markdown(f"**On the {name}**")
+            without = {"method", "covariance"}
+            if pair.shared_start and name == "right":
+                st.caption("K and the start are those on the left.")
+                without |= {"k", "start", "seed"}
+            controls.model_controls(path, without, in_view=False)
 
 
 def _model_picker(name: str, side: Side) -> None:
@@ -102,7 +109,7 @@ def _model_picker(name: str, side: Side) -> None:
         widgets.select_slider("ε", softness, steps, help=tip)
 
 
-def _for_both(pair: Pair, label: str, field: str) -> None:
+def _for_both(pair: Pair, label: str, field: str, **bounds: int) -> None:
     """One number for both sides, or for the left once "Advanced" has set them apart."""
     left, right = (getattr(side.model, field) for side in pair.sides)
     paths = list(PATHS.values()) if left == right or pair.shared_start else [PATHS["left"]]
@@ -111,7 +118,7 @@ def _for_both(pair: Pair, label: str, field: str) -> None:
         f"model.{field}",
         changes=lambda value: {f"{path}.{field}": value for path in paths},
         key=f"both-{field}",
-        **_limits(field),
+        **bounds,
     )
 
 
@@ -121,20 +128,3 @@ def _sharing(shared: bool) -> dict[str, Any]:
     if shared:
         return {"options.shared_start": True, "model.start": "random" if start == "best" else start}
     return {"options.shared_start": False, "model.start": "best", "options.right.start": "best"}
-
-
-def _side_controls(name: str, side: Side, follows: bool) -> None:
-    path, model = PATHS[name], side.model
-    with controls.advanced():
-        st.markdown(f"**On the {name}**")
-        if follows:
-            st.caption("K and the start are those on the left.")
-        else:
-            widgets.number("Clusters (K)", f"{path}.k", **_limits("k"))
-            widgets.select("Initialisation", f"{path}.start", model.starts)
-            widgets.number("Seed", f"{path}.seed")
-    controls.model_controls(path, without={"method", "k", "covariance", "start", "seed"})
-
-
-def _limits(field: str) -> dict[str, int]:
-    return {"max_value": min(MAX_K, len(state.dataset().rows))} if field == "k" else {}
