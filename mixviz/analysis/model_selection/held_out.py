@@ -60,7 +60,8 @@ def _fits(swept: Sweep, specification: Specification, X: Floats) -> Iterator[tup
     for index, k in enumerate(swept.ks):
         if k > distinct or not swept.eligible[index]:
             continue
-        smaller, budget = traces.get(k - 1), QUICK if k <= best + 1 else ROUGH
+        # Splits of the smaller fit stand in for moves.
+        smaller, budget = traces.get(k - 1), replace(QUICK, passes=0) if k <= best + 1 else ROUGH
         if smaller and k in swept.rough:
             budget = SPLITS_ONLY
         traces[k] = preliminary_fit(specification, X, k, budget, smaller)

@@ -47,16 +47,14 @@ def search(
     steps = count()
     report = progress and (lambda _: progress(1 - 0.99 ** next(steps)))
     whole = SuccessiveHalving(family, X, rng, budget, report)
-    if whole.variational:
-        best = _searched(whole, k, options, smaller)
-    elif isinstance(family, Gaussian) and count_distinct(X, k + 1) == k:
+    if isinstance(family, Gaussian) and not whole.variational and count_distinct(X, k + 1) == k:
         # With a component for each distinct point, all that avoids collapse is a duplicate.
         start = family.start_at(X, np.unique(X, axis=0)[None])
         start["covariances"][:] = np.diag(2 * family.floor + family.added)
         best = whole.finish(whole.run(start, 0)[0], options)
     else:
         best = _searched(whole, k, options, smaller)
-        if clusters_first:
+        if clusters_first and not whole.variational:
             best = all_on_clusters(whole, best, options) or best
     return numbered(with_half_steps(best, X, report) if options.half_steps else best)
 

@@ -15,6 +15,10 @@ _HEAVY = 10_000_000
 _REDUCTION = 3
 
 
+def is_heavy(family: Family, X: Floats, k: int) -> bool:
+    return len(X) * family.n_parameters(k, X.shape[1]) > _HEAVY
+
+
 @dataclass(frozen=True)
 class Budget:
     starts: int  # At most.
@@ -24,11 +28,10 @@ class Budget:
     iterations: int = 8  # In the first round.
 
     def n_starts(self, family: Family, X: Floats, k: int) -> int:
-        n, d = X.shape
-        if n * family.n_parameters(k, d) > _HEAVY:
+        if is_heavy(family, X, k):
             return min(self.starts, _FEWEST_STARTS // 2)
         # Variational Bayes has components to spare, so its starts seldom miss a cluster.
-        affordable = 0 if isinstance(family, Variational) else _SCORES // (n * k)
+        affordable = 0 if isinstance(family, Variational) else _SCORES // (len(X) * k)
         return min(self.starts, max(affordable, _FEWEST_STARTS))
 
     def schedule(self, n_starts: int) -> list[tuple[int, int]]:
@@ -42,7 +45,7 @@ class Budget:
 # The default.
 THOROUGH = Budget(starts=96, rounds=3, passes=50, retries=2)
 # For the many fits of cross-validation.
-QUICK = Budget(starts=12, rounds=2, passes=1)
+QUICK = Budget(starts=24, rounds=2, passes=1)
 # For a pilot fit, and for a K that is out of contention.
 ROUGH = Budget(starts=6, rounds=1)
 # For a large K that is out of contention, given the fit at K − 1.

@@ -1,29 +1,39 @@
 """Starts made from a fit: split a component, merge two, or do both to relocate one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mixviz.arrays import Floats, Ints
+from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.families.variational import MIN_COUNT
 from mixviz.engine.kernels.quadratic import EMPTY_WEIGHT
 from mixviz.engine.params import Params, batch_of, join, overwrite, reorder, take
+from mixviz.engine.trace import Trace
+from mixviz.fitting.search.budget import is_heavy
 from mixviz.fitting.search.halving import SuccessiveHalving, final_params
 
+# With fewer points than this for each entry of the covariances, EM seldom moves a point.
+_FEW_POINTS = 3
+# Each costs about one step of EM.
+_MOST_TRANSFERS = 30
 
-def moves(halving: SuccessiveHalving, params: Params, count: int) -> Params:
-    """About `count` starts that each merge a pair and split a component, the likeliest first.
 
-    Variational Bayes is slow to empty a spare component and never refills an empty one. So it also
-    merges without a split, and splits without a merge while a component is empty.
-    """
-    k = len(params["weights"])
+def moves(halving: SuccessiveHalving, fits: list[Trace]) -> Params:
+    """Starts that may improve on the first fit. Most merge one pair and split one component."""
+    params, k = fits[0].final, fits[0].weights.shape[1]
+    count = halving.n_starts(k) * 2 // 3
     if not halving.variational:
-        return _split_merges(halving, params, k, _pairs(halving, params), count)
+        starts = _split_merges(halving, params, k, _pairs(halving, params), count)
+        return join([starts, *(start for fit in fits for start in _escapes(halving, fit.final))])
+    # Variational Bayes is slow to empty a spare component and never refills an empty one. So it
+    # also merges without a split, and splits without a merge while a component is empty.
     params = take(params, np.argsort(-params["weights"]))
-    used = np.count_nonzero(params["weights"] * len(halving.X) >= MIN_COUNT)
+    used = int(np.count_nonzero(params["weights"] * len(halving.X) >= MIN_COUNT))
     pairs = _pairs(halving, take(params, slice(used)))
     freed = pairs if used == k else np.array([[0, used]])
-    splits = _split_merges(halving, params, used, freed, count // 2)
-    return join([splits, _merged(params, pairs[:count])])
+    starts = _split_merges(halving, params, used, freed, count // 2)
+    return join([starts, _merged(params, pairs[:count])])
 
 
 def splits(halving: SuccessiveHalving, params: Params, count: int) -> Params:
@@ -46,7 +56,8 @@ def _split_merges(
     # Every component is split at once, in each of several ways, to see which splits pay where.
     trials = halving.run(_doubled(halving, parents, labels, density), 6)
     gains = [np.bincount(labels, family.log_density(X, t.final) - density, used) for t in trials]
-    order = np.argsort(-np.ravel(gains))
+    degenerate = np.array([halving.scorer.assess(trial.final).degenerate for trial in trials])
+    order = np.argsort(-np.where(degenerate.reshape(-1, 2, used).any(axis=1), -np.inf, gains), None)
     ranks = np.outer(np.arange(len(order)) + 1, np.arange(len(pairs)) + 1)
     split, pair = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(pairs))
     way, parent = np.divmod(order[split], used)
@@ -105,7 +116,7 @@ def _doubled(halving: SuccessiveHalving, params: Params, labels: Ints, density: 
         doubled["weights"][:] = np.tile(params["weights"], 2) / 2
         return doubled
 
-    steps = _axes(params["covariances"], params["weights"])
+    steps = _axes(params["covariances"], params["weights"], rng)
     doubled = take(reorder(batch_of(params), np.tile(np.arange(k), 2)), [0] * (len(steps) + 3))
     doubled["weights"] /= 2
     weights, means, covariances = (doubled[name] for name in ("weights", "means", "covariances"))
@@ -121,12 +132,15 @@ def _doubled(halving: SuccessiveHalving, params: Params, labels: Ints, density: 
     return doubled
 
 
-def _axes(covariances: Floats, weights: Floats) -> Floats:
-    """One standard deviation along each component's longest and shortest axis, (2, k, d)."""
+def _axes(covariances: Floats, weights: Floats, rng: np.random.Generator) -> Floats:
+    """One standard deviation along each component's longest, shortest and a random direction."""
     units = np.sqrt(weights @ covariances.diagonal(axis1=1, axis2=2)) + 1e-150
     values, vectors = np.linalg.eigh(covariances / np.outer(units, units))
     roots = vectors * np.sqrt(np.maximum(values, 0))[:, None]
-    return np.array([roots[..., -1], roots[..., 0]])[: len(units)] * units
+    directions = rng.standard_normal(values.shape)
+    directions /= np.linalg.norm(directions, axis=1, keepdims=True)
+    axes = [roots[..., -1], roots[..., 0], np.matvec(roots @ vectors.mT, directions)]
+    return np.array(axes if len(units) > 1 else axes[:1]) * units
 
 
 def _first_member(labels: Ints, keys: Floats, k: int) -> Ints:
@@ -137,3 +151,73 @@ def _first_member(labels: Ints, keys: Floats, k: int) -> Ints:
     rows = np.zeros(k, np.intp)
     rows[labels[found]] = found
     return rows
+
+
+def _escapes(halving: SuccessiveHalving, params: Params) -> list[Params]:
+    """More starts, for a full Gaussian mixture with few points for each parameter.
+
+    There a point bends its own component towards itself, so EM never moves it. Shrinking the
+    covariances can, and so can Hartigan's method, which moves one point and refits at once.
+    """
+    family, (n, d), k = halving.family, halving.X.shape, len(params["weights"])
+    if not isinstance(family, Gaussian) or family.covariance != "full":
+        return []
+    if d <= 2 or n >= _FEW_POINTS * k * d * d or is_heavy(family, halving.X, k):
+        return []
+    own, starts = batch_of(params), _transferred(family, halving.X, params)
+    for kind in ("tied", "diag"):
+        simpler = replace(halving, family=replace(family, covariance=kind))
+        plain = simpler.stepped(own)
+        starts.append(final_params(simpler.run(plain, 12)))
+        for share in (0.1, 0.4):
+            shrunk = (1 - share) * own["covariances"] + share * plain["covariances"]
+            starts.append(own | {"covariances": shrunk})
+    return starts
+
+
+def _transferred(family: Gaussian, X: Floats, params: Params) -> list[Params]:
+    """A start from the partition that the best transfers lead to, if any of them gains."""
+    k, labels = len(params["weights"]), family.labels(X, params)
+    if np.bincount(labels, minlength=k).min() <= X.shape[1] + 1:
+        return []
+    start, moved = _fitted(family, X, labels, k), False
+    for _ in range(_MOST_TRANSFERS):
+        gains = transfer_gains(family, X, labels, start)
+        row, target = divmod(int(gains.argmax()), k)
+        if not gains[row, target] > 0:
+            break
+        labels[row] = target
+        start, moved = _fitted(family, X, labels, k), True
+    return [batch_of(start)] * moved
+
+
+def transfer_gains(family: Gaussian, X: Floats, labels: Ints, params: Params) -> Floats:
+    """What moving each row to each component gains in classification likelihood, (n, k).
+
+    `params` are fitted to `labels`, and both components are refitted after the move.
+    """
+    rows, sizes, d = np.arange(len(X)), len(X) * params["weights"], family.scales.used.sum()
+    peaks = family.components(batch_of(params)).peaks[0]
+    distances = 2 * (peaks - family.log_joint(X, params))  # Squared Mahalanobis.
+
+    def change(step: int) -> Floats:
+        """A row more or fewer multiplies the scatter's determinant by 1 ± distance / new size."""
+        after = sizes + step
+        stretch = np.log(np.maximum(1 + step * distances / after, 1e-12))
+        return step * peaks + after * ((1 + d / 2) * np.log(after / sizes) - stretch / 2)
+
+    gains = change(1) + change(-1)[rows, labels, None]
+    gains[rows, labels] = 0
+    # A component that is left with hardly more rows than columns gains by collapsing.
+    gains[sizes[labels] < 2 * (d + 1)] = 0
+    return gains
+
+
+def _fitted(family: Gaussian, X: Floats, labels: Ints, k: int) -> Params:
+    members = [X[labels == j] for j in range(k)]
+    covariances = np.array([np.cov(rows.T, bias=True) for rows in members])
+    return {
+        "weights": np.bincount(labels) / len(X),
+        "means": np.array([rows.mean(axis=0) for rows in members]),
+        "covariances": covariances + np.diag(family.floor + family.added),
+    }
