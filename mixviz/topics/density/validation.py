@@ -28,6 +28,8 @@ FOLDS = 5
 # Folds are held out in turn until this many points have been scored; large data get more folds.
 _ENOUGH_SCORED, _MOST_IN_FOLD = 1_000, 10_000
 _TRAINING_SCORED = 1_000
+# In nats a point. On large data spare components cost less than this, and would win by chance.
+_TIE = 0.001
 # In rounding steps: the width at which a kernel's peak is that of a flat density over one step.
 _NARROWEST = {"gaussian": (2 * np.pi) ** -0.5, "box": 0.5}
 
@@ -42,7 +44,9 @@ class Scores:
 
     @property
     def best(self) -> float:
-        """The last on a tie, as among widths that rounding makes the same."""
+        """The simplest on a tie: the smallest K, or the widest of widths that rounding levels."""
+        if isinstance(self.settings[0], int):
+            return self.settings[int(np.argmax(self.held_out >= self.held_out.max() - _TIE))]
         return self.settings[-1 - int(self.held_out[::-1].argmax())]
 
     def at(self, setting: float) -> float:

@@ -108,6 +108,11 @@ def test_cross_validation_sees_under_and_overfitting():
     assert cross_validate(split, "full", [1, 2, 6]).best == 2
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_spare_components_do_not_win_by_chance_on_large_data(seed):
+    assert cross_validate(Split.of(two_blobs(30_000, 2, seed)), "full", range(1, 9)).best == 2
+
+
 @pytest.mark.parametrize("n", [500, 50_000])
 def test_bandwidth_is_near_the_theory_for_a_gaussian(n):
     split = Split.of(np.random.default_rng(0).normal(size=(n, 1)))
