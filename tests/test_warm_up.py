@@ -3,15 +3,19 @@ import sys
 
 # In a process of its own, where no other test has called a kernel.
 PROGRAM = """
-import importlib, pkgutil
+import importlib, pathlib
+import mixviz
 from mixviz.warm_up import warm_up
-from mixviz.engine import kernels
 
 warm_up()
-for found in pkgutil.iter_modules(kernels.__path__, kernels.__name__ + "."):
-    for name, value in vars(importlib.import_module(found.name)).items():
+root = pathlib.Path(mixviz.__file__).parent
+paths = [path for path in root.rglob("*.py") if b"@kernel" in path.read_bytes()]
+assert paths
+for path in paths:
+    module = ".".join(path.relative_to(root.parent).with_suffix("").parts)
+    for name, value in vars(importlib.import_module(module)).items():
         if getattr(value, "targetoptions", {}).get("nogil") and not value.signatures:
-            print(found.name, name)
+            print(module, name)
 """
 
 

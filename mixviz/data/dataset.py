@@ -47,6 +47,13 @@ class Dataset:
     def frame(self) -> pd.DataFrame:
         return self.source.frame
 
+    @property
+    def labelled(self) -> Bools:
+        """The rows whose true cluster is known."""
+        if self.truth is None:
+            return np.zeros(len(self.rows), bool)
+        return (np.array(self.truth_names) != NO_LABEL)[self.truth]
+
     def space(self, distance_based: bool) -> Space:
         """Where a model is fitted. Only distance-based methods see standardised columns."""
         scaled = distance_based and self.standardise and self.transform != "polar"

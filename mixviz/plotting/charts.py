@@ -13,7 +13,7 @@ from mixviz.engine.params import Params
 from mixviz.plotting import theme
 from mixviz.plotting.geometry import fit_marks, planar
 from mixviz.plotting.marks import MASS, MUTED, Bars, Centres, Curves, Mark, Paths, Points
-from mixviz.plotting.theme import Ids, Sketch
+from mixviz.plotting.theme import Ids, PlotlyDict
 
 # SVG stays quick up to here. WebGL would go further, but a page can hold only eight such charts.
 MOST_POINTS = 3_000
@@ -35,7 +35,7 @@ def plane(
     traces = [t for part in parts for t in (draw(part, ids) if isinstance(part, Mark) else [part])]
     titles = [theme.literal(title) for title in view.titles]
     x = {"title": titles[0], "range": view.bounds[0]}
-    y: Sketch = {"title": "density", "rangemode": "tozero"}
+    y: PlotlyDict = {"title": "density", "rangemode": "tozero"}
     if view.dims == 1:
         x["ticklabelstandoff"] = 10  # room for the centres
     else:
@@ -47,7 +47,7 @@ def plane(
     return theme.figure(*traces, **usual | layout | axes)
 
 
-def draw(mark: Mark, ids: Ids = None, **marker: Any) -> list[Sketch]:
+def draw(mark: Mark, ids: Ids = None, **marker: Any) -> list[PlotlyDict]:
     """A trace for each colour of a mark. Keywords override the markers' style."""
     match mark:
         case Points():
@@ -77,38 +77,38 @@ def sample_note(view: View, rows: Ints) -> list[str]:
     return [f"{len(rows):,} of {n:,} points drawn"] if len(rows) < n else []
 
 
-def corner_note(notes: Sequence[str], **place: Any) -> list[Sketch]:
+def corner_note(notes: Sequence[str], **place: Any) -> list[PlotlyDict]:
     """Annotations that put small print in a figure's corner, by default the lower right."""
     place = {"xref": "paper", "yref": "paper", "x": 1, "y": 0, **place}
     return [note(" · ".join(notes), font={"size": 12, "color": theme.MUTED}, **place)] * bool(notes)
 
 
-def note(text: str, **attributes: Any) -> Sketch:
+def note(text: str, **attributes: Any) -> PlotlyDict:
     return {"text": text, "showarrow": False, **attributes}
 
 
-def band(x0: float, x1: float, colour: str = theme.GRID, **y: Any) -> Sketch:
+def band(x0: float, x1: float, colour: str = theme.GRID, **y: Any) -> PlotlyDict:
     """A shaded range of x behind the traces, by default over the whole height."""
     shape = {"type": "rect", "fillcolor": colour, "line": {"width": 0}, "layer": "below"}
     return shape | {"x0": x0, "x1": x1, "y0": 0} | (y or {"yref": "paper", "y1": 1})
 
 
-def dots(xy: Floats, name: str = "", **marker: Any) -> Sketch:
+def dots(xy: Floats, name: str = "", **marker: Any) -> PlotlyDict:
     """Points (n, dims). Only a named trace is in the legend."""
     x, y = planar(xy).T
     return _scatter(x, y, name, mode="markers", marker=marker)
 
 
-def line(x: Any, y: Any, name: str = "", **style: Any) -> Sketch:
+def line(x: Any, y: Any, name: str = "", **style: Any) -> PlotlyDict:
     return _scatter(x, y, name, mode="lines", line=style)
 
 
-def hover(template: str) -> Sketch:
+def hover(template: str) -> PlotlyDict:
     """Gives a trace of `dots` or `line` a label under the pointer."""
     return {"hoverinfo": "all", "hovertemplate": template}
 
 
-def _scatter(x: Any, y: Any, name: str, **attributes: Any) -> Sketch:
+def _scatter(x: Any, y: Any, name: str, **attributes: Any) -> PlotlyDict:
     legend = {"name": name, "showlegend": bool(name)}
     return theme.trace("scatter", x=x, y=y, hoverinfo="skip", **legend, **attributes)
 
@@ -117,7 +117,7 @@ def _name(number: int) -> str:
     return "" if number == MUTED else f"Cluster {number + 1}"
 
 
-def _points(number: int, xy: Floats, shares: Floats | None, size: float) -> Sketch:
+def _points(number: int, xy: Floats, shares: Floats | None, size: float) -> PlotlyDict:
     opacity = 0.75 if shares is None else (0.1 + 0.7 * shares**2).round(2)
     marker = {
         "color": theme.colour(number),
@@ -127,7 +127,7 @@ def _points(number: int, xy: Floats, shares: Floats | None, size: float) -> Sket
     return dots(xy, _name(number), size=size, **marker) | hover("%{x:.4g}, %{y:.4g}")
 
 
-def _centres(xy: Floats, ids: Ids) -> Sketch:
+def _centres(xy: Floats, ids: Ids) -> PlotlyDict:
     rim = {"color": [theme.colour(j, ids) for j in range(len(xy))], "width": 2.8}
     return dots(xy, color=theme.PAPER, size=17, line=rim) | {
         "mode": "markers+text",
@@ -138,7 +138,7 @@ def _centres(xy: Floats, ids: Ids) -> Sketch:
     }
 
 
-def _bars(number: int, edges: Floats, heights: Floats) -> Sketch:
+def _bars(number: int, edges: Floats, heights: Floats) -> PlotlyDict:
     fill = theme.translucent(theme.colour(number), 0.35 if number == MUTED else 0.7)
     return theme.trace(
         "bar",
@@ -151,7 +151,7 @@ def _bars(number: int, edges: Floats, heights: Floats) -> Sketch:
     )
 
 
-def _paths(mark: Paths, ids: Ids) -> list[Sketch]:
+def _paths(mark: Paths, ids: Ids) -> list[PlotlyDict]:
     by_colour: dict[str, list[Any]] = {}
     for j, xy in mark.of_state(mark.last, ids):
         by_colour.setdefault(theme.colour(j), []).extend([*xy.tolist(), _GAP])
@@ -164,11 +164,11 @@ def _paths(mark: Paths, ids: Ids) -> list[Sketch]:
     ]
 
 
-def _curve(xy: Floats, colour: str, mark: Curves) -> Sketch:
+def _curve(xy: Floats, colour: str, mark: Curves) -> PlotlyDict:
     x, y = xy.T
     trace = line(x, y, color=colour, width=mark.width, dash="dot" if mark.dashed else "solid")
     return trace if mark.dashed else trace | _fill("tozeroy", colour, 0.08)
 
 
-def _fill(kind: str, colour: str, opacity: float) -> Sketch:
+def _fill(kind: str, colour: str, opacity: float) -> PlotlyDict:
     return {"fill": kind, "fillcolor": theme.translucent(colour, opacity)} if opacity else {}

@@ -12,7 +12,7 @@ import plotly.graph_objects as go
 
 from mixviz.arrays import Ints
 
-Sketch = dict[str, Any]
+PlotlyDict = dict[str, Any]
 # Cluster j takes the colour, symbol and number of `ids[j]`.
 Ids = Sequence[int] | Ints | None
 
@@ -102,11 +102,11 @@ TEMPLATE: dict[str, Any] = {
 }
 
 
-def trace(kind: str, **attributes: Any) -> Sketch:
+def trace(kind: str, **attributes: Any) -> PlotlyDict:
     return {"type": kind, **attributes}
 
 
-def sketch(*traces: Sketch, **layout: Any) -> Sketch:
+def figure_dict(*traces: PlotlyDict, **layout: Any) -> PlotlyDict:
     """A figure as plotly.js reads it, with no shorthand. Unchecked, it is ten times as quick."""
     return {"data": list(traces), "layout": {"template": TEMPLATE, **layout}}
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from mixviz.arrays import Ints
+from mixviz.data.dataset import Dataset
 
 
 def confusion(first: Ints, second: Ints, first_k: int = 0, second_k: int = 0) -> Ints:
@@ -23,3 +24,11 @@ def adjusted_rand(first: Ints, second: Ints) -> float:
         return 1.0
     expected = in_first * in_second / total
     return (both - expected) / ((in_first + in_second) / 2 - expected)
+
+
+def truth_ari(dataset: Dataset, labels: Ints) -> float | None:
+    """The ARI against the true labels, over the rows that have one."""
+    known = dataset.labelled
+    if dataset.truth is None or not known.any():
+        return None
+    return adjusted_rand(dataset.truth[known], labels[known])

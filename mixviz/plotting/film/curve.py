@@ -11,15 +11,15 @@ from mixviz.engine.trace import Trace
 from mixviz.plotting import theme
 from mixviz.plotting.charts import line
 from mixviz.plotting.film.parts import Chart, CloseUp
-from mixviz.plotting.theme import Sketch
+from mixviz.plotting.theme import PlotlyDict
 
 _MOST_DOTS = 40
 _CLOSE_UP_ITERATIONS = 4
 # The least that an axis spans, so that it shows no change too small for the readout above it.
 _LEAST_LOG_SPAN, _LEAST_SHARE_OF_J = 0.1, 0.001
-_MAIN: Sketch = {"color": theme.ACCENT, "width": 2.5}
-_BOUND: Sketch = {"color": theme.PALETTE[4], "width": 2.2}
-_EARLIER: Sketch = {"color": theme.INK, "width": 1.6, "dash": "dot"}
+_MAIN: PlotlyDict = {"color": theme.ACCENT, "width": 2.5}
+_BOUND: PlotlyDict = {"color": theme.PALETTE[4], "width": 2.2}
+_EARLIER: PlotlyDict = {"color": theme.INK, "width": 1.6, "dash": "dot"}
 
 
 def objective_chart(

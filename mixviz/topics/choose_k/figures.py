@@ -15,7 +15,7 @@ from mixviz.data.view import View
 from mixviz.engine.trace import Trace
 from mixviz.plotting import charts, theme
 from mixviz.plotting.charts import band, dots, note
-from mixviz.plotting.theme import Sketch
+from mixviz.plotting.theme import PlotlyDict
 
 # Not the clusters' colours: these lines are models.
 _STYLES = {
@@ -29,7 +29,12 @@ _BARS_A_PLOT = 400
 # The others are squeezed if they get less than this share of an axis.
 _SQUEEZED = 0.25
 _ABOVE = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-_RING: Sketch = {"symbol": "circle-open", "size": 20, "color": theme.GOOD, "line": {"width": 2.5}}
+_RING: PlotlyDict = {
+    "symbol": "circle-open",
+    "size": 20,
+    "color": theme.GOOD,
+    "line": {"width": 2.5},
+}
 # Likelihood scores span thousands but are decided by a few, so their axes stretch near the best.
 _STRETCHED = {"bic": 4.0, "aic": 4.0, "icl": 4.0, "held_out": 0.01}
 

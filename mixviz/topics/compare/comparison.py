@@ -6,10 +6,10 @@ from typing import Self
 
 import numpy as np
 
-from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.analysis.metrics.agreement import adjusted_rand, truth_ari
 from mixviz.analysis.metrics.matching import match_labels
-from mixviz.arrays import Bools, Floats, Ints
-from mixviz.data.dataset import NO_LABEL, Dataset
+from mixviz.arrays import Floats, Ints
+from mixviz.data.dataset import Dataset
 from mixviz.data.space import Space
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.engine.loop import FitOptions
@@ -92,7 +92,7 @@ def compare(dataset: Dataset, pair: Pair, fitter: Fitter = fit_side) -> Comparis
         left = left.renumbered(ids := matched_ids(left.labels, right.labels, left.k))
     else:
         right = right.renumbered(ids := matched_ids(right.labels, left.labels, right.k))
-    first, second = score(dataset, left.labels), score(dataset, right.labels)
+    first, second = truth_ari(dataset, left.labels), truth_ari(dataset, right.labels)
     return Comparison(
         dataset,
         pair,
@@ -129,25 +129,10 @@ def starting_with(side: Side, first: Fit, space: Space) -> Side:
     return side.changed(k=first.k, start="placed", centres=centres, branches=())
 
 
-def labelled(dataset: Dataset) -> Bools:
-    """The rows whose true cluster is known."""
-    if dataset.truth is None:
-        return np.zeros(len(dataset.rows), bool)
-    return (np.array(dataset.truth_names) != NO_LABEL)[dataset.truth]
-
-
-def score(dataset: Dataset, labels: Ints) -> float | None:
-    """The ARI against the true labels, over the rows that have one."""
-    known = labelled(dataset)
-    if dataset.truth is None or not known.any():
-        return None
-    return adjusted_rand(dataset.truth[known], labels[known])
-
-
 def true_inertia(dataset: Dataset, fit: Fit) -> float | None:
     """The J of the true clusters, where they are an alternative to the fit's own."""
     truth, X = dataset.truth, fit.space.X
-    if truth is None or len(dataset.truth_names) != fit.k or not labelled(dataset).all():
+    if truth is None or len(dataset.truth_names) != fit.k or not dataset.labelled.all():
         return None
     return inertia_of(X, truth)
 

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 
+from mixviz.analysis.metrics.agreement import truth_ari
 from mixviz.arrays import Floats
 from mixviz.data.generators import GENERATORS, MAX_SEED, Knob
 from mixviz.data.space import Space
@@ -14,7 +15,7 @@ from mixviz.scenes.data_spec import DataSpec
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.model_spec import ONE_RUN, ModelSpec
 from mixviz.scenes.options.compare import DATA, ELONGATIONS, SOFTNESS, SWEEP_ROWS
-from mixviz.topics.compare.comparison import Fitter, fit_pair, fit_side, score
+from mixviz.topics.compare.comparison import Fitter, fit_pair, fit_side
 from mixviz.topics.compare.sides import Pair, Side, epsilon_of, variance_of
 
 KNOB = "elongation"
@@ -74,7 +75,7 @@ def sweep_elongation(
         dataset = load_dataset(data.model_copy(update=drawn))
         left, right = (side.changed(seed=_later(side.model.seed, repeat)) for side in pair.sides)
         _, fits = fit_pair(dataset, pair.model_copy(update={"left": left, "right": right}), fitter)
-        scores[:, column, repeat] = [score(dataset, fit.labels) for fit in fits]
+        scores[:, column, repeat] = [truth_ari(dataset, fit.labels) for fit in fits]
     names = [
         name + " with an early stop" * side.stops_early
         for name, side in zip(pair.names, pair.sides, strict=True)

@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.analysis.metrics.agreement import truth_ari
 from mixviz.arrays import Ints
 from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.source import OUTLIER
@@ -64,7 +64,6 @@ def fit_sentence(dataset: Dataset, method: str, trace: Trace, labels: Ints) -> s
         trace.family, without_rounding(trace, dataset.space(trace.family.hard).X).fit[-1]
     )
     sentence = f"{method} with K = {k}: {trace.family.objective_name} = {value}{where}."
-    if dataset.truth is not None:
-        ari = adjusted_rand(dataset.truth, labels)
+    if (ari := truth_ari(dataset, labels)) is not None:
         sentence += f" Against “{dataset.label}”, ARI is {ari:z.3f} (1 is a perfect match)."
     return sentence

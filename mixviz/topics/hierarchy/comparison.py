@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.analysis.metrics.agreement import adjusted_rand, truth_ari
 from mixviz.analysis.metrics.indices import Silhouette, silhouette
 from mixviz.analysis.metrics.matching import match_labels
 from mixviz.arrays import Ints
@@ -22,7 +22,7 @@ def score_partition(
     name: str, labels: Ints, of_tree: Ints, data: MetricSpace, dataset: Dataset
 ) -> Partition:
     labels = match_labels(labels, of_tree)[labels]
-    with_truth = None if dataset.truth is None else adjusted_rand(labels, dataset.truth)
+    with_truth = truth_ari(dataset, labels)
     separation = silhouette(data.X, labels, metric=data.metric)
     return Partition(name, labels, separation, with_truth, adjusted_rand(labels, of_tree))
 

@@ -28,7 +28,7 @@ class Click:
 
 
 def chart(
-    figure: go.Figure | theme.Sketch,
+    figure: go.Figure | theme.PlotlyDict,
     *,
     key: str,
     alt: str,

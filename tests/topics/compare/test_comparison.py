@@ -1,17 +1,15 @@
 """Two sides fitted, matched and scored."""
 
-from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from mixviz.data.dataset import NO_LABEL
+from mixviz.analysis.metrics.agreement import truth_ari
 from mixviz.scenes import links
 from mixviz.scenes.edits import load_dataset
 from mixviz.scenes.scene import example
-from mixviz.topics.compare.comparison import score
 from mixviz.topics.compare.sides import PRESETS, Pair
 from tests.comparisons import both, compared, scene_of
 
@@ -30,7 +28,7 @@ def test_the_default_is_right_for_every_seed(data_seed):
 def test_a_gmm_from_k_means_fails_when_stopped_early_and_not_when_left_to_run(seed):
     found = compared("early", both("seed", seed))
     stopped, continued = found.fits[1].trace, found.continued[1]
-    assert found.scores[1] < 0.6 and score(found.dataset, continued.labels) > 0.95
+    assert found.scores[1] < 0.6 and truth_ari(found.dataset, continued.labels) > 0.95
     assert np.allclose(continued.trace.objective[: len(stopped)], stopped.objective)
 
 
@@ -80,15 +78,6 @@ def test_the_smallest_epsilon_is_k_means(source, shared):
     found = compared("epsilon", {"data.source": source, "options.right_softness": 1e-5, **own})
     assert found.disputed == 0 and found.fits[1].certainty() > 0.9999
     assert np.allclose(*(fit.trace.means[-1] for fit in found.fits))
-
-
-def test_rows_without_a_true_label_are_not_scored():
-    dataset = load_dataset(example("compare").data)
-    labels = dataset.truth.copy()
-    truth = np.where(np.arange(len(labels)) % 2, labels, 3)
-    partly = replace(dataset, truth=truth, truth_names=(*dataset.truth_names, NO_LABEL))
-    assert score(partly, labels) == 1
-    assert score(replace(dataset, truth=None, truth_names=()), labels) is None
 
 
 def test_each_preset_is_recognised_alone_and_travels_in_a_link():

@@ -11,7 +11,7 @@ from mixviz.analysis.metrics.agreement import confusion
 from mixviz.analysis.metrics.matching import match
 from mixviz.arrays import Ints
 from mixviz.plotting import theme
-from mixviz.topics.compare.comparison import Comparison, labelled
+from mixviz.topics.compare.comparison import Comparison
 from mixviz.topics.compare.figures.verdict import ari
 
 # Past this many rows or columns, or digits across, counts no longer fit and are left to hovering.
@@ -32,7 +32,7 @@ def confusion_tables(comparison: Comparison) -> list[Confusion]:
     dataset, names, (left, right) = comparison.dataset, comparison.pair.names, comparison.fits
     tables = []
     if dataset.truth is not None and comparison.scores:
-        known = labelled(dataset)
+        known = dataset.labelled
         truth = dataset.truth[known]
         each = [confusion(truth, fit.labels[known], 0, fit.k) for fit in comparison.fits]
         # True clusters in the order that puts the better side's on the diagonal.

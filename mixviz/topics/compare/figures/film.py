@@ -15,7 +15,7 @@ from mixviz.plotting.film.frames import assignment_states
 from mixviz.plotting.film.parts import Caption, Film, Layer, Panel
 from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
 from mixviz.plotting.marks import HIDDEN, INK, Centres, Contours, Mark, Paths, Rings
-from mixviz.topics.compare.comparison import Comparison, labelled, matched_ids
+from mixviz.topics.compare.comparison import Comparison, matched_ids
 from mixviz.topics.compare.figures.verdict import ari, epsilon_text
 
 _VIOLET = 6  # A place in the palette.
@@ -127,7 +127,7 @@ def _scored(
 ) -> list[Caption]:
     """Each caption opens with its frame's ARI, which comes from the drawn points."""
     dataset, scored = comparison.dataset, list(captions)
-    known = labelled(dataset)[rows]
+    known = dataset.labelled[rows]
     if dataset.truth is not None and known.any():
         truth, word = dataset.truth[rows][known], "about " * (len(rows) < len(dataset.rows))
         scores = [adjusted_rand(truth, state[known]) for state in labels]

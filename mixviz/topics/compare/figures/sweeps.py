@@ -83,7 +83,7 @@ def epsilon_sentence(sweep: EpsilonSweep) -> str:
     )
 
 
-def _line(x: Floats, y: Floats, name: str, style: int, hover: str) -> theme.Sketch:
+def _line(x: Floats, y: Floats, name: str, style: int, hover: str) -> theme.PlotlyDict:
     colour, symbol = _STYLES[style]
     markers = {"mode": "lines+markers", "marker": {"symbol": symbol, "size": 8}}
     line = charts.line(x, y, name, color=colour, width=3)

@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from mixviz.analysis.metrics.agreement import truth_ari
 from mixviz.engine.events import Stop
 from mixviz.engine.families.soft_kmeans import SoftKMeans
 from mixviz.fitting.criteria import bic
 from mixviz.fitting.precision import without_rounding
 from mixviz.plotting.formatting import objective_text, signed
-from mixviz.topics.compare.comparison import Comparison, Fit, score, true_inertia
+from mixviz.topics.compare.comparison import Comparison, Fit, true_inertia
 from mixviz.topics.compare.sides import SOFT
 
 RECOVERED, MISSED = 0.9, 0.5
@@ -71,7 +72,7 @@ def _grade(value: float, high: str, middle: str, low: str) -> str:
 def _warning(comparison: Comparison, side: int) -> str:
     name, trace = comparison.pair.names[side], comparison.fits[side].trace
     if continued := comparison.continued[side]:
-        reached = score(comparison.dataset, continued.labels)
+        reached = truth_ari(comparison.dataset, continued.labels)
         end = "ends elsewhere" if reached is None else f"reaches ARI {ari(reached)}"
         origin = " started from K-means and" * (comparison.pair.sides[side].model.start == "kmeans")
         return (

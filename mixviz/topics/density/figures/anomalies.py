@@ -83,7 +83,7 @@ def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:
         return np.nan_to_num(log_density_at(view.space, trace, view.lift(grid(axes))), nan=-1e300)
 
 
-def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> theme.Sketch:
+def _unlikely_stretches(view: View, trace: Trace, threshold: float) -> theme.PlotlyDict:
     x = nodes(view.bounds, _NODES[0])[0]
     unlikely = (_field(view, trace, [x]) < threshold).astype(np.uint8)
     shade = {"fill": "tozeroy", "fillcolor": theme.translucent(theme.BAD, 0.12)}

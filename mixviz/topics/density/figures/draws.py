@@ -21,7 +21,7 @@ def draws_figure(view: View, trace: Trace, draws: Draws) -> go.Figure:
     xy, params = geometry.planar(view.project(draws.points)), trace.final
     shown = len(xy) if view.dims == 1 else min(len(xy), charts.MOST_POINTS)
     points = Points.hard(xy[:shown], draws.components[None, :shown])
-    marks: list[Mark | theme.Sketch]
+    marks: list[Mark | theme.PlotlyDict]
     if view.dims == 1:
         # The bins hold still as points arrive. Two more, out of sight, take those beyond them.
         low, high = np.sort(np.r_[widened(view.bounds, 0.1)[0], xy[:, 0]])[[0, -1]]

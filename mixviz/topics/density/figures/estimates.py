@@ -46,9 +46,9 @@ def estimate_figure(
     bounds, points = bounds_of(split), split.points[:DOTS]
     axes, density = heights(estimate, bounds)
     stepped = isinstance(estimate, Histogram)
-    x: theme.Sketch = {"title": theme.literal(titles[0]), "range": bounds[0]}
+    x: theme.PlotlyDict = {"title": theme.literal(titles[0]), "range": bounds[0]}
     if len(axes) == 1:
-        y: theme.Sketch = {"title": "density", "range": [-0.07 * top, top]}
+        y: theme.PlotlyDict = {"title": "density", "range": [-0.07 * top, top]}
         shape = "hvh" if stepped else "linear"
         curve = line(axes[0], density, color=theme.ACCENT, width=1.5, shape=shape)
         rug = np.c_[points, np.full(len(points), -0.035 * top)]

@@ -83,9 +83,9 @@ def matrix(values: Floats) -> str:
     return r"\begin{pmatrix}" + r"\\".join(rows) + r"\end{pmatrix}"
 
 
-def _outline(xy: Floats, name: str, **style: object) -> theme.Sketch:
+def _outline(xy: Floats, name: str, **style: object) -> theme.PlotlyDict:
     return charts.line(xy[:, 0], xy[:, 1], name, **style)
 
 
-def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> theme.Sketch:
+def _ellipse(gaussian: PlaneGaussian, name: str, **style: object) -> theme.PlotlyDict:
     return _outline(gaussian.outline(gaussian.radius(MASS)), name, **style)

@@ -43,7 +43,7 @@ def branches(tree: Tree, k: int) -> tuple[Paths, dict[int, tuple[int, int]]]:
     return Paths.ragged([elbows], width=2.2 if len(tips) <= 40 else 1.7), clusters
 
 
-def dendrogram(tree: Tree, k: int, cut: float) -> theme.Sketch:
+def dendrogram(tree: Tree, k: int, cut: float) -> theme.PlotlyDict:
     paths, clusters = branches(tree, k)
     ends = [-1, max(last for _, last in clusters.values()) + 1]
     level = charts.line(ends, [cut, cut], color=theme.INK, width=1, dash="dash")
@@ -102,7 +102,7 @@ def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> F
             Layer("joining", "Just joined", hint="Ring the smaller part of the latest merge"),
             Layer("link", "Link", hint=f"A line between the two parts' {ends}"),
         ],
-        title=cut_title(tree, k, dataset.truth),
+        title=cut_title(tree, k, dataset),
         notes=_notes(tree, view, len(merges) - 1, dataset.standardise),
         run=digest_of(tree.digest, k),
     )

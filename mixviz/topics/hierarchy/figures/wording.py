@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mixviz.analysis.metrics.agreement import adjusted_rand
-from mixviz.arrays import Ints
+from mixviz.analysis.metrics.agreement import truth_ari
+from mixviz.data.dataset import Dataset
 from mixviz.plotting.film.parts import Caption
 from mixviz.plotting.film.wording import equations, fraction, total, upright
 from mixviz.plotting.formatting import signed
@@ -52,14 +52,13 @@ def caption(tree: Tree, merges: int) -> Caption:
     return Caption("∪", title, sentence, formula, f"{left} at {height:.3g}", inversion)
 
 
-def cut_title(tree: Tree, k: int, truth: Ints | None) -> str:
+def cut_title(tree: Tree, k: int, dataset: Dataset) -> str:
     labels = tree.labels(k)
     sizes = " + ".join(f"{size:,}" for size in np.bincount(labels))
     title = f"{tree.linkage.capitalize()} linkage, cut into "
     title += f"{sizes} rows" if 1 < k <= _MOST_LISTED else _clusters(k)
-    if truth is None:
-        return title
-    return f"{title}: ARI {signed(f'{adjusted_rand(labels, truth):z.2f}')}"
+    ari = truth_ari(dataset, labels)
+    return title if ari is None else f"{title}: ARI {signed(f'{ari:z.2f}')}"
 
 
 def cut_sentence(tree: Tree, k: int) -> str:

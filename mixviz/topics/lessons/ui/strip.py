@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from mixviz.analysis.metrics.agreement import adjusted_rand
+from mixviz.analysis.metrics.agreement import truth_ari
 from mixviz.arrays import Floats
 from mixviz.errors import InputError
 from mixviz.plotting.formatting import signed
@@ -81,9 +81,7 @@ def _slide_scores(bookmark: Bookmark) -> list[tuple[str, str]]:
 
 
 def _ari() -> tuple[str, str]:
-    truth = state.dataset().truth
-    assert truth is not None
-    return "Final ARI", f"{adjusted_rand(final_labels(), truth):z.2f}"
+    return "Final ARI", f"{truth_ari(state.dataset(), final_labels()):z.2f}"
 
 
 def _parameters() -> tuple[str, str]:

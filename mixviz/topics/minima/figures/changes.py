@@ -66,7 +66,7 @@ def changes_figure(study: SceneStudy, changes: Changes) -> go.Figure:
     return charts.plane(view, *traces, notes=notes)
 
 
-def _hover(changes: Changes, chosen: Bools) -> theme.Sketch:
+def _hover(changes: Changes, chosen: Bools) -> theme.PlotlyDict:
     before = changes.before[chosen] + 1
     if changes.after is None:
         pairs = zip(before, changes.share[chosen], strict=True)

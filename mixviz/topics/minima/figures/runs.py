@@ -15,7 +15,7 @@ _BINS = 50
 _MARGIN = {"l": 62, "b": 44}
 
 
-def curves_figure(study: SceneStudy) -> theme.Sketch:
+def curves_figure(study: SceneStudy) -> theme.PlotlyDict:
     longest = max(result.updates for result in study.results)
     logarithmic, lines, dots = longest > _LONG, [], []
     vertices = int(np.clip(_VERTICES // len(study.results), 20, 80))
@@ -34,10 +34,12 @@ def curves_figure(study: SceneStudy) -> theme.Sketch:
     x_axis: dict[str, object] = {"title": {"text": "iteration"}}
     x_axis |= log_ticks(1, longest) if logarithmic else {"dtick": 1} if longest < 6 else {}
     axes = {"xaxis": x_axis, "yaxis": _objective_axis(study), "margin": _MARGIN | {"t": 34}}
-    return theme.sketch(*lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True)
+    return theme.figure_dict(
+        *lines, *dots, **axes, legend={"traceorder": "reversed"}, showlegend=True
+    )
 
 
-def finals_figure(study: SceneStudy) -> theme.Sketch:
+def finals_figure(study: SceneStudy) -> theme.PlotlyDict:
     finals = np.array([result.objective for result in study.results])
     low, high = finals.min(), finals.max()
     margin = max(0.5 * (high - low) / _BINS, 1e-4 * abs(high), 1e-300)
@@ -68,7 +70,7 @@ def finals_figure(study: SceneStudy) -> theme.Sketch:
         )
     x_axis = {"title": {"text": f"final {objective_name(study)}"}, "range": edges[[0, -1]]}
     axes = {"xaxis": x_axis, "yaxis": {"title": {"text": "seeds"}}, "margin": _MARGIN}
-    return theme.sketch(*bars, **axes, barmode="stack", showlegend=False)
+    return theme.figure_dict(*bars, **axes, barmode="stack", showlegend=False)
 
 
 def runs_sentence(study: SceneStudy) -> str:

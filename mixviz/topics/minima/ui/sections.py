@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from mixviz.plotting.theme import Sketch
+from mixviz.plotting.theme import PlotlyDict
 from mixviz.scenes.options.minima import MAX_SEEDS
 from mixviz.topics.minima.basins import Basins, default_sweep, map_basins
 from mixviz.topics.minima.figures import basins, changes, runs, starts, wording
@@ -109,7 +109,7 @@ def changes_section(study: SceneStudy) -> None:
 
 
 def _chart(
-    figure: go.Figure | Sketch, sentence: str, key: str, height: int = _LOW, **keywords: Any
+    figure: go.Figure | PlotlyDict, sentence: str, key: str, height: int = _LOW, **keywords: Any
 ) -> None:
     st.markdown(sentence)
     chart(figure, key=key, alt=sentence.replace("*", ""), height=height, **keywords)
@@ -168,7 +168,7 @@ def _moved_rows(study: SceneStudy, moves: changes.Changes, moved: np.ndarray) ->
 
 
 @cached
-def _run_figures(study: SceneStudy) -> tuple[Sketch, Sketch]:
+def _run_figures(study: SceneStudy) -> tuple[PlotlyDict, PlotlyDict]:
     return runs.curves_figure(study), runs.finals_figure(study)
 
 
