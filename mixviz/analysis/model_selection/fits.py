@@ -26,8 +26,6 @@ _CONTENDING = 15.0
 # A BIC this far behind the best marks a K that is well past the clusters that there are. From a
 # K of `_MANY`, and half as many again as the best, a smaller gap does.
 _FAR_BEHIND, _BEHIND, _MANY = 500.0, 50.0, 10
-# Such a K grows from the one before, and gets new starts too whenever K has grown by this factor.
-_GROWTH = 1.15
 
 
 def preliminary_fit(
@@ -62,7 +60,6 @@ class Fits:
         self.traces: dict[int, Trace] = {}
         self.scores: dict[int, dict[str, float]] = {}
         self.rough: list[int] = []
-        self._last_started = 0
         self._progress = part_of(progress, len(ks), len(ks) + 0.5, len(ks) + 0.5)
         add = self._add_partition if specification.family.hard else self._add_mixture
         for done, k in enumerate(ks):
@@ -91,14 +88,12 @@ class Fits:
 
     def _add_mixture(self, k: int, progress: Progress | None) -> None:
         if self.specification.searches and self._out_of_contention():
-            smaller, budget = self.traces.get(k - 1), SPLITS_ONLY
-            if not smaller or k < _MANY or k >= _GROWTH * self._last_started:
-                self._last_started, budget = k, ROUGH
+            smaller = self.traces.get(k - 1)
+            budget = SPLITS_ONLY if smaller and k >= _MANY else ROUGH
             self._keep(k, preliminary_fit(self.specification, self._X, k, budget, smaller))
             if self._out_of_contention():
                 self.rough.append(k)
                 return
-        self._last_started = k
         self._keep(k, preliminary_fit(self.specification, self._X, k, progress=progress))
 
     def _finish_mixtures(self) -> None:

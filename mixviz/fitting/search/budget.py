@@ -23,6 +23,7 @@ def is_heavy(family: Family, X: Floats, k: int) -> bool:
 class Budget:
     starts: int  # At most.
     rounds: int
+    finalists: int = 1  # The runs that are compared on every row.
     passes: int = 0  # Of moves from the best fit, at most. They end once one gains too little.
     retries: int = 0  # From new starts, if the best fit is degenerate.
     iterations: int = 8  # In the first round.
@@ -43,7 +44,7 @@ class Budget:
 
 
 # The default.
-THOROUGH = Budget(starts=96, rounds=3, passes=50, retries=2)
+THOROUGH = Budget(starts=96, rounds=3, finalists=3, passes=50, retries=2)
 # For the many fits of cross-validation.
 QUICK = Budget(starts=24, rounds=2, passes=1)
 # For a pilot fit, and for a K that is out of contention.
@@ -51,4 +52,4 @@ ROUGH = Budget(starts=6, rounds=1)
 # For a large K that is out of contention, given the fit at K − 1.
 SPLITS_ONLY = Budget(starts=0, rounds=1, iterations=3)
 # For a retry. A run on its way to collapse gains fast, so short rounds would drop the others.
-PATIENT = Budget(starts=30, rounds=1, iterations=100)
+PATIENT = Budget(starts=30, rounds=1, finalists=3, iterations=100)

@@ -79,7 +79,7 @@ class SuccessiveHalving:
                 rounds |= {s: [*rounds[t], s] for t, s in zip(going, sequels, strict=True)}
                 kept = [trace for trace in kept if trace not in going] + sequels
             kept = self.best(kept, places)
-        kept = self.best([*incumbents, *kept], 3)
+        kept = self.best([*incumbents, *kept], self.budget.finalists)
         return [reduce(_joined, rounds.get(trace, [trace])) for trace in kept]
 
     def best(self, traces: Sequence[Trace], places: int) -> list[Trace]:

@@ -7,6 +7,7 @@ import numpy as np
 from mixviz.arrays import Floats
 from mixviz.engine.families.gaussian import Gaussian, GaussianBased
 from mixviz.engine.families.lloyd import Lloyd
+from mixviz.engine.families.variational import Variational
 from mixviz.engine.loop import FitOptions
 from mixviz.engine.params import Params, join, take
 from mixviz.engine.starts import kmeans_centres, start, starting_rows
@@ -61,6 +62,9 @@ def _gaussian_starts(
     if family.covariance != "tied":
         soft["covariances"] *= 10 ** rng.uniform(-1.5, 0.3, (2 * len(share), k, 1, 1))
     starts.append(take(soft, family.admissible(soft)))
+    if isinstance(family, Variational):
+        # All the rows in one component, from which splits add only those that pay.
+        starts.append(family.start_from_responsibilities(X, np.eye(k)[[0] * len(X)]))
     return join(starts)
 
 

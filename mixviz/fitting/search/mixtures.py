@@ -7,8 +7,9 @@ from mixviz.fitting.search.halving import SuccessiveHalving
 from mixviz.fitting.search.initialisation import initialisations
 from mixviz.fitting.search.moves import moves
 
-# Moves go on while a pass gains this much log-likelihood, or ELBO.
-_WORTHWHILE = 1.0
+# Moves go on while a pass gains this much log-likelihood; less is no evidence. The ELBO already
+# charges for parameters, so there a small gain counts.
+_WORTHWHILE, _WORTHWHILE_ELBO = 3.0, 0.1
 
 
 def best_mixtures(halving: SuccessiveHalving, k: int, starts: Params | None = None) -> list[Trace]:
@@ -20,9 +21,10 @@ def best_mixtures(halving: SuccessiveHalving, k: int, starts: Params | None = No
     # With too few rows for so many large components, no move would cure them all.
     if rank(found[0])[0] > k / 2 and is_heavy(halving.family, X, k):
         return found
+    worthwhile = _WORTHWHILE_ELBO if halving.variational else _WORTHWHILE
     for _ in range(halving.budget.passes):
         n_degenerate, loss = rank(found[0])
         found = halving.select(halving.stepped(moves(halving, found)), found)
-        if rank(found[0]) > (n_degenerate, loss - _WORTHWHILE):
+        if rank(found[0]) > (n_degenerate, loss - worthwhile):
             break
     return found

@@ -1,4 +1,4 @@
-"""Starts made from a fit: split a component, merge two, or do both to relocate one."""
+"""Starts made from a fit: split a component, drop one, or merge two and split a third."""
 
 from dataclasses import replace
 
@@ -27,13 +27,12 @@ def moves(halving: SuccessiveHalving, fits: list[Trace]) -> Params:
         starts = _split_merges(halving, params, k, _pairs(halving, params), count)
         return join([starts, *(start for fit in fits for start in _escapes(halving, fit.final))])
     # Variational Bayes is slow to empty a spare component and never refills an empty one. So it
-    # also merges without a split, and splits without a merge while a component is empty.
+    # also drops each in turn, and splits without a merge while one is empty.
     params = take(params, np.argsort(-params["weights"]))
     used = int(np.count_nonzero(params["weights"] * len(halving.X) >= MIN_COUNT))
-    pairs = _pairs(halving, take(params, slice(used)))
-    freed = pairs if used == k else np.array([[0, used]])
-    starts = _split_merges(halving, params, used, freed, count // 2)
-    return join([starts, _merged(params, pairs[:count])])
+    pairs = _pairs(halving, params) if used == k else np.array([[0, used]])
+    starts = _split_merges(halving, params, used, pairs, count // 2)
+    return join([starts, _dropped(params, used)]) if used > 1 else starts
 
 
 def splits(halving: SuccessiveHalving, params: Params, count: int) -> Params:
@@ -56,8 +55,10 @@ def _split_merges(
     # Every component is split at once, in each of several ways, to see which splits pay where.
     trials = halving.run(_doubled(halving, parents, labels, density), 6)
     gains = [np.bincount(labels, family.log_density(X, t.final) - density, used) for t in trials]
-    degenerate = np.array([halving.scorer.assess(trial.final).degenerate for trial in trials])
-    order = np.argsort(-np.where(degenerate.reshape(-1, 2, used).any(axis=1), -np.inf, gains), None)
+    for gain, trial in zip(gains, trials, strict=True):
+        if trial.degenerate:  # A half that collapses gains most, and would crowd out the rest.
+            gain[halving.scorer.assess(trial.final).degenerate.reshape(2, -1).any(axis=0)] = -np.inf
+    order = np.argsort(-np.ravel(gains))
     ranks = np.outer(np.arange(len(order)) + 1, np.arange(len(pairs)) + 1)
     split, pair = np.divmod(np.argsort(ranks, axis=None, kind="stable")[:count], len(pairs))
     way, parent = np.divmod(order[split], used)
@@ -78,8 +79,14 @@ def _pairs(halving: SuccessiveHalving, params: Params) -> Ints:
     # The log-likelihood that is lost without each component, before the others adapt.
     losses = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0)
     pairs = np.sort([overlap.argmax(axis=1), np.arange(len(losses))], axis=0).T[losses.argsort()]
-    distinct = dict.fromkeys((a, b) for a, b in pairs.tolist() if a != b)
-    return np.array(list(distinct), np.intp).reshape(-1, 2)
+    return np.array(list(dict.fromkeys(map(tuple, pairs.tolist()))))
+
+
+def _dropped(params: Params, count: int) -> Params:
+    """A start without each of the first `count` components."""
+    starts = take(batch_of(params), [0] * count)
+    starts["weights"][np.diag_indices(count)] = EMPTY_WEIGHT
+    return starts | {"weights": starts["weights"] / starts["weights"].sum(axis=1, keepdims=True)}
 
 
 def _merged(params: Params, pairs: Ints) -> Params:

@@ -42,7 +42,7 @@ def bayesian(k):
         (bayesian, [[0, 0], [20, 4], [9, 9]], [0.4, 0.6, 1e-100]),
         (bayesian, [[-1, 0], [1, 0], [20, 0], [20, 9]], [0.25] * 4),
     ],
-    ids=["EM relocates", "Bayes relocates", "Bayes splits", "Bayes merges"],
+    ids=["EM relocates", "Bayes relocates", "Bayes splits", "Bayes drops"],
 )
 def test_one_pass_of_moves_leaves_a_local_optimum(make, means, weights):
     halving, fits = converged(make(len(means)), means, weights)
