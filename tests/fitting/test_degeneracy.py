@@ -1,4 +1,4 @@
-"""Repeated values: which are real groups, and which only buy likelihood."""
+"""Repeated values: which are real groups, and which only inflate the likelihood."""
 
 import numpy as np
 import pytest
