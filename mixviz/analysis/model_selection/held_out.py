@@ -13,7 +13,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.search.budget import QUICK, ROUGH, SPLITS_ONLY
+from mixviz.fitting.search.budget import ROUGH, SPLITS_ONLY
 from mixviz.sampling import subsample
 
 MOST_ROWS, _MOST_OUTLIERS = 10_000, 500
@@ -54,15 +54,13 @@ def with_held_out(
 
 
 def _fits(swept: Sweep, specification: Specification, X: Floats) -> Iterator[tuple[int, Trace]]:
-    """A quick fit for each K that may win, with its place in the sweep."""
-    distinct, best = count_distinct(X, swept.ks[-1] + 1), swept.best("adjusted_bic") or 0
+    """A rough fit for each K that may win, with its place in the sweep."""
+    distinct = count_distinct(X, swept.ks[-1] + 1)
     traces: dict[int, Trace] = {}
     for index, k in enumerate(swept.ks):
         if k > distinct or not swept.eligible[index]:
             continue
-        # Splits of the smaller fit stand in for moves.
-        smaller, budget = traces.get(k - 1), replace(QUICK, passes=0) if k <= best + 1 else ROUGH
-        if smaller and k in swept.rough:
-            budget = SPLITS_ONLY
+        smaller = traces.get(k - 1)
+        budget = SPLITS_ONLY if smaller and k in swept.rough else ROUGH
         traces[k] = preliminary_fit(specification, X, k, budget, smaller)
         yield index, traces[k]

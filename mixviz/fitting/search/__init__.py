@@ -101,7 +101,8 @@ def _searched(
         grown = part.stepped(splits(part, smaller, 2 + part.n_starts(k) // 4))
         starts = join([initialisations(part, k), grown]) if whole.budget.starts else grown
     finalists = find(part, k, starts)
-    if len(part.X) < len(X) and len(missed := unexplained_rows(X, part.X, finalists[0])):
+    unseen = len(part.X) < len(X) and not smaller  # A smaller fit has seen every row.
+    if unseen and len(missed := unexplained_rows(X, part.X, finalists[0])):
         # Without moves, only new starts can give these rows a component.
         starts = batch_of(finalists[0].final) if whole.budget.passes else None
         finalists += find(whole.on(np.concatenate([part.X, missed])), k, starts)

@@ -45,9 +45,9 @@ class Budget:
 
 # The default.
 THOROUGH = Budget(starts=96, rounds=3, finalists=3, passes=50, retries=2)
-# For the many fits of cross-validation.
+# For the many fits that cross-validate a density.
 QUICK = Budget(starts=24, rounds=2, passes=1)
-# For a pilot fit, and for a K that is out of contention.
+# For a pilot fit, a held-out score, and a K that is out of contention.
 ROUGH = Budget(starts=6, rounds=1)
 # For a large K that is out of contention, given the fit at K − 1.
 SPLITS_ONLY = Budget(starts=0, rounds=1, iterations=3)
