@@ -6,7 +6,7 @@ from sklearn import cluster, mixture
 import mixviz
 from mixviz.topics.bayesian.runs import sample_chain
 from tests.benchmarks.bench_engine import overlapping, per_iteration
-from tests.benchmarks.harness import Row, duration, race
+from tests.benchmarks.harness import Row, best_times, duration
 
 
 def iteration_row(n, d, k, target, kind="full", prior="dirichlet_process"):
@@ -38,7 +38,7 @@ def default_row(n, d, clusters, k):
         library.BayesianGaussianMixture(n_components=k, random_state=0)
         for library in (mixviz, mixture)
     ]
-    times = race(*(lambda model=model: model.fit(X) for model in models), least=1)
+    times = best_times(*(lambda model=model: model.fit(X) for model in models), least=1)
     ours, theirs = (
         f"{len(set(model.predict(X)))} used in {duration(time)}"
         for model, time in zip(models, times, strict=True)
@@ -56,5 +56,5 @@ def rows():
     for size in [(500, 2, 3, 8), (10_000, 2, 4, 10), (10_000, 10, 4, 10)]:
         yield default_row(*size)
     X = overlapping(10_000, 2, 5)[0]
-    (seconds,) = race(lambda: sample_chain(X, 5, "kmeans", 0, 200), least=1)
+    (seconds,) = best_times(lambda: sample_chain(X, 5, "kmeans", 0, 200), least=1)
     yield Row("200 Gibbs sweeps, relabelled: 10,000, 2, 5", duration(seconds))

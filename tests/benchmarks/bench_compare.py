@@ -13,7 +13,7 @@ from mixviz.topics.compare.comparison import compare
 from mixviz.topics.compare.figures.film import comparison_film
 from mixviz.topics.compare.sides import Pair
 from mixviz.topics.compare.sweeps import sweep_elongation, sweep_recipe
-from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
+from tests.benchmarks.harness import Row, best_times, duration, ratio_row, time_row
 from tests.comparisons import both, compared, scene_of
 
 SEEDS = 100
@@ -37,16 +37,16 @@ def rows():
     for n in (450, 20_000):
         dataset = load_dataset(scene_of(changes={"data.n": n}).data)
         peer = partial(peer_scores, dataset, 0, n_init=10, tol=1e-6, max_iter=1000)
-        times = race(partial(compare, dataset, pair), peer, seconds=0, least=2)
+        times = best_times(partial(compare, dataset, pair), peer, seconds=0, least=2)
         yield ratio_row(f"Both best fits, {n:,} points (n_init=10, tol=1e-6)", *times, 2)
     for n in (450, 200_000):
         dataset = load_dataset(scene_of(changes={"data.n": n}).data)
-        seconds = race(partial(film, dataset, pair), seconds=0)[0]
+        seconds = best_times(partial(film, dataset, pair), seconds=0)[0]
         yield time_row(f"Both best fits and their film, {n:,} points", seconds, 0.5)
 
     scene = scene_of()
     sweep = partial(sweep_elongation, *sweep_recipe(scene.data, pair), scene.options.seeds)
-    yield Row("ARI against elongation", duration(race(sweep, seconds=0, least=1)[0]))
+    yield Row("ARI against elongation", duration(best_times(sweep, seconds=0, least=1)[0]))
 
     runs = [compared("best", {"data.seed": seed, **both("seed", seed)}) for seed in range(SEEDS)]
     ours = sum(found.scores[1] > 0.95 for found in runs)

@@ -21,7 +21,7 @@ from mixviz.data.view import View
 from mixviz.plotting.charts import fit_figure
 from mixviz.scenes.options.data import MODEL
 from mixviz.scenes.runs import run_model
-from tests.benchmarks.harness import Row, duration, race, ratio_row, time_row
+from tests.benchmarks.harness import Row, best_times, duration, ratio_row, time_row
 from tests.server import serve
 
 
@@ -75,7 +75,9 @@ def exports(n):
 
 def reading(content, **layout):
     """pandas is told the layout, and keeps no cells as written."""
-    return race(lambda: read_table(content), lambda: pd.read_csv(io.BytesIO(content), **layout))
+    return best_times(
+        lambda: read_table(content), lambda: pd.read_csv(io.BytesIO(content), **layout)
+    )
 
 
 def rows():
@@ -84,7 +86,7 @@ def rows():
     yield time_row("Upload to a drawn GMM in the browser, 200,000 × 12", seconds[0], 5)
     yield Row("The same, 2,000,000 × 12", duration(seconds[1]))
 
-    short, long = race(lambda: to_figure(small), lambda: to_figure(large), least=2)
+    short, long = best_times(lambda: to_figure(small), lambda: to_figure(large), least=2)
     measured = f"{long / short:.1f}× ({duration(long)} against {duration(short)})"
     yield Row("Server time for ten times the rows", measured, "at most 12×", long < 12 * short)
 
@@ -97,20 +99,22 @@ def rows():
     }.items():
         yield ratio_row(f"`read_table`, {case}, against `pandas.read_csv`", *times, 2)
 
-    times = race(lambda: read_table(small), lambda: pyarrow.csv.read_csv(pa.BufferReader(small)))
+    times = best_times(
+        lambda: read_table(small), lambda: pyarrow.csv.read_csv(pa.BufferReader(small))
+    )
     yield Row(
         "`read_table`, 200,000 × 12, and a bare `pyarrow.csv.read_csv`",
         " and ".join(map(duration, times)),
     )
 
     table, frame = exports(200_000)
-    times = race(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)
+    times = best_times(lambda: csv_bytes(table()), lambda: frame.to_csv(index=False), least=1)
     yield ratio_row("200,000 labelled rows as CSV, against pandas", *times, 2)
-    (seconds,) = race(lambda: xlsx_bytes({"Rows": table()}), least=1)
+    (seconds,) = best_times(lambda: xlsx_bytes({"Rows": table()}), least=1)
     yield time_row("200,000 labelled rows as xlsx", seconds, 30)
 
     table, frame = exports(10_000)
-    times = race(
+    times = best_times(
         lambda: xlsx_bytes({"Rows": table()}),
         lambda: frame.to_excel(io.BytesIO(), index=False, engine="xlsxwriter"),
         least=1,

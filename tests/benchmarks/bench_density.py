@@ -18,7 +18,7 @@ from mixviz.topics.density.figures.estimates import bounds_of, heights
 from mixviz.topics.hierarchy.distances import MetricSpace
 from mixviz.topics.hierarchy.neighbours import nearest_rows
 from mixviz.topics.hierarchy.tree import build_tree
-from tests.benchmarks.harness import Row, race, ratio_row, time_row
+from tests.benchmarks.harness import Row, best_times, ratio_row, time_row
 
 
 def clusters(n, d, k):
@@ -43,18 +43,20 @@ def index_rows():
     ]:
         for n, d, k in sizes or [small[0], *large]:
             data = clusters(n, d, k)
-            times = race(partial(ours, *data), partial(theirs, *data), seconds=0.3)
+            times = best_times(partial(ours, *data), partial(theirs, *data), seconds=0.3)
             yield ratio_row(f"{name}: {n:,}, {d}, {k}", *times, 2)
     for n, d, k in large:
         data = clusters(n, d, k)
         for name, ours in [("Silhouette, sampled", indices.silhouette), ("Dunn", indices.dunn)]:
-            yield time_row(f"{name}: {n:,}, {d}, {k}", *race(partial(ours, *data), seconds=0), 1)
+            yield time_row(
+                f"{name}: {n:,}, {d}, {k}", *best_times(partial(ours, *data), seconds=0), 1
+            )
 
 
 def kernel_row(n, d):
     """Against the quicker of two peers. scikit-learn is allowed an error of one in a thousand."""
     points, places = clusters(n, d, 3)[0], clusters(n, d, 3)[0][:300] + 0.1
-    ours, *theirs = race(
+    ours, *theirs = best_times(
         lambda: KernelDensity(points, np.full(d, 0.3), "gaussian").density(places),
         lambda: PeerDensity(bandwidth=0.3, rtol=1e-3).fit(points).score_samples(places),
         lambda: gaussian_kde(points.T)(places.T),
@@ -82,7 +84,9 @@ def tree_row(n, d, method):
     """SciPy measures and merges on both sides, so there is no target."""
     X = clusters(n, d, 4)[0]
     ours = partial(build_tree, MetricSpace(X, Metric.EUCLIDEAN), method)
-    times = race(lambda: ours().labels(8), lambda: fcluster(linkage(X, method), 8, "maxclust"))
+    times = best_times(
+        lambda: ours().labels(8), lambda: fcluster(linkage(X, method), 8, "maxclust")
+    )
     case = f"Whole tree and a cut, {method} linkage: {n:,}, {d}"
     return Row(case, ratio_row(case, *times, 1).measured)
 
@@ -93,7 +97,7 @@ def nearest_row(n, d):
     leaves = X[:3_000]
     peers = [partial(metrics.pairwise_distances_argmin, X, leaves)]
     peers += [lambda: KDTree(leaves).query(X, workers=-1)] * (d <= 10)
-    ours, *theirs = race(
+    ours, *theirs = best_times(
         partial(nearest_rows, X, leaves, Metric.EUCLIDEAN), *peers, seconds=0, least=2
     )
     return ratio_row(f"Each row’s nearest of 3,000 leaves: {n:,}, {d}", ours, min(theirs), 2)
@@ -106,7 +110,9 @@ def hierarchy_rows():
         yield tree_row(*size)
     for d, metric in [(2, Metric.EUCLIDEAN), (12, Metric.MANHATTAN), (40, Metric.EUCLIDEAN)]:
         data = MetricSpace(clusters(200_000, d, 4)[0], metric)
-        seconds = race(partial(build_tree, data, "average" if metric else "ward"), seconds=0)[0]
+        seconds = best_times(partial(build_tree, data, "average" if metric else "ward"), seconds=0)[
+            0
+        ]
         case = f"Tree of a sample, with every row assigned, {metric.name.title()}: 200,000, {d}"
         yield time_row(case, seconds, 2)
 
@@ -116,6 +122,6 @@ def rows():
     for size in [(300, 2), (200_000, 1), (200_000, 2)]:
         yield kernel_row(*size)
     for n, d in [(300, 2), (200_000, 1), (200_000, 2)]:
-        seconds = race(partial(four_estimators, clusters(n, d, 3)[0]), seconds=0, least=2)[0]
+        seconds = best_times(partial(four_estimators, clusters(n, d, 3)[0]), seconds=0, least=2)[0]
         yield time_row(f"Four estimators, cross-validated: {n:,}, {d}", seconds, 2)
     yield from hierarchy_rows()

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import cluster, datasets, mixture
 
 import mixviz
-from tests.benchmarks.harness import Row, race, ratio_row
+from tests.benchmarks.harness import Row, best_times, ratio_row
 
 ITERATIONS = 20
 
@@ -35,7 +35,7 @@ def mixtures(n, d, k, kind="full", iterations=ITERATIONS):
 
 
 def per_iteration(case, X, ours, theirs, target):
-    times = race(lambda: ours.fit(X), lambda: theirs.fit(X), least=1 if X.size > 1e5 else 3)
+    times = best_times(lambda: ours.fit(X), lambda: theirs.fit(X), least=1 if X.size > 1e5 else 3)
     return ratio_row(case, times[0] / ours.n_iter_, times[1] / theirs.n_iter_, target)
 
 
@@ -63,7 +63,7 @@ def blobs_row(n, d, k):
 def method_row(name, ours, theirs, argument, size, target):
     calls = [partial(getattr(model, name), argument) for model in (ours, theirs)]
     case = "`{}.{}`: {:,}, {}, {}".format(type(ours).__name__, name, *size)
-    return ratio_row(case, *race(*calls, seconds=0.5), target)
+    return ratio_row(case, *best_times(*calls, seconds=0.5), target)
 
 
 def other_method_rows(n, d, k):

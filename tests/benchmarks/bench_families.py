@@ -7,7 +7,7 @@ from scipy import special, stats
 from sklearn.mixture import GaussianMixture
 
 from mixviz import Mixture
-from tests.benchmarks.harness import race, ratio_row, time_row
+from tests.benchmarks.harness import best_times, ratio_row, time_row
 
 ITERATIONS = 20
 
@@ -94,9 +94,9 @@ def rows():
         X = points(family, n, d, k)
         model = Mixture(k, family, "random_from_data", tol=0, max_iter=ITERATIONS, random_state=0)
         name, theirs = peer(family, X, k)
-        times = race(lambda model=model, X=X: model.fit(X), theirs, seconds=0.5)
+        times = best_times(lambda model=model, X=X: model.fit(X), theirs, seconds=0.5)
         yield ratio_row(f"{family}; {n:,}, {d}, {k}; against {name}", *times, 2)
 
     X = points("poisson", 2_000_000, 1, 3)
-    (seconds,) = race(lambda: Mixture(3, "poisson", random_state=0).fit(X), seconds=0)
+    (seconds,) = best_times(lambda: Mixture(3, "poisson", random_state=0).fit(X), seconds=0)
     yield time_row("Best fit of 3 Poissons to 2,000,000 counts", seconds, 1)

@@ -12,7 +12,7 @@ from sklearn.datasets import make_blobs
 
 import mixviz
 from mixviz.analysis.diagnosis import diagnose
-from tests.benchmarks.harness import race, ratio_row, time_row
+from tests.benchmarks.harness import best_times, ratio_row, time_row
 from tests.browser.driver import Driver
 from tests.server import serve
 
@@ -29,7 +29,7 @@ def seeds_row(name, X, k, seeds, ours, theirs, target):
             for seed in range(seeds):
                 theirs.set_params(random_state=seed).fit(X)
 
-    times = race(lambda: mixviz.explore_seeds(ours, X, seeds).optima, loop, seconds=0)
+    times = best_times(lambda: mixviz.explore_seeds(ours, X, seeds).optima, loop, seconds=0)
     return ratio_row(f"{seeds:,} {name} seeds: {len(X):,}, {X.shape[1]}, {k}", *times, target)
 
 
@@ -49,7 +49,7 @@ def diagnosis_row(model, n, limit):
     X = scattered(n, 2, 3)
     trace = model.fit(X).trace_
     case = f"Diagnosis of a `{type(model).__name__}` run: {n:,}, 2, 3"
-    return time_row(case, race(lambda: diagnose(trace, X), seconds=0.3)[0], limit)
+    return time_row(case, best_times(lambda: diagnose(trace, X), seconds=0.3)[0], limit)
 
 
 def page_rows():

@@ -14,7 +14,7 @@ from mixviz.scenes import edits
 from mixviz.scenes.model_spec import METHODS
 from mixviz.scenes.runs import run_model
 from mixviz.scenes.scene import example
-from tests.benchmarks.harness import Row, race, time_row
+from tests.benchmarks.harness import Row, best_times, time_row
 from tests.browser.driver import Driver
 from tests.browser.screen import Screen
 from tests.server import serve
@@ -91,7 +91,9 @@ def _films():
         build, iterations = _builder(
             {"data.source": "overlapping", "data.n": 500, "model.method": method}
         )
-        yield time_row(f"Film of {name}, 500 points, {iterations} iterations", race(build)[0], 0.02)
+        yield time_row(
+            f"Film of {name}, 500 points, {iterations} iterations", best_times(build)[0], 0.02
+        )
     for k in (4, 50):
         changes = {
             "data.source": "uniform",

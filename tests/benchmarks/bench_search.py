@@ -14,7 +14,7 @@ from sklearn import cluster, mixture
 from sklearn.datasets import make_blobs
 
 import mixviz
-from tests.benchmarks.harness import Row, duration, race, ratio_row
+from tests.benchmarks.harness import Row, best_times, duration, ratio_row
 from tests.cases import TYPES, sample
 
 SEEDS = range(100)
@@ -69,7 +69,7 @@ def sweep_rows(centres, seed):
         bics["theirs"] = [model.fit(X).bic(X) for model in models]
 
     case = f"K = 1 to 9 on 2,000 points in {centres} clusters"
-    yield ratio_row(case, *race(ours, theirs, least=1), 20)
+    yield ratio_row(case, *best_times(ours, theirs, least=1), 20)
     excess = (bics["ours"] - bics["theirs"])[:centres].max()
     yield Row(
         "Its BIC above scikit-learn's, up to the true K",
@@ -112,7 +112,7 @@ def rows():
     yield from sweep_rows(6, seed=8)
     X = make_blobs(200_000, centers=4, random_state=3)[0]
     for model in (mixviz.GaussianMixture(random_state=0), mixviz.KMeans(random_state=0)):
-        seconds = race(lambda model=model: mixviz.select_k(model, X), seconds=0, least=1)[0]
+        seconds = best_times(lambda model=model: mixviz.select_k(model, X), seconds=0, least=1)[0]
         yield Row(f"K = 1 to 9 on 200,000 points: `{type(model).__name__}`", duration(seconds))
     wide = make_blobs(200_000, 13, centers=4, random_state=3)[0]
     yield every_type("K = 1 to 9 on Old Faithful", sample("faithful"))

@@ -13,20 +13,20 @@ class Row(NamedTuple):
     met: bool | None = None
 
 
-def race(*contenders, seconds=1.0, least=3):
+def best_times(*functions, seconds=1.0, least=3):
     """The shortest time of each function. They take turns, so that noise strikes all alike."""
-    for contender in contenders:
-        contender()
-    best = [float("inf")] * len(contenders)
+    for function in functions:
+        function()
+    best = [float("inf")] * len(functions)
     rounds, deadline = 0, time.perf_counter() + seconds
     while rounds < least or time.perf_counter() < deadline:
         rounds += 1
-        for index, contender in enumerate(contenders):
+        for index, function in enumerate(functions):
             # The peers' idle threads spin for about 0.1 s, and would take a core from the next.
             time.sleep(0.13)
             turn_ends = time.perf_counter() + 0.03
             while (began := time.perf_counter()) < turn_ends:
-                contender()
+                function()
                 best[index] = min(best[index], time.perf_counter() - began)
     return best
 
