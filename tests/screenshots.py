@@ -1,9 +1,7 @@
 """`python -m tests.screenshots` saves the pictures of the docs, from the running app."""
 
-import io
 import shutil
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import Driver
@@ -31,12 +29,9 @@ def main():
             if page == "lessons":
                 app.click("lesson-bad-start")
                 app.player()
-            tab.mouse.move(0, 0)
+            tab.mouse.move(1000, 0)
             tab.wait_for_timeout(2_000)
-            picture = Image.open(io.BytesIO(tab.screenshot())).convert("RGB")
-            # A palette makes the file about a third of the size.
-            picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
-            picture.save(ROOT / "docs" / "images" / f"{name}.png", optimize=True)
+            tab.screenshot(path=ROOT / "docs" / "images" / f"{name}.png")
             tab.close()
 
 
