@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from mixviz.arrays import Ints
 
-Seed = int | np.random.Generator
+Seed = int | np.random.Generator | None
 
 
 def sample_rows(n: int, limit: int, seed: Seed = 0) -> Ints:

@@ -65,8 +65,8 @@ def upload_of(name: str, content: bytes, overrides: dict[str, Any], table: Table
     columns, passed_over = suggest_columns(table.frame, label)
     if not columns:
         raise InputError(
-            "No column holds numbers that vary. For a table of categories alone, use Words under "
-            "Other families."
+            "No column holds numbers that vary. For a table of categories alone, use Topic model "
+            "under Other families."
         )
     return Upload(
         name,

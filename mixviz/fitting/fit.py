@@ -15,8 +15,9 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.search import search
+from mixviz.fitting.search.budget import THOROUGH, Budget
+from mixviz.sampling import Seed
 
-Seed = int | np.random.Generator | None
 # A name, centres (k, d), one set of parameters or a batch, or a function of (X, k, rng) that gives
 # a batch of one.
 Start = str | Floats | Params | Callable[[Floats, int, np.random.Generator], Params]
@@ -26,7 +27,8 @@ Start = str | Floats | Params | Callable[[Floats, int, np.random.Generator], Par
 class Specification:
     """What to fit, and how. The start "best" searches, and any other is a textbook run.
 
-    From a start that is named or a function, the fit is the best of `restarts` runs.
+    From a start that is named or a function, the fit is the best of `restarts` runs. The last
+    three fields are for a search: see `search`.
     """
 
     family: Family
@@ -35,6 +37,9 @@ class Specification:
     seed: Seed = 0
     options: FitOptions = field(default_factory=FitOptions)
     restarts: int = 1
+    budget: Budget = THOROUGH
+    smaller: Params | None = None
+    clusters_first: bool = True
 
     @property
     def searches(self) -> bool:
@@ -44,7 +49,8 @@ class Specification:
         require_distinct(X, self.k)
         rng = np.random.default_rng(self.seed)
         if self.searches:
-            return search(self.family, X, self.k, rng, self.options, progress)
+            settings = self.budget, self.smaller, self.clusters_first
+            return search(self.family, X, self.k, rng, self.options, progress, *settings)
         params = self._starts(X, [rng] * self.restarts)
         traces = run(self.family, X, params, self.options, [rng] * len(params["weights"]), progress)
         return min(traces, key=Scorer(self.family, X).rank) if len(traces) > 1 else traces[0]

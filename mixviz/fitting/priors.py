@@ -15,7 +15,7 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct, require_distinct
 from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
-from mixviz.fitting.search import search
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search.budget import ROUGH, THOROUGH, Budget
 
 _PILOT_OPTIONS = FitOptions(tol=1e-3, max_iter=40)
@@ -55,7 +55,7 @@ def pilot_fit(
     d = int(scales.used.sum())
     k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
     family = Gaussian(scales, "tied" if len(X) > 2 * d else "diag")
-    return search(family, X, k, np.random.default_rng(0), _PILOT_OPTIONS, progress, budget).final
+    return Specification(family, k, options=_PILOT_OPTIONS, budget=budget).fit(X, progress).final
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:

@@ -127,3 +127,5 @@ def test_the_bar_shows_for_an_unbroken_chain_of_short_steps(visitors, monkeypatc
     with progress.progress_bar("Drawing"):
         drawn.wait(HUNG * shown)
     assert slot.mock_calls == [call.progress(0, "Drawing"), call.empty()] * shown
+    # The wait counts from the chain's first step, or else from the last step alone.
+    assert visitors[-1].worked[0] == (1 if shown else clock.return_value)

@@ -121,7 +121,8 @@ def by_comparison(
         objective - ours.discretisation_bias,
         reference.objective - theirs.discretisation_bias,
     )
-    least = CLEAR_GAP if family.hard else max(CLEAR_GAP, _MIN_LOG_GAIN / n)
+    # Overlapping components can be the wrong ones at a small cost, so a smaller gap counts.
+    least = CLEAR_GAP if family.hard else max(CLEAR_GAP / 2, _MIN_LOG_GAIN / n)
     excess = objective - reference.objective
     behind = relative_gap(family, *adjusted, n) >= least and (excess > 0) == family.minimise
     if theirs.n_degenerate or not behind:

@@ -12,7 +12,7 @@ from mixviz.engine.progress import Progress, part_of
 from mixviz.engine.trace import Trace
 from mixviz.fitting.degeneracy import Scorer
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.search import continued, numbered, search
+from mixviz.fitting.search import continued, numbered
 from mixviz.fitting.search.budget import ROUGH, SPLITS_ONLY, THOROUGH, Budget
 from mixviz.fitting.search.halving import can_gain
 from mixviz.fitting.search.sampling import search_rows
@@ -37,16 +37,14 @@ def preliminary_fit(
     progress: Progress | None = None,
 ) -> Trace:
     """A search whose last run is cut short. A named start always runs to its end."""
-    if not specification.searches:
-        return replace(specification, k=k).fit(X, progress)
     family, options = specification.family, specification.options
-    if search_rows(family, X, k) < len(X) or budget is SPLITS_ONLY:
+    if specification.searches and (search_rows(family, X, k) < len(X) or budget is SPLITS_ONLY):
         options = _within(options, _FEWER_STEPS)
-    elif not family.hard:
+    elif specification.searches and not family.hard:
         options = _within(options, _STEPS)
-    rng, params = np.random.default_rng(specification.seed), smaller.final if smaller else None
     # Outliers may always have a component, or BIC could not compare one K with another.
-    return search(family, X, k, rng, options, progress, budget, params, clusters_first=False)
+    at_k = replace(specification, k=k, options=options, budget=budget, clusters_first=False)
+    return replace(at_k, smaller=smaller.final if smaller else None).fit(X, progress)
 
 
 class Fits:

@@ -62,6 +62,7 @@ class Natural(NamedFamily):
         return self._start(np.where(weights[..., None] > 0, means, centres).clip(0), sizes)
 
     def start_from_noise(self, X: Floats, k: int, rng: np.random.Generator) -> Params:
+        # The order of this draw is part of the named start, so it is not `sample_rows`.
         rows = X[rng.choice(len(X), min(len(X), 50 * k), replace=False)]
         resp = rng.dirichlet(np.ones(k), len(rows)).T[None]
         sizes = resp.sum(axis=2)

@@ -33,10 +33,10 @@ def search(
     k: int,
     rng: np.random.Generator,
     options: FitOptions,
-    progress: Progress | None = None,
-    budget: Budget = THOROUGH,
-    smaller: Params | None = None,
-    clusters_first: bool = True,
+    progress: Progress | None,
+    budget: Budget,
+    smaller: Params | None,
+    clusters_first: bool,
 ) -> Trace:
     """The best fit found. On large data the search uses a sample, and the last run every row.
 

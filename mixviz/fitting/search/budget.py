@@ -1,4 +1,4 @@
-"""How hard a search tries. Every schedule of successive halving is derived here."""
+"""How hard the search for a mixture tries, and the schedule of successive halving that follows."""
 
 import math
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ _HEAVY = 10_000_000
 _REDUCTION = 3
 
 
-def is_heavy(family: Family, X: Floats, k: int) -> bool:
+def has_slow_steps(family: Family, X: Floats, k: int) -> bool:
     return len(X) * family.n_parameters(k, X.shape[1]) > _HEAVY
 
 
@@ -29,7 +29,7 @@ class Budget:
     iterations: int = 8  # In the first round.
 
     def n_starts(self, family: Family, X: Floats, k: int) -> int:
-        if is_heavy(family, X, k):
+        if has_slow_steps(family, X, k):
             return min(self.starts, _FEWEST_STARTS // 2)
         # Variational Bayes has components to spare, so its starts seldom miss a cluster.
         affordable = 0 if isinstance(family, Variational) else _SCORES // (len(X) * k)

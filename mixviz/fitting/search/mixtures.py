@@ -2,7 +2,7 @@
 
 from mixviz.engine.params import Params
 from mixviz.engine.trace import Trace
-from mixviz.fitting.search.budget import is_heavy
+from mixviz.fitting.search.budget import has_slow_steps
 from mixviz.fitting.search.halving import SuccessiveHalving
 from mixviz.fitting.search.initialisation import initialisations
 from mixviz.fitting.search.moves import moves
@@ -19,7 +19,7 @@ def best_mixtures(halving: SuccessiveHalving, k: int, starts: Params | None = No
         return halving.run(halving.family.start_at(X, X[None, :1].copy()), 3)
     found = halving.select(starts or initialisations(halving, k))
     # With too few rows for so many large components, no move would cure them all.
-    if rank(found[0])[0] > k / 2 and is_heavy(halving.family, X, k):
+    if rank(found[0])[0] > k / 2 and has_slow_steps(halving.family, X, k):
         return found
     worthwhile = _WORTHWHILE_ELBO if halving.variational else _WORTHWHILE
     for _ in range(halving.budget.passes):

@@ -10,7 +10,7 @@ from mixviz.engine.families.variational import MIN_COUNT
 from mixviz.engine.kernels.quadratic import EMPTY_WEIGHT
 from mixviz.engine.params import Params, batch_of, join, overwrite, reorder, take
 from mixviz.engine.trace import Trace
-from mixviz.fitting.search.budget import is_heavy
+from mixviz.fitting.search.budget import has_slow_steps
 from mixviz.fitting.search.halving import SuccessiveHalving, final_params
 
 # With fewer points than this for each entry of the covariances, EM seldom moves a point.
@@ -71,15 +71,19 @@ def _split_merges(
 
 
 def _pairs(halving: SuccessiveHalving, params: Params) -> Ints:
-    """Each component and the one that overlaps it most, (m, 2), the least needed first."""
+    """Pairs to merge, (m, 2): in turn those that overlap most, and the smallest with a neighbour.
+
+    With too few components, the second list alone misses the best fit twice as often.
+    """
     resp = halving.family.responsibilities(halving.X, params)
-    shared = resp.T @ resp
-    overlap = shared / (np.sqrt(shared.diagonal()) + 1e-150)
-    np.fill_diagonal(overlap, -1)
-    # The log-likelihood that is lost without each component, before the others adapt.
-    losses = -np.log(np.maximum(1 - resp, 1e-300)).sum(axis=0)
-    pairs = np.sort([overlap.argmax(axis=1), np.arange(len(losses))], axis=0).T[losses.argsort()]
-    return np.array(list(dict.fromkeys(map(tuple, pairs.tolist()))))
+    shared, k = resp.T @ resp, resp.shape[1]
+    lengths = np.sqrt(shared.diagonal()) + 1e-150
+    overlap = shared / lengths / lengths[:, None] - 2 * np.eye(k)
+    every, smallest = np.triu_indices(k, 1), np.argsort(shared.sum(axis=1))
+    closest = np.transpose(every)[np.argsort(-overlap[every])[:k]]
+    small = np.sort([smallest, overlap[smallest].argmax(axis=1)], axis=0).T
+    turns = zip(closest.tolist(), small.tolist(), strict=False)
+    return np.array(list(dict.fromkeys(tuple(pair) for turn in turns for pair in turn)))
 
 
 def _dropped(params: Params, count: int) -> Params:
@@ -169,7 +173,7 @@ def _escapes(halving: SuccessiveHalving, params: Params) -> list[Params]:
     family, (n, d), k = halving.family, halving.X.shape, len(params["weights"])
     if not isinstance(family, Gaussian) or family.covariance != "full":
         return []
-    if d <= 2 or n >= _FEW_POINTS * k * d * d or is_heavy(family, halving.X, k):
+    if d <= 2 or n >= _FEW_POINTS * k * d * d or has_slow_steps(family, halving.X, k):
         return []
     own, starts = batch_of(params), _transferred(family, halving.X, params)
     for kind in ("tied", "diag"):

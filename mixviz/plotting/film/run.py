@@ -66,7 +66,7 @@ def panel_of(trace: Trace, view: View, **keywords: Any) -> Panel:
     options = PanelOptions(**keywords)
     trace, *earlier = (without_rounding(run, view.space.X) for run in (trace, *options.earlier))
     options = replace(options, earlier=earlier)
-    rows, k = drawn_rows(view), trace.weights.shape[1]
+    rows, k = player_rows(view), trace.weights.shape[1]
     notable = [*options.moved, *(e.iteration for e in trace.events if e.kind in EVENT_LABELS)]
     # An iteration's bytes before compression, generously: points, then what each cluster draws.
     per_point = 3 if trace.family.hard else min(k, 4) * (1 if k <= 4 else 3)
@@ -130,6 +130,6 @@ def _notes(frames: Frames) -> list[str]:
     return notes
 
 
-def drawn_rows(view: View) -> Ints:
+def player_rows(view: View) -> Ints:
     """The row of the space that each point of a run's plot stands for."""
     return view.sample(DRAWN)

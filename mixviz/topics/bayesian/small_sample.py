@@ -46,6 +46,7 @@ def largest_sample(n: int) -> int:
 def three_fits(X: Floats, k: int, size: int, seed: int, progress: Progress | None = None) -> Fits:
     """All start from one K-means result. The two with a prior share it; it sees only the sample."""
     rng, size = np.random.default_rng(seed), min(size, largest_sample(len(X)))
+    # A shuffled split, not `sample_rows`: its first rows are the sample that a link names.
     drawn = rng.choice(len(X), min(len(X), size + _MOST_HELD_OUT), replace=False)
     rows, held_out = drawn[:size], drawn[size:]
     sample = X[rows]

@@ -4,7 +4,7 @@ Widths are in spreads: each axis has its own unit, so that one width suits both.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -17,7 +17,6 @@ from mixviz.engine.params import Params
 from mixviz.engine.points import count_distinct
 from mixviz.engine.progress import Progress
 from mixviz.fitting.fit import Specification
-from mixviz.fitting.search import search
 from mixviz.fitting.search.budget import QUICK
 from mixviz.sampling import subsample
 from mixviz.scenes.options.density import Kernel
@@ -110,11 +109,12 @@ class MixtureDensity:
     @classmethod
     def quick(cls, family: Gaussian, points: Floats, k: int, progress: Progress | None) -> Self:
         """For the many fits of cross-validation: a short search on a sample, then every point."""
-        sample, rng = subsample(points, _SEARCH_ROWS), np.random.default_rng(0)
+        sample = subsample(points, _SEARCH_ROWS)
         sample = points if count_distinct(sample, k) < k else sample
-        trace = search(family, sample, k, rng, _LOOSE, progress, QUICK, clusters_first=False)
+        quick = Specification(family, k, options=_LOOSE, budget=QUICK, clusters_first=False)
+        trace = quick.fit(sample, progress)
         if sample is not points:
-            trace = Specification(family, k, trace.final, 0, _LOOSE).fit(points, progress)
+            trace = replace(quick, start=trace.final).fit(points, progress)
         return cls(family, trace.final)
 
     @property

@@ -15,6 +15,7 @@ from mixviz.engine.kernels.pairs import Metric, distances_to, work_of
 from mixviz.engine.kernels.pool import share_out
 from mixviz.engine.kernels.simd import WIDTH, filled, root, store, total, where_less
 from mixviz.engine.progress import Progress
+from mixviz.sampling import subsample
 from mixviz.topics.hierarchy.distances import distances
 
 _WORK_BETWEEN_REPORTS = 2_000_000_000
@@ -27,7 +28,7 @@ def nearest_rows(
     """For each row of X, the nearest row of `among`; the first on a tie."""
     # Rows of length 1 rank alike by either, but cosine distance breaks the triangle inequality.
     metric = Metric.EUCLIDEAN if metric == Metric.COSINE else metric
-    pivots = among[:: math.isqrt(len(among))].copy()
+    pivots = subsample(among, math.isqrt(len(among)))
     apart = distances(metric, pivots, among)
     orders, bounds = apart.argsort(axis=1), np.sort(apart, axis=1)
     per_ring = _RINGS / (bounds[:, min(4 * len(pivots), len(among) - 1)] + 1e-200)
@@ -68,6 +69,9 @@ def _search(
     gaps: Floats,
 ) -> None:
     """A group's first candidate is its pivot, and `bounds` are the distances from that."""
+    # Half squares, as for cosine distance, rank as their roots do and cost less.
+    euclidean = metric == Metric.EUCLIDEAN.value
+    ranking = Metric.COSINE.value if euclidean else metric
     tile, results = np.empty((X.shape[1], WIDTH)), np.empty((2, WIDTH))
     for group in range(begin, end):
         last = starts[group + 1] - 1
@@ -80,17 +84,16 @@ def _search(
             best, least = filled(np.inf), filled(np.inf)
             for turn in range(len(among)):
                 if turn % 16 == 0:
-                    radius = to_pivot + (root(least * 2.0) if metric == 0 else least)
+                    radius = to_pivot + (root(least * 2.0) if euclidean else least)
                     if total(where_less(radius * (1 + 1e-9), bounds[group, turn], 0.0, 1.0)) == 0:
                         break
                 row = orders[group, turn]
-                # Half squares rank as their roots do, and cost less.
-                distance, place = distances_to(among, row, tile, metric or 2), float(row)
+                distance, place = distances_to(among, row, tile, ranking), float(row)
                 on_a_tie = where_less(least, distance, best, where_less(place, best, place, best))
                 best = where_less(distance, least, place, on_a_tie)
                 least = where_less(distance, least, distance, least)
             store(results, 0, 0, best)
-            store(results, 1, 0, root(least * 2.0) if metric == 0 else least)
+            store(results, 1, 0, root(least * 2.0) if euclidean else least)
             for lane in range(min(WIDTH, last + 1 - first)):
                 row = rows[first + lane]
                 found[row], gaps[row] = results[0, lane], results[1, lane]

@@ -12,7 +12,7 @@ from mixviz.data.view import View
 from mixviz.errors import InputError
 from mixviz.plotting.film.parts import Calculation, Panel
 from mixviz.plotting.film.payload import PackedFilm
-from mixviz.plotting.film.run import drawn_rows, panel_of
+from mixviz.plotting.film.run import panel_of, player_rows
 from mixviz.plotting.film.tables import calculation_of
 from mixviz.scenes.model_spec import MAX_BRANCHES, Branch, ModelSpec
 from mixviz.ui import state
@@ -116,7 +116,7 @@ def model_calculation(model: ModelSpec, film: PackedFilm, panel: int, point: int
 
 def named_row(dataset: Dataset, view: View, point: int) -> tuple[int, str]:
     """The row of the space that one of a panel's points shows, and its name in the user's table."""
-    row = int(drawn_rows(view)[point])
+    row = int(player_rows(view)[point])
     return row, f"Row {dataset.rows[row] + 1}"
 
 

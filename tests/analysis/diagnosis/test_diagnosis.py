@@ -254,3 +254,14 @@ def test_a_component_on_an_outlier_is_named_ranked_and_has_no_remedy():
     assert finding.fault is Fault.OUTLIERS and "Component 3 holds 1 point" in finding.explanation
     assert remedy_for(finding, trace, example("steps").model) is None
     assert RunResult.of(0, trace, Scorer(family, X)).status == "converged"
+
+
+def test_a_mixture_a_little_behind_a_fit_with_other_clusters_is_a_local_optimum():
+    rng = np.random.default_rng(1)
+    X = rng.normal(size=(900, 2)) + rng.uniform(-9, 9, (5, 2))[rng.integers(5, size=900)]
+    family, options = Gaussian.for_data(X), FitOptions(1e-6)
+    best = reference_fit(family, X, 5)
+    runs = Specification(family, 5, "random", options=options).fit_batch(X, range(12))
+    close = [run for run in runs if 5 < best.objective - run.objective[-1] < 8]
+    assert close
+    assert all(diagnose(run, X, lambda: best).fault is Fault.LOCAL_OPTIMUM for run in close)

@@ -5,7 +5,7 @@ import pytest
 
 from mixviz.engine.families.gaussian import Gaussian
 from mixviz.engine.loop import FitOptions
-from mixviz.fitting.search import search
+from mixviz.fitting.fit import Specification
 from mixviz.fitting.search.budget import QUICK, ROUGH, THOROUGH
 from mixviz.fitting.search.halving import SuccessiveHalving, can_gain
 from mixviz.fitting.search.initialisation import initialisations
@@ -33,7 +33,7 @@ def test_a_smaller_budget_takes_fewer_steps():
     counts = []
     for budget in (ROUGH, QUICK, THOROUGH):
         steps = []
-        search(FAMILY, X, 5, np.random.default_rng(0), FitOptions(max_iter=1), steps.append, budget)
+        Specification(FAMILY, 5, options=FitOptions(max_iter=1), budget=budget).fit(X, steps.append)
         counts.append(len(steps))
     assert counts[0] < counts[1] < counts[2]
 

@@ -14,7 +14,7 @@ from mixviz.engine.trace import Trace
 from mixviz.plotting import charts, theme
 from mixviz.plotting.film.frames import assignment_states, parameter_states
 from mixviz.plotting.film.parts import Calculation, Caption, Chart, Column, Layer, Panel, Table
-from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.plotting.film.run import BUDGET, panel_of, player_rows
 from mixviz.plotting.film.tables import calculation_of
 from mixviz.plotting.film.wording import (
     COVARIANCE,
@@ -85,7 +85,7 @@ def gibbs_panel(
     frames, along = panel.frames, view.project(trace.means)
     averages, covariances = running_moments(along, first)
     sweeps = assignment_states(frames)[0]
-    labels = chain.labels(view.space.X, drawn_rows(view), sweeps, relabel, progress)
+    labels = chain.labels(view.space.X, player_rows(view), sweeps, relabel, progress)
     # The labels that were drawn, in place of their probabilities.
     marks = [
         Points.hard(m.xy, labels, rows=m.rows, at=m.at) if isinstance(m, Points) else m

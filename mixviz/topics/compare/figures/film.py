@@ -13,7 +13,7 @@ from mixviz.engine.trace import Trace
 from mixviz.plotting.film.contours import boundaries
 from mixviz.plotting.film.frames import assignment_states
 from mixviz.plotting.film.parts import Caption, Film, Layer, Panel
-from mixviz.plotting.film.run import BUDGET, drawn_rows, panel_of
+from mixviz.plotting.film.run import BUDGET, panel_of, player_rows
 from mixviz.plotting.marks import HIDDEN, INK, Centres, Contours, Mark, Paths, Rings
 from mixviz.topics.compare.comparison import Comparison, matched_ids
 from mixviz.topics.compare.figures.verdict import ari, epsilon_text
@@ -36,7 +36,7 @@ def comparison_film(
     """`origins` end each side's sentence "The 3 centres start …"."""
     panels = [_panel(comparison, side, views[side], origins[side]) for side in (0, 1)]
     frames = np.union1d(*(panel.frames for panel in panels))
-    rows = drawn_rows(views[0])
+    rows = player_rows(views[0])
     notes = _notes(comparison, views[0], panels)
     labels, states, lines = [], [], []
     for side, (fit, view, panel) in enumerate(zip(comparison.fits, views, panels, strict=True)):
@@ -95,7 +95,7 @@ def _panel(comparison: Comparison, side: int, view: View, origin: str) -> Panel:
 
 def _notes(comparison: Comparison, view: View, panels: Sequence[Panel]) -> list[str]:
     """The same under both plots, so that they keep the same size and scale."""
-    (n, d), drawn = view.space.X.shape, len(drawn_rows(view))
+    (n, d), drawn = view.space.X.shape, len(player_rows(view))
     runs = [(fit.trace, panel) for fit, panel in zip(comparison.fits, panels, strict=True)]
     notes = {
         f"All {n:,} rows are fitted; a random {drawn:,} are drawn.": drawn < n,

@@ -105,7 +105,7 @@ def changes_section(study: SceneStudy) -> None:
     with plot:
         _chart(figure, sentence, "changes", _TALL)
     with side:
-        _moved_rows(study, moves, moved)
+        _moved_rows(moves, moved)
 
 
 def _chart(
@@ -153,7 +153,7 @@ def _region_buttons(study: SceneStudy, seed: int, basin_map: Basins) -> None:
             )
 
 
-def _moved_rows(study: SceneStudy, moves: changes.Changes, moved: np.ndarray) -> None:
+def _moved_rows(moves: changes.Changes, moved: np.ndarray) -> None:
     moved = moved[np.argsort(-moves.share[moved], kind="stable")]
     if len(moved) > _MOST_LISTED:
         moved = moved[:_MOST_LISTED]
