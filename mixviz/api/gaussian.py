@@ -191,7 +191,9 @@ class GaussianMixture(GaussianEstimator):
             return
         verdict = scorer.assess(trace.final)
         if trace.stop is not Stop.COLLAPSED and verdict.collapsed[verdict.degenerate][:1].any():
-            note = f"The floor has bounded the likelihood, where {clause}. That is not a cluster."
+            note = (
+                f"The variance floor bounds the likelihood, where {clause}. That is not a cluster."
+            )
         else:
             note = (
                 f"This fit is degenerate: {clause}." if scorer.rank(trace)[0] else f"A{clause[1:]}."

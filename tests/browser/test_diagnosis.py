@@ -9,7 +9,9 @@ def readout(app):
 
 def test_the_floor_bounds_a_collapse_and_restarts_end_it(app):
     page = app.open("steps", GMM | {"data.source": "repeated"}).page
-    expect(page.get_by_role("button", name="The floor has bounded the likelihood")).to_be_visible()
+    expect(
+        page.get_by_role("button", name="The variance floor bounds the likelihood")
+    ).to_be_visible()
     expect(page.get_by_text("has collapsed")).to_have_count(0)
 
     app.open("steps", GMM | {"data.source": "repeated", "model.remedy": "restart"})

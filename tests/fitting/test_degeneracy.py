@@ -85,7 +85,7 @@ def test_the_rows_that_spoil_a_fit_are_named():
     X = np.r_[fresh()[1], [[3, -3]] * 8]
     start = {"means_init": [[0, 0], [3, -3], [6, 6]], "precisions_init": [1, 1e4, 1]}
     assert GaussianMixture(3, "spherical", **start).fit(X).notes_ == [
-        "The floor has bounded the likelihood, where a component has collapsed onto 8 rows "
+        "The variance floor bounds the likelihood, where a component has collapsed onto 8 rows "
         "around (3, -3). That is not a cluster."
     ]
 

@@ -35,11 +35,11 @@ def floored(trace: Trace, flags: Assessment, n: int) -> Finding | None:
     j = int(flat.argmax())
     return Finding(
         Fault.FLOOR,
-        "The floor has bounded the likelihood",
+        "The variance floor bounds the likelihood",
         f"Component {numbers(j)} was shrinking flat onto {_points(trace, j, n)}{_hidden(trace)}. "
-        "The covariance floor stopped it, so the likelihood stays finite. That component is "
+        "The variance floor stopped it, so the likelihood stays finite. That component is "
         "still not a cluster, and how much it adds to the likelihood depends on the floor.",
-        (Pointer((j,), "held by the floor"),),
+        (Pointer((j,), "at the variance floor"),),
     )
 
 

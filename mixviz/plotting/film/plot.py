@@ -20,7 +20,7 @@ _MOST_CALLOUTS = 4
 EVENT_LABELS = {
     Kind.EMPTY: "empty: re-seeded",
     Kind.STARVED: "no points left",
-    Kind.FLOOR: "held by the floor",
+    Kind.FLOOR: "at the variance floor",
     Kind.RESTART: "collapsed: restarted",
     Kind.SPLIT: "collapsed: restarted by a split",
     Kind.COLLAPSE: "collapsed",

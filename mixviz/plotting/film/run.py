@@ -125,7 +125,7 @@ def _notes(frames: Frames) -> list[str]:
     if d > MOST_COLUMNS:
         notes.append(f"The table shows the first {MOST_COLUMNS}.")
     if len(frames.assigned) < len(frames.trace):
-        kept = f"{len(frames.assigned):,} of {len(frames.trace):,} iterations"
+        kept = f"{len(frames.assigned) - 1:,} of {len(frames.trace) - 1:,} iterations"
         notes.append(f"Steps cover {kept}; the curve has all.")
     return notes
 

@@ -212,7 +212,7 @@ def captions_of(
         value = objective[t]
         step = Step(objective[max(t - 1, 0)], None if t in moved else halfway[t], value)
         if not is_e and t in moved:
-            badge, title, formula = "✥", "Branch", objective_formula
+            badge, title, formula = "✥", "Moved by hand", objective_formula
             sentence = f"You moved {wording.noun} {moved[t] + 1}. The run goes on from here."
         elif frame == 0:
             badge, title, formula = "0", "Start", objective_formula

@@ -115,11 +115,11 @@ def plane_picker() -> None:
         return {"data.axes": None if new == _PRINCIPAL else (new, y if new != y else max(x, 0))}
 
     options = {_PRINCIPAL: "Principal components", **names}
-    widgets.select("Draw across", "data.axes", options, shown=x, changes=across, key="axis-x")
+    widgets.select("Horizontal axis", "data.axes", options, shown=x, changes=across, key="axis-x")
     if x != _PRINCIPAL:
         del names[x]
         widgets.select(
-            "Draw upwards",
+            "Vertical axis",
             "data.axes",
             names,
             shown=y,

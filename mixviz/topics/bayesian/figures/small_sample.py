@@ -104,5 +104,6 @@ def learning_sentence(sizes: tuple[int, ...], scores: Floats) -> str:
         if not np.isnan(gap):
             side = "behind" if gap > 0 else "ahead of"
             state = f"is {abs(gap):.2f} {side} variational Bayes" if gap < np.inf else "collapses"
+            state = state if round(gap, 2) else "does as well as variational Bayes"
             parts.append(f"With {sizes[place]} points, maximum likelihood {state}.")
     return " ".join(parts)

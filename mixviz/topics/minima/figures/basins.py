@@ -88,7 +88,9 @@ def basin_sentence(basins: Basins) -> str:
             f"than any seed found{rest}."
         )
     if best == 1:
-        return f"Wherever {centre} starts, the run reaches A, the seeds’ best. Try another seed."
+        return (
+            f"Wherever {centre} starts, the run reaches A, the best of the seeds. Try another seed."
+        )
     if not best:
-        return f"No place for {centre} leads to the seeds’ best: the held centres have decided."
-    return f"**{percent(best)}** of the places for {centre} lead to A, the seeds’ best."
+        return f"No place for {centre} leads to the best of the seeds: the fixed centres decide."
+    return f"**{percent(best)}** of the places for {centre} lead to A, the best of the seeds."

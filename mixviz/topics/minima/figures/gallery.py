@@ -48,7 +48,7 @@ def _card(study: SceneStudy, named: NamedGroup) -> str:
     else:
         badge, title, figures = named.name, _title(study, named, finding), _range(study, named)
         summary = _summary(study, named, finding)
-    similar = f"{len(group.partitions)} similar optima" if len(group.partitions) > 1 else ""
+    similar = f"{len(group.partitions)} similar" if len(group.partitions) > 1 else ""
     seeds = ", ".join(map(str, group.seeds[:_LISTED_SEEDS]))
     seeds += " …" * (len(group.seeds) > _LISTED_SEEDS)
     kind = "mv-unranked" if named.rank is None else "mv-faulty" if finding else ""

@@ -38,7 +38,7 @@ def rates_figure(rates: SuccessRates) -> go.Figure:
                 f"{low:.1%} to {high:.1%}<br>Typically {success.iterations:,.0f} updates",
             )
         )
-    title = "seeds that reach the best optimum, with 95% interval"
+    title = "success rate, with 95% interval"
     return theme.figure(
         *traces,
         xaxis={"title": title, "range": [-0.04, 1.06], "tickformat": ".0%"},

@@ -131,7 +131,9 @@ def outcome_sentence(study: SceneStudy, trace: Trace, outcome: int, finding: Fin
     if not study.optima:
         return f"ends at {reached}."
     if outcome == 0:
-        return f"**reaches A, the seeds’ best**, at {reached}." + " No fault found." * (not finding)
+        return f"**reaches A, the best of the seeds**, at {reached}." + " No fault found." * (
+            not finding
+        )
     against = f"at {reached} against {value(study, study.optima[0].objective)} for A."
     if outcome == basins.BETTER:
         return f"**finds a better fit than any seed**, {against}"

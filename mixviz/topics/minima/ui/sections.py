@@ -124,12 +124,12 @@ def _sweep_controls(study: SceneStudy) -> tuple[int, int]:
     def choose(seed: int, number: int) -> dict[str, Any]:
         return {"options.sweep": {"seed": seed, "centre": int(_order(study, seed)[number])}}
 
-    label, bounds = "Hold the starting centres of seed", {"min_value": 0, "max_value": MAX_SEEDS}
+    label, bounds = "Seed of the fixed centres", {"min_value": 0, "max_value": MAX_SEEDS}
     held: dict[str, Any] = {"shown": seed, "changes": lambda new: choose(new, number), **bounds}
     widgets.bind(st.number_input, label, "options.sweep.seed", **held)
     widgets.bind(
         st.selectbox,
-        "but sweep",
+        "Centre to move",
         "options.sweep.centre",
         shown=number,
         changes=lambda new: choose(seed, new),
