@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from mixviz.arrays import Ints
-from mixviz.data.dataset import Dataset
+from mixviz.data.dataset import NO_LABEL, Dataset
 from mixviz.data.space import Space
 from mixviz.scenes.base import plain_errors
 from mixviz.scenes.data_spec import OWN, DataSpec
@@ -92,7 +92,7 @@ def _natural_k(
     """The K that new data bring. A new seed or spread leaves the user's K alone."""
     if not scene.options.natural_k or data.same_points(scene.data):
         return None
-    k = dataset.source.k or len(dataset.truth_names)
+    k = dataset.source.k or len(set(dataset.truth_names) - {NO_LABEL})
     if same_source and (data.knobs == scene.data.knobs or k == load(scene.data).source.k):
         return None
     # One cluster is the truth about noise, but shows nothing.

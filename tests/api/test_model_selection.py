@@ -119,7 +119,7 @@ def test_hopeless_values_of_k_get_a_short_search_and_say_so():
     X = make_blobs(900, 16, centers=3, random_state=0)[0]
     selection = chosen(X, ks=range(1, 8))
     assert selection.best_k == 3
-    assert selection.notes[-1].startswith("K = 5, 6, 7 had a short search")
+    assert selection.notes[-1].startswith("K = 5, 6, 7 had only a short search")
     assert selection.table.bic[2] == pytest.approx(GaussianMixture(3).fit(X).bic(X))
 
 
@@ -187,7 +187,7 @@ def test_many_clusters_are_found_beyond_a_stretch_of_poor_fits():
     X = make_blobs(640, centers=np.mgrid[:4, :4].reshape(2, -1).T * 8, random_state=0)[0]
     selection = chosen(X, ks=range(1, 31))
     assert selection.best_k == 16
-    assert "to 30 had a short search" in selection.notes[-1]
+    assert "to 30 had only a short search" in selection.notes[-1]
 
 
 def test_the_fit_chosen_from_many_rows_is_finished():

@@ -115,6 +115,15 @@ def test_own_data_bring_a_pages_settings_only_while_the_user_has_set_none():
     assert linkage_after({"options.linkage": "complete"}) == "complete"
 
 
+def test_rows_without_a_label_are_no_cluster_of_the_first_k():
+    rows = "".join(
+        f"{i * 1.37 % 7},{i * 2.11 % 5},{['a', 'b', 'c', ''][i % 4]}\n" for i in range(40)
+    )
+    upload = read_upload("a.csv", f"x,y,label\n{rows}".encode())
+    changes = {"data": DataSpec.of_own(upload)}
+    assert edit(example("hierarchy"), changes, lambda data: data.prepare(upload)).model.k == 3
+
+
 def test_a_pages_own_models_and_selections_are_kept_valid(monkeypatch):
     class Options(PageOptions):
         selections = ("chosen",)

@@ -111,7 +111,9 @@ def _gathered(fits: Fits, X: Floats, first_notes: list[str]) -> Sweep:
         for name in ADJUSTED_CRITERIA * (not degenerate.all()):
             columns[name][degenerate] = np.nan
     if fits.rough:
-        notes.append(f"K = {_listed(fits.rough)} had a short search only, being out of contention.")
+        notes.append(
+            f"K = {_listed(fits.rough)} had only a short search, being far behind the best."
+        )
     searched = search_rows(family, X, possible[-1])
     if fits.specification.searches and searched < len(X):
         notes.append(f"The search used {searched:,} sampled rows, and each fit all {len(X):,}.")
@@ -122,9 +124,7 @@ def _gathered(fits: Fits, X: Floats, first_notes: list[str]) -> Sweep:
     )
     passed = [k for k, taken in zip(possible, outliers.clusters, strict=True) if 1 < k == taken + 1]
     if family.hard and passed:
-        notes.append(
-            f"The indices pass over K = {_listed(passed)}, which only sets outliers apart."
-        )
+        notes.append(f"The indices skip K = {_listed(passed)}, which only sets outliers apart.")
     return Sweep(fits.traces.copy(), columns, tuple(notes), tuple(fits.rough), outliers)
 
 

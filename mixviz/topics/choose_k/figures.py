@@ -146,7 +146,7 @@ def _panel_title(score: str) -> str:
     if score == "inertia":
         return "<b>J</b> · look for the elbow"
     direction = "lower" if score in LOWER_IS_BETTER else "higher"
-    stretch = " · stretched near the best" * bool(_stretch(score))
+    stretch = " · non-linear axis" * bool(_stretch(score))
     return f"<b>{TITLES[score]}</b> · {direction} is better{stretch}"
 
 

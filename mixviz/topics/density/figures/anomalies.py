@@ -75,7 +75,7 @@ def anomaly_sentence(view: View, flagged: Ints, threshold: float) -> str:
     sentence += signed(f" below {threshold:z.2f}")
     if not view.exact:
         return f"{sentence} in all {d} columns. A contour would mislead in this projection."
-    return sentence + (": outside the contour." if d == 2 else ": in the shaded stretches.")
+    return sentence + (": outside the contour." if d == 2 else ": in the shaded intervals.")
 
 
 def _field(view: View, trace: Trace, axes: list[Floats]) -> Floats:

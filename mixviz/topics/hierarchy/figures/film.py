@@ -6,6 +6,7 @@ from mixviz.arrays import Floats, Ints
 from mixviz.data.dataset import Dataset
 from mixviz.data.source import digest_of
 from mixviz.data.view import View
+from mixviz.engine.kernels.pairs import Metric
 from mixviz.plotting import charts, theme
 from mixviz.plotting.film.parts import Chart, Film, Layer, Panel, Plot
 from mixviz.plotting.marks import HIDDEN, INK, MUTED, Mark, Paths, Points, Rings
@@ -99,7 +100,7 @@ def tree_film(tree: Tree, view: View, dataset: Dataset, k: int, cut: float) -> F
         plot=Plot(marks, bounds, titles, view.aspect, flat=view.dims == 1),
         chart=Chart(dendrogram(tree, k, cut), "Dendrogram", y=tree.levels[merges], reveal=False),
         layers=[
-            Layer("joining", "Just joined", hint="Ring the smaller part of the latest merge"),
+            Layer("joining", "Last merge", hint="Ring the smaller part of the latest merge"),
             Layer("link", "Link", hint=f"A line between the two parts' {ends}"),
         ],
         title=cut_title(tree, k, dataset),
@@ -159,7 +160,12 @@ def _notes(tree: Tree, view: View, shown: int, standardised: bool) -> list[str]:
     if shown < m - 1:
         notes.append(f"The player skips some merges before the last {_LAST_MERGES}.")
     kind = "standardised columns" if standardised else "columns of numbers"
-    if not view.exact:
+    if tree.metric == Metric.GOWER:
+        columns = tree.points.shape[1]
+        notes.append(
+            f"Gower’s distance uses {columns} columns, with numbers scaled by their range."
+        )
+    elif not view.exact:
         notes.append(f"Distances use all {d} {kind}, not just this plane.")
     elif standardised:
         notes.append("Distances are between standardised values.")
