@@ -4,6 +4,7 @@ Distances in single precision, with a bound on their rounding, prove most points
 The few near ties are settled by `assign`, so every label is the one that a plain pass would give.
 """
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,6 +36,8 @@ _SHORTEST, _LONGEST = 1e-20, 1e30
 # A point this much farther out than most, squared, would wipe out the sums that it passed through.
 _MOST_OUTLYING = 1e10
 _ROUNDING = 2.0**-24
+# A search makes many short runs on the same rows, and seeding a generator costs a tenth of one.
+_sample_rows = lru_cache(8)(sample_rows)
 _MOVES = 128
 _FEW = 63
 NO_CLUSTER = -1
@@ -57,7 +60,7 @@ def float32_points(X: Floats, k: int) -> Float32Points | None:
     memory = np.empty(shape[0] * shape[1] * shape[2] + WIDTH, np.float32)
     skip = -memory.ctypes.data // 4 % WIDTH  # To start on a cache line.
     groups = memory[skip : skip - WIDTH].reshape(shape)
-    few = sample_rows(n, _FEW)  # Rough medians will do.
+    few = _sample_rows(n, _FEW)  # Rough medians will do.
     middle = np.sort(X[few], axis=0)[_FEW // 2]
     share_out(_convert, len(groups), work_of(X, 0), X, middle, groups)
     lengths = groups[:, d].ravel()
