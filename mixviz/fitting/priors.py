@@ -17,8 +17,7 @@ from mixviz.engine.progress import Progress
 from mixviz.engine.scales import Scales, mean_and_covariance
 from mixviz.fitting.fit import Specification
 from mixviz.fitting.search.budget import ROUGH, THOROUGH, Budget
-
-_PILOT_OPTIONS = FitOptions(tol=1e-3, max_iter=40)
+from mixviz.fitting.search.sampling import search_rows
 
 
 def variational_family(
@@ -55,7 +54,9 @@ def pilot_fit(
     d = int(scales.used.sum())
     k = max(min(k, count_distinct(X, 3 * k) // 3, len(X) - 2 * d), 1)
     family = Gaussian(scales, "tied" if len(X) > 2 * d else "diag")
-    return Specification(family, k, options=_PILOT_OPTIONS, budget=budget).fit(X, progress).final
+    # A sample already shows the widths, so large data get few steps on every row.
+    options = FitOptions(1e-3, 40 if search_rows(family, X, k) == len(X) else 2)
+    return Specification(family, k, options=options, budget=budget).fit(X, progress).final
 
 
 def cluster_prior(X: Floats, scales: Scales, pilot: Params, kind: str = "full") -> NormalWishart:
