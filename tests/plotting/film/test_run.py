@@ -253,7 +253,7 @@ def test_a_long_run_on_many_points_fits_its_budget_and_says_how(k, budget):
     assert len(trace) == 1001 == len(panel.chart.figure["data"][-1]["y"])
     assert len(pack_film(Film([panel])).data) < budget + 2_000
     assert "a random 20,000 are drawn" in panel.notes[0]
-    assert "of 1,001 iterations" in panel.notes[1]
+    assert "of 1,000 iterations" in panel.notes[1]
 
 
 def test_a_panel_waits_on_its_last_frame_among_longer_ones():
